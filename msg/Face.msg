@@ -3,7 +3,10 @@
 uint32 track_id                             # stable within this camera; people's ids are given later
 float64 score                               # how sure the face model is of its landmarks [0 to 1]
 float32[] landmarks                         # x y z of 468 points; no unit, the face is about 1 away
-uint8[] strip                               # BGR picture across the eyes: 56 rows of 160 pixels
+uint8[] strip                               # BGR picture across the eyes, row by row, as the gaze model asks for it
+uint32 strip_width                          # [pixels]
+uint32 strip_height                         # [pixels]
+float64 strip_scale                         # for a face of average size [pixels/m]
 geometry_msgs/Quaternion strip_orientation  # of the virtual pinhole camera that sees the strip
 float64 strip_focal                         # its focal length [pixels]
 float64 eye_pixels                          # between the pupils in the raw image, if the face were frontal [pixels]

@@ -6,7 +6,9 @@ geometry_msgs/Point origin       # between the eyeball centres [m]
 geometry_msgs/Vector3 direction  # of the gaze [unit vector]
 float64 yaw                      # from the line to the camera, toward image right [rad]
 float64 pitch                    # from the line to the camera, upward [rad]
-float64 sigma                    # standard deviation of the direction, per axis [rad]
+float64 sigma                    # the root mean square of the next two [rad]
+float64 sigma_yaw                # standard deviation of the direction, toward the sides of the head [rad]
+float64 sigma_pitch              # and toward the top of the head [rad]
 geometry_msgs/Pose head_pose     # at the origin [m]: x forward, y to the person's left, z up
 float64[9] origin_covariance     # row-major [m^2]
 bool eyes_usable                 # false when they are shut or hidden; the direction is then the head's

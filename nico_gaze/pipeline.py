@@ -15,7 +15,6 @@ from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import Lens, lens_for
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.perception.backends import Backends
-from nico_gaze.perception.gaze_model import GazeModel
 from nico_gaze.perception.gaze_stage import GazeStage
 from nico_gaze.perception.head_pose import CameraHeads, estimate_head_poses
 from nico_gaze.perception.profile import Profile
@@ -34,7 +33,7 @@ class GazePipeline:
         self.lenses = dict(lenses or {})
         self._fixed_poses = workspace.fixed_poses if workspace else {}
         self._backends = backends = backends or Backends()
-        self.gaze = GazeStage(GazeModel(backends.chosen("gaze_model")), workspace.frame if workspace else "")
+        self.gaze = GazeStage(backends.gaze_network(), workspace.frame if workspace else "")
         self._attention = AttentionStage(workspace)
         self._trackers = {"left": backends.face_tracker("left")}
         self._head = backends.head_estimator()

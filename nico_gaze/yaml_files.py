@@ -7,15 +7,24 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 
 MAX_BYTES = 1_000_000
 
+
+def _ascending(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError("give the least value first, and then the most")
+    return span
+
+
 Version = Annotated[int, Field(ge=1, le=1)]
 Positive = Annotated[float, Field(gt=0)]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Span = Annotated[tuple[float, float], AfterValidator(_ascending)]
 
 
 class Section(BaseModel):

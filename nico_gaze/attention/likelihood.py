@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.directions import Array
 from nico_gaze.perception.people import PersonGaze
 
 TAIL = 8.0  # degrees of freedom of the Student distribution of gaze errors
@@ -13,10 +13,10 @@ NOTHING_DENSITY = 0.6
 def target_probabilities(gaze: PersonGaze, centres: Array, sizes: Array) -> Array:
     """One probability for each box, and a last one for looking at none of them.
 
-    A box is judged by its angle from the ray, against the spread that the gaze's sigma, the box's
+    A box is judged by its angle from the ray, against the spread that the gaze's sigmas, the box's
     own size and the doubt about the eyes' position give together.
     """
-    axes = optical_frame(gaze.direction)
+    axes = gaze.ray_frame
     across = axes[:, :2]
     x, y, z = ((centres - gaze.origin) @ axes).T
     off_axis = np.hypot(x, y) + 1e-12
@@ -26,7 +26,7 @@ def target_probabilities(gaze: PersonGaze, centres: Array, sizes: Array) -> Arra
     products = across[:, [0, 0, 1]] * across[:, [0, 1, 1]]
     origin_spread = (across.T @ gaze.origin_covariance @ across)[[0, 0, 1], [0, 1, 1]]
     xx, xy, yy = ((sizes / 4) ** 2 @ products + origin_spread).T / (off_axis**2 + z**2 + 1e-6)
-    xx, yy = xx + gaze.sigma**2, yy + gaze.sigma**2
+    xx, yy = xx + gaze.sigma_yaw**2, yy + gaze.sigma_pitch**2
     determinant = xx * yy - xy * xy
     distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
     density = (1 + distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))

@@ -15,7 +15,9 @@ def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Array, Array] | tu
         return None, None
     x, y, z = gaze.direction.tolist()
     along_ray = np.array([[1, 0, -x / z], [0, 1, -y / z]])  # slides a point down the ray to the table
-    spread = (gaze.sigma * gaze.origin[2] / z) ** 2 * np.eye(3) + gaze.origin_covariance
+    length = -gaze.origin[2] / z
+    across = gaze.ray_frame[:, :2] * [gaze.sigma_yaw, gaze.sigma_pitch] * length
+    spread = across @ across.T + gaze.origin_covariance
     return point, along_ray @ spread @ along_ray.T
 
 

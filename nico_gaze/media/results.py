@@ -21,6 +21,7 @@ VIDEO_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 FRAME_COLUMNS = ["frame", "stamp", "source", "frame_id"]
 PERSON_COLUMNS = ["id", "attended", "probability", "dwell", "sigma", "yaw", "pitch", "eyes_usable", "calibration_fits"]
 PERSON_COLUMNS += ["personalised"]
+LAST_COLUMNS = ["sigma_yaw", "sigma_pitch"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
 
 
@@ -34,6 +35,8 @@ def _person_record(person: Person) -> Record:
         "origin": _rounded(person.origin),
         "direction": _rounded(person.direction),
         "sigma": round(person.sigma, 5),
+        "sigma_yaw": round(person.sigma_yaw, 5),
+        "sigma_pitch": round(person.sigma_pitch, 5),
         "table_point": _rounded(person.table_point),
         "attended": person.attended,
         "probability": round(person.probability, 4),
@@ -74,12 +77,13 @@ def csv_writer(file: TextIO) -> Callable[[Record], None]:
     """One row a person, and one for a frame without people."""
     writer = csv.writer(file)
     vectors = [(name, index, axis) for name, axes in VECTOR_COLUMNS.items() for index, axis in enumerate(axes)]
-    writer.writerow(FRAME_COLUMNS + PERSON_COLUMNS + [f"{name}_{axis}" for name, _, axis in vectors])
+    writer.writerow(FRAME_COLUMNS + PERSON_COLUMNS + [f"{name}_{axis}" for name, _, axis in vectors] + LAST_COLUMNS)
 
     def write(record: Record) -> None:
         for person in record["people"] or [{}]:
             cells = [record[name] for name in FRAME_COLUMNS] + [person.get(name) for name in PERSON_COLUMNS]
             cells += [person[name][index] if person.get(name) else None for name, index, _ in vectors]
+            cells += [person.get(name) for name in LAST_COLUMNS]
             writer.writerow(map(as_text, cells))
         file.flush()
 

@@ -17,7 +17,6 @@ from nico_gaze.attention.stage import Person
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
-from nico_gaze.perception.eye_patches import STRIP_SIZE
 from nico_gaze.perception.faces import CameraFaces, Face
 from nico_gaze.perception.gaze_stage import GazeFrame
 from nico_gaze.perception.head_pose import CameraHeads
@@ -58,6 +57,9 @@ def camera_faces(seen: CameraFaces, header: Header) -> msg.CameraFaces:
             score=face.score,
             landmarks=array.array("f", face.points.tobytes()),
             strip=array.array("B", face.strip.tobytes()),
+            strip_width=face.strip_view.size[0],
+            strip_height=face.strip_view.size[1],
+            strip_scale=float(face.strip_scale),
             strip_orientation=quaternion(face.strip_view.rotation),
             strip_focal=float(face.strip_view.focal),
             eye_pixels=float(face.eye_pixels),
@@ -69,20 +71,23 @@ def camera_faces(seen: CameraFaces, header: Header) -> msg.CameraFaces:
     return msg.CameraFaces(header=header, camera=seen.camera, lens_trust=seen.lens_trust, faces=faces)
 
 
-def from_camera_faces(message: msg.CameraFaces) -> CameraFaces:
-    faces = tuple(
-        Face(
-            face.track_id,
-            face.score,
-            np.frombuffer(face.landmarks, np.float32).reshape(-1, 3),
-            np.frombuffer(face.strip, np.uint8).reshape(*STRIP_SIZE[::-1], 3),
-            View(from_pose(geometry.Point(), face.strip_orientation).rotation, face.strip_focal, STRIP_SIZE),
-            face.eye_pixels,
-            np.reshape(face.eye_places, (2, 2)),
-            np.frombuffer(face.portrait, np.uint8).reshape(PORTRAIT_SIDE, -1, 3) if face.portrait else None,
-        )
-        for face in message.faces
+def _from_face(face: msg.Face) -> Face:
+    strip_rotation = from_pose(geometry.Point(), face.strip_orientation).rotation
+    return Face(
+        id=face.track_id,
+        score=face.score,
+        points=np.frombuffer(face.landmarks, np.float32).reshape(-1, 3),
+        strip=np.frombuffer(face.strip, np.uint8).reshape(face.strip_height, face.strip_width, 3),
+        strip_view=View(strip_rotation, face.strip_focal, (face.strip_width, face.strip_height)),
+        strip_scale=face.strip_scale,
+        eye_pixels=face.eye_pixels,
+        eye_places=np.reshape(face.eye_places, (2, 2)),
+        portrait=np.frombuffer(face.portrait, np.uint8).reshape(PORTRAIT_SIDE, -1, 3) if face.portrait else None,
     )
+
+
+def from_camera_faces(message: msg.CameraFaces) -> CameraFaces:
+    faces = tuple(map(_from_face, message.faces))
     return CameraFaces(message.camera, seconds(message.header.stamp), message.lens_trust, faces)
 
 
@@ -104,6 +109,8 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
         yaw=float(gaze.yaw),
         pitch=float(gaze.pitch),
         sigma=float(gaze.sigma),
+        sigma_yaw=float(gaze.sigma_yaw),
+        sigma_pitch=float(gaze.sigma_pitch),
         head_pose=pose(Pose(gaze.head_rotation, gaze.origin)),
         origin_covariance=gaze.origin_covariance.ravel(),
         eyes_usable=gaze.eyes_usable,
@@ -129,7 +136,8 @@ def from_estimates(message: msg.GazeEstimateArray) -> GazeFrame:
             id=gaze.id,
             origin=from_point(gaze.origin),
             direction=from_point(gaze.direction),
-            sigma=gaze.sigma,
+            sigma_yaw=gaze.sigma_yaw,
+            sigma_pitch=gaze.sigma_pitch,
             yaw=gaze.yaw,
             pitch=gaze.pitch,
             head_rotation=from_pose(gaze.head_pose.position, gaze.head_pose.orientation).rotation,

@@ -11,7 +11,6 @@ from std_msgs.msg import Header
 from std_srvs.srv import SetBool
 
 from nico_gaze import advice, msg
-from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.frames import Pairer
 from nico_gaze.nodes import messages
@@ -23,7 +22,6 @@ from nico_gaze.nodes.transforms import Transforms
 from nico_gaze.perception import gaze_stage
 from nico_gaze.perception.backends import DESCRIPTIONS, Backends
 from nico_gaze.perception.faces import CameraFaces
-from nico_gaze.perception.gaze_model import GazeModel
 from nico_gaze.perception.head_pose import CameraHeads, estimate_head_poses
 from nico_gaze.pipeline import camera_frame
 
@@ -102,7 +100,7 @@ class GazeStage:
     def __init__(self, node: GazeNode, then: Callable[[gaze_stage.GazeFrame, Header], None] | None = None) -> None:
         self._node, self._then = node, then
         workspace = node.shared(workspace_of)
-        model = GazeModel(_backends(node).chosen("gaze_model"))
+        model = _backends(node).gaze_network()
         self._stage = gaze_stage.GazeStage(model, workspace.frame if workspace else "")
         self._personalisation = Personalisation(node, self._stage)
         self._poses: CameraPoses = node.shared(CameraPoses)
@@ -144,7 +142,5 @@ class GazeStage:
             frames = {camera_frame(name): pose for name, pose in frame.cameras.items()}
         for person in frame.people:
             frames[f"face_{person.id}"] = Pose(person.head_rotation, person.origin)
-            frames[f"gaze_{person.id}"] = Pose(
-                optical_frame(person.direction, -person.head_rotation[:, 2]), person.origin
-            )
+            frames[f"gaze_{person.id}"] = Pose(person.ray_frame, person.origin)
         self._transforms.broadcast(header, frames)

@@ -10,6 +10,7 @@ from nico_gaze.errors import GazeError
 
 if TYPE_CHECKING:
     from nico_gaze.perception.faces import FaceFinder, FaceTracker
+    from nico_gaze.perception.gaze_model import GazeModel
     from nico_gaze.perception.head_pose import HeadEstimator
 
 PRESETS = {
@@ -69,10 +70,16 @@ class Backends:
     def chosen(self, stage: str) -> str:
         return str(getattr(self, stage) or PRESETS[self.preset][stage])
 
+    def gaze_network(self) -> "GazeModel":
+        from nico_gaze.perception.gaze_model import GazeModel
+
+        return GazeModel(self.chosen("gaze_model"))
+
     def face_tracker(self, camera: str) -> "FaceTracker":
         from nico_gaze.perception.faces import FaceTracker
 
-        return FaceTracker(camera, self._face_finder(), portraits=self.chosen("head_model") != "mesh")
+        strip = self.gaze_network().card.strip
+        return FaceTracker(camera, self._face_finder(), strip, portraits=self.chosen("head_model") != "mesh")
 
     def _face_finder(self) -> "FaceFinder":
         if self.chosen("face_model") == "retinaface":

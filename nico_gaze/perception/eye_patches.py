@@ -8,10 +8,15 @@ import numpy as np
 
 from nico_gaze.geometry.directions import Array
 
-STRIP_SIZE = (160, 56)  # a level view across both eyes
-STRIP_SCALE = 1300.0  # its pixels a metre
-PATCH_WIDTH = 0.042  # metres: one and a half eye widths
 MASK_SIDE = 16
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A level view across both eyes, which the face stage hands on. A gaze model says which it needs."""
+
+    size: tuple[int, int] = (160, 56)
+    pixels_a_metre: float = 1300.0
 
 
 def outline_centres(outlines: Array) -> Array:
@@ -21,11 +26,12 @@ def outline_centres(outlines: Array) -> Array:
 
 @dataclass(frozen=True)
 class Crop:
-    """One eye's patch, as a network wants it. Whatever its size, it spans PATCH_WIDTH."""
+    """One eye's patch, as a network wants it."""
 
     columns: int
     rows: int
     colour: bool
+    metres_wide: float = 0.042  # one and a half eye widths
 
     def transform(self, centre: Array, width: float, roll: float = 0.0) -> Array:
         """The affine map from a patch's pixels to the strip's. `width` is in the strip's pixels."""
@@ -45,7 +51,8 @@ class Crop:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(strip, transform, (self.columns, self.rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    def cut(self, strip: Array, centres: Array, width: float = PATCH_WIDTH * STRIP_SCALE) -> Array:
+    def cut(self, strip: Array, centres: Array, pixels_a_metre: float) -> Array:
+        width = self.metres_wide * pixels_a_metre
         return side_by_side(*(self.patch(strip, self.transform(centre, width)) for centre in centres))
 
 

@@ -12,7 +12,7 @@ from nico_gaze.geometry.directions import Array, optical_frame
 from nico_gaze.geometry.image_circle import zoom_contradicts
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
-from nico_gaze.perception.eye_patches import STRIP_SCALE, STRIP_SIZE, outline_centres
+from nico_gaze.perception.eye_patches import Strip, outline_centres
 from nico_gaze.perception.face_fit import SAME_FACE, Fit, change, offset
 from nico_gaze.perception.face_shape import EYE_DISTANCE, average_face
 from nico_gaze.perception.landmarks import EYE_OUTLINES, eye_points, level_frame, portrait_view
@@ -31,14 +31,19 @@ class Face:
     points: Array  # (468, 3) in the camera's optical frame, up to scale
     strip: Array  # BGR picture across the eyes
     strip_view: View
+    strip_scale: float  # its pixels a metre, for a face of average size
     eye_pixels: float  # between the pupils in the raw image, if the face were frontal
     eye_places: Array  # of both eyes in the raw image, as fractions of its size
     portrait: Array | None = None  # through `portrait_view`, for a head pose back end that reads pictures
 
     @property
-    def eye_centres(self) -> Array:
+    def eye_outlines(self) -> Array:
         """In the strip."""
-        return outline_centres(self.strip_view.pixels(self.points[EYE_OUTLINES]))
+        return self.strip_view.pixels(self.points[EYE_OUTLINES])
+
+    @property
+    def eye_centres(self) -> Array:
+        return outline_centres(self.eye_outlines)
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,8 @@ class FaceFinder(Protocol):
 class FaceTracker:
     """Follows the faces in one camera."""
 
-    def __init__(self, camera: str, finder: FaceFinder, portraits: bool = False) -> None:
-        self._camera, self._finder, self._portraits = camera, finder, portraits
+    def __init__(self, camera: str, finder: FaceFinder, strip: Strip, portraits: bool = False) -> None:
+        self._camera, self._finder, self._strip, self._portraits = camera, finder, strip, portraits
         self._ids = itertools.count(1)
         self.reset()
 
@@ -127,7 +132,7 @@ class FaceTracker:
             known[id].moved(fit.view, stamp) if id in known else _Track(id, fit.view, stamp)
             for id, fit in found.items()
         ] + lost
-        faces = tuple(_describe(id, found[id], image, lens, self._portraits) for id in sorted(found))
+        faces = tuple(_describe(id, found[id], image, lens, self._strip, self._portraits) for id in sorted(found))
         return CameraFaces(self._camera, stamp, "contradicted" if zoom_contradicts(image, lens) else lens.trust, faces)
 
     def _identify(self, view: View, found: dict[int, Fit]) -> int:
@@ -140,17 +145,18 @@ def _is_new(view: View, found: dict[int, Fit]) -> bool:
     return all(offset(view, other.view) > 0.5 for other in found.values())
 
 
-def _describe(id: int, fit: Fit, image: Array, lens: Lens, portrait: bool) -> Face:
+def _describe(id: int, fit: Fit, image: Array, lens: Lens, strip: Strip, portrait: bool) -> Face:
     eyes, shape = eye_points(fit.points), average_face()
     middle = (eyes[0] + eyes[1]) / 2
     distance = math.hypot(*middle) * shape.size / shape.spread(fit.points)
-    view = View(level_frame(middle, eyes), STRIP_SCALE * distance, STRIP_SIZE)
+    view = View(level_frame(middle, eyes), strip.pixels_a_metre * distance, strip.size)
     return Face(
         id,
         fit.score,
         fit.points.astype(np.float32),
         view.sample_smoothly(image, lens),
         view,
+        strip.pixels_a_metre,
         eye_pixels=lens.focal[0] * EYE_DISTANCE / distance,
         eye_places=lens.project(eyes) / lens.size,
         portrait=portrait_view(fit.points).sample_smoothly(image, lens) if portrait else None,

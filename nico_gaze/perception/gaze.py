@@ -31,7 +31,7 @@ class Sighting:
     anchor: Array  # a point of the face that both cameras can place well
     size: float  # of the face over the average one that `head` and `anchor` assume
     direction: Array
-    sigma: float
+    sigma: Array  # in yaw and in pitch
     eyes_usable: bool
     eye_pixels: float
 
@@ -42,18 +42,22 @@ def head_angles(face: Face, head: Pose) -> Array:
     return np.array([*angles_from_direction(turn @ average_face().ahead), math.atan2(turn[1, 1], turn[0, 1])])
 
 
+def _widening(face: Face) -> float:
+    """The network was not trained on tiny faces or doubtful landmarks, so its own sigma leaves them out."""
+    return max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1)
+
+
 def estimate_gaze(model: GazeModel, views: Sequence[CameraHeads], cameras: Mapping[str, Pose]) -> list[Sighting]:
     """All faces go through the network as one batch."""
     faces = [(view.seen.camera, *pair) for view in views for pair in zip(view.seen.faces, view.heads, strict=True)]
     if not faces:
         return []
     shape = average_face()
-    eyes = np.array([model.crop.cut(face.strip, face.eye_centres) for _, face, _ in faces])
+    eyes = np.array([model.crop.cut(face.strip, face.eye_centres, face.strip_scale) for _, face, _ in faces])
     heads = np.array([head_angles(face, head) for _, face, head in faces])
     angles, sigmas, unusable, sizes = model.predict(eyes, heads, np.array([face.eye_places for _, face, _ in faces]))
-    # The network was not trained on tiny faces or doubtful landmarks, so its own sigma leaves them out.
-    sigmas = sigmas * [max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1) for _, face, _ in faces]
-    usable = (unusable < UNUSABLE) & (sigmas < HEAD_ONLY_SIGMA) & (np.abs(heads[:, 0]) < PROFILE)
+    sigmas = sigmas * [[_widening(face)] for _, face, _ in faces]
+    usable = (unusable < UNUSABLE) & (sigmas.max(1) < HEAD_ONLY_SIGMA) & (np.abs(heads[:, 0]) < PROFILE)
     directions = direction_from_angles(np.where(usable[:, None], angles, heads[:, :2]))
 
     sightings = []
@@ -68,7 +72,7 @@ def estimate_gaze(model: GazeModel, views: Sequence[CameraHeads], cameras: Mappi
                 anchor=camera.apply(head.apply(shape.weights @ shape.points)),
                 size=float(sizes[index]),
                 direction=camera.rotation @ face.strip_view.rotation @ directions[index],
-                sigma=float(sigmas[index]) if usable[index] else HEAD_ONLY_SIGMA,
+                sigma=sigmas[index] if usable[index] else np.full(2, HEAD_ONLY_SIGMA),
                 eyes_usable=bool(usable[index]),
                 eye_pixels=face.eye_pixels,
             )

@@ -27,7 +27,8 @@ class PersonGaze:
     id: int
     origin: Array  # between the eyeball centres
     direction: Array
-    sigma: float
+    sigma_yaw: float  # of the direction, toward the sides of the head
+    sigma_pitch: float  # and toward its top
     yaw: float  # from the line to the camera, toward image right
     pitch: float  # from the line to the camera, upward
     head_rotation: Array
@@ -37,6 +38,16 @@ class PersonGaze:
     eye_distance: float | None  # as last measured by both cameras
     calibration_fits: bool  # false after an impossible measurement, until a possible one
     personalised: bool = False  # whether this person's profile has been applied
+
+    @property
+    def sigma(self) -> float:
+        """The root mean square of the two axes."""
+        return math.hypot(self.sigma_yaw, self.sigma_pitch) / math.sqrt(2)
+
+    @property
+    def ray_frame(self) -> Array:
+        """An optical frame along the gaze, upright as the head is: x is the axis of yaw's doubt, and y of pitch's."""
+        return optical_frame(self.direction, -self.head_rotation[:, 2])
 
 
 def sight_frame(origin: Array, camera: Pose) -> Array:
@@ -139,9 +150,9 @@ class PeopleTracker:
         ]
         origin = np.add.reduce(origins) / len(group)
         trusted = usable or group
-        direction = unit(sum(sighting.direction / sighting.sigma**2 for sighting in trusted))
+        direction = unit(sum(sighting.direction / (sighting.sigma @ sighting.sigma) for sighting in trusted))
         # Two views of one person err alike, so the second hardly narrows sigma.
-        sigma = (sum(sighting.sigma**-2 for sighting in trusted) / len(trusted)) ** -0.5
+        sigma = (np.add.reduce([sighting.sigma**-2 for sighting in trusted]) / len(trusted)) ** -0.5
 
         if (last := person.last) is not None and stamp > person.stamp:
             origin = last.origin + _step(stamp - person.stamp, ORIGIN_SMOOTHING) * (origin - last.origin)
@@ -158,7 +169,8 @@ class PeopleTracker:
             id=person.id,
             origin=origin,
             direction=direction,
-            sigma=sigma,
+            sigma_yaw=float(sigma[0]),
+            sigma_pitch=float(sigma[1]),
             yaw=yaw,
             pitch=pitch,
             head_rotation=group[0].head.rotation,

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from nico_gaze.geometry.directions import angles_from_direction, unit
 from nico_gaze.media.sheets import write_sheet
-from nico_gaze.perception.eye_patches import STRIP_SCALE, STRIP_SIZE
+from nico_gaze.perception.eye_patches import Strip
 from nico_gaze.synthesis.figure import EyeKind, Figure
 from nico_gaze.synthesis.looks import SHUT_CLOSURE, draw_lamps, draw_look, draw_studio
 from nico_gaze.synthesis.studio import develop
@@ -27,7 +27,7 @@ class Framing:
 
 
 FRAMINGS = {
-    "eyes": Framing(STRIP_SIZE, STRIP_SCALE, lowest=-0.058, hairs=200, samples=2, stream=0),
+    "eyes": Framing(Strip.size, Strip.pixels_a_metre, lowest=-0.058, hairs=200, samples=2, stream=0),
     "faces": Framing((208, 208), 680, lowest=-0.17, hairs=4000, samples=4, stream=1),
 }
 FRAMINGS["loose-eyes"] = replace(FRAMINGS["eyes"], eyes="loose")

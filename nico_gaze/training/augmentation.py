@@ -8,13 +8,16 @@ import cv2
 import numpy as np
 
 from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
-from nico_gaze.perception.eye_patches import PATCH_WIDTH, Crop, outline_centres, side_by_side
+from nico_gaze.perception.eye_patches import Crop, outline_centres, side_by_side
 from nico_gaze.perception.face_shape import EYE_DISTANCE
 from nico_gaze.training.camera_faults import cast_colour, degrade
-from nico_gaze.training.eye_changes import clutter, cover, hide, raise_lower_lids
+from nico_gaze.training.eye_changes import clutter, cover, hide, put_on_sunglasses, raise_lower_lids
+from nico_gaze.training.faults import Faults
+from nico_gaze.training.redirection import can_redirect, redirect, shut
 from nico_gaze.training.sets.sample import EyeSample
 
-HEAD_ERROR = np.radians([4.0, 8.0, 2.0])
+EYE_RANGE = np.radians([38.0, 26.0])  # how far redirected eyes turn in the head
+DARKEST_LENS = 0.08  # sunglasses that pass less hide the eyes
 
 
 class Example(NamedTuple):
@@ -40,56 +43,84 @@ def _places(sample: EyeSample, rng: np.random.Generator) -> Array:
     return rng.uniform(0.1, 0.9, 2) + np.array([[-1, 0], [1, 0]]) * rng.uniform(0.01, 0.08)
 
 
-def unchanged(sample: EyeSample, crop: Crop, rng: np.random.Generator) -> Example:
-    eyes = crop.cut(sample.strip, sample.centres, sample.patch_width)
+def unchanged(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Generator) -> Example:
+    eyes = crop.cut(sample.strip, sample.centres, sample.pixels_a_metre)
     return Example(eyes, sample.head, _places(sample, rng), sample.gaze, float(sample.shut))
 
 
-def maybe_mirrored(sample: EyeSample, crop: Crop, rng: np.random.Generator) -> Example:
-    eyes, head, places, gaze, shut, *_ = example = unchanged(sample, crop, rng)
+def maybe_mirrored(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Generator) -> Example:
+    eyes, head, places, gaze, unusable, *_ = example = unchanged(sample, crop, faults, rng)
     if rng.random() < 0.5:
         return example
-    return Example(eyes[..., ::-1], head * [-1, 1, -1], [1, 0] + places[::-1] * [-1, 1], gaze * [-1, 1], shut)
+    return Example(eyes[..., ::-1], head * [-1, 1, -1], [1, 0] + places[::-1] * [-1, 1], gaze * [-1, 1], unusable)
 
 
-def with_faults(sample: EyeSample, crop: Crop, rng: np.random.Generator) -> Example:
-    pixels_a_metre = sample.patch_width / PATCH_WIDTH
-    strip = cast_colour(sample.strip, crop.colour, rng)
-    if sample.landmarks is not None:
-        if rng.random() < 0.3:
-            strip, narrowed = raise_lower_lids(strip, sample.landmarks, rng)
-            sample = replace(sample, landmarks=narrowed, centres=outline_centres(narrowed[:, :4]))
-        strip = clutter(strip, np.asarray(sample.landmarks), rng)
-    strip = degrade(strip, EYE_DISTANCE * pixels_a_metre, rng)
+def _with_other_eyes(sample: EyeSample, faults: Faults, rng: np.random.Generator) -> EyeSample:
+    """Real eyes are turned or shut. Rendered eyes get what real ones have more often."""
+    if can_redirect(sample):
+        if rng.random() < faults.shut:
+            return shut(sample)
+        gaze = sample.gaze + np.radians(faults.redirection) * rng.normal(size=2)
+        if rng.random() < faults.redirected and np.linalg.norm((gaze - sample.head[:2]) / EYE_RANGE) < 1:
+            return redirect(sample, gaze, rng)
+    if sample.landmarks is None:
+        return sample
+    strip, landmarks = sample.strip, sample.landmarks
+    if rng.random() < faults.raised_lids:
+        strip, landmarks = raise_lower_lids(strip, landmarks, rng)
+    strip = clutter(strip, landmarks, faults, rng)
+    return replace(sample, strip=strip, landmarks=landmarks, centres=outline_centres(landmarks[:, :4]))
+
+
+def _hide_eyes(patches: list[Array], faults: Faults, rng: np.random.Generator) -> list[int]:
+    """Changes the patches in place, and tells which eyes can no longer be seen at all."""
+    luck, some_eye = rng.random(), int(rng.integers(2))
+    hidden = []
+    if luck < faults.both_hidden:
+        hidden = [0, 1]
+    elif luck < faults.both_hidden + faults.one_hidden:
+        hidden = [some_eye]
+    elif luck > 1 - faults.partly_covered:
+        cover(patches[some_eye], rng.uniform(0, 0.9, 2), rng.uniform(0.07, 0.35, 2), rng)
+    for eye in hidden:
+        hide(patches[eye], rng)
+    return hidden
+
+
+def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Generator) -> Example:
+    sample = replace(sample, strip=cast_colour(sample.strip, crop.colour, rng))
+    sample = _with_other_eyes(sample, faults, rng)
+    strip, transmission = sample.strip, 1.0
+    if rng.random() < faults.sunglasses:
+        transmission = 0.5 * rng.random() ** 3
+        strip = put_on_sunglasses(strip, sample.centres, transmission, rng)
+    strip = degrade(strip, EYE_DISTANCE * sample.pixels_a_metre, faults, rng)
+
     # Real patches carry their own tracker's error already.
     jitter = 0.6 if sample.real else 1.0
-    roll = rng.normal(0, 0.06)
-    centres = sample.centres + jitter * pixels_a_metre * (rng.normal(0, 0.0009, 2) + rng.normal(0, 0.0009, (2, 2)))
-    widths = sample.patch_width * np.exp(jitter * (rng.normal(-0.02, 0.07) + rng.normal(0, 0.03, 2)))
+    roll = rng.normal(0, math.radians(faults.roll_error))
+    misplaced = faults.centre_error * (rng.normal(size=2) + rng.normal(size=(2, 2)))
+    centres = sample.centres + jitter * sample.pixels_a_metre * misplaced
+    nominal_width = crop.metres_wide * sample.pixels_a_metre
+    widths = nominal_width * np.exp(jitter * (rng.normal(-0.02, 0.07) + rng.normal(0, 0.03, 2)))
     # Data sets often scale each patch to its own eye's width, where the pipeline scales both to the face.
     if to_each_eye := sample.landmarks is not None and rng.random() < 0.3:
         eye_widths = np.linalg.norm(np.diff(np.asarray(sample.landmarks)[:, :2], axis=1)[:, 0], axis=1)
-        widths *= np.clip(1.3 * eye_widths / sample.patch_width, 0.6, 1.2)  # these corners lie outside the white
+        widths *= np.clip(1.3 * eye_widths / nominal_width, 0.6, 1.2)  # these corners lie outside the white
     tilts = roll + jitter * rng.normal(0, 0.04) * np.array([1, -1])  # outer corners lie higher in some people
     transforms = list(map(crop.transform, centres, widths, tilts))
     patches = [crop.patch(strip, transform) for transform in transforms]
 
     landmarks, size = np.full((2, 5, 2), np.nan), math.nan
     if sample.landmarks is not None:
-        size = math.nan if to_each_eye else math.log(widths.mean() / sample.patch_width)
+        size = math.nan if to_each_eye else math.log(widths.mean() / nominal_width)
         for eye, transform in enumerate(transforms):
             back = cv2.invertAffineTransform(transform)[:, :2]
             landmarks[eye] = (sample.landmarks[eye] - centres[eye]) @ back.T / (crop.rows / 2)
+    hidden = [0, 1] if transmission < DARKEST_LENS else _hide_eyes(patches, faults, rng)
+    landmarks[hidden] = np.nan
 
-    luck = rng.random()
-    hidden = [0, 1] if luck < 0.025 else [int(luck < 0.05)] if luck < 0.075 else []
-    for eye in hidden:
-        hide(patches[eye], rng)
-        landmarks[eye] = np.nan
-    if luck > 0.8:
-        cover(patches[int(luck > 0.9)], rng.uniform(0, 0.9, 2), rng.uniform(0.07, 0.35, 2), rng)
-
-    head = sample.head + HEAD_ERROR * rng.normal(size=3) - [0, 0, roll]
+    head = sample.head + np.radians(faults.head_error) * rng.normal(size=3) - [0, 0, roll]
     unusable = float(sample.shut or len(hidden) == 2)
     gaze = _rolled(sample.gaze, roll)
     return Example(side_by_side(*patches), head, _places(sample, rng), gaze, unusable, size, landmarks)

@@ -1,11 +1,13 @@
 """Batches of examples. Each depends only on the seed and its step, so any process can make it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
+from nico_gaze.geometry.directions import Array
 from nico_gaze.perception.eye_patches import position_masks
 from nico_gaze.training.augmentation import AUGMENTATIONS, Example
 from nico_gaze.training.eye_evaluation import targets
@@ -13,17 +15,25 @@ from nico_gaze.training.models.base import Batch, Network, Recipe
 from nico_gaze.training.sets.sample import EyeSample
 
 
+def _chances(samples: list[EyeSample], real_share: float) -> Array:
+    """Each sample's weight. The real data sets get equal parts of their share, however large they are."""
+    counts = Counter(sample.source for sample in samples if sample.real)
+    rendered = len(samples) - counts.total()
+    return np.array(
+        [real_share / len(counts) / counts[s.source] if s.real else (1 - real_share) / rendered for s in samples]
+    )
+
+
 class Batches(Dataset[Batch]):
     def __init__(self, samples: list[EyeSample], network: Network, recipe: Recipe) -> None:
         self._samples, self._recipe, self._crop, self._on_screen = samples, recipe, network.crop, network.on_screen
-        real = np.array([sample.real for sample in samples])
-        shares = recipe.real_share / max(real.sum(), 1), (1 - recipe.real_share) / max((~real).sum(), 1)
-        self._odds = np.where(real, *shares).cumsum()
+        self._odds = _chances(samples, recipe.real_share).cumsum()
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self._recipe.seed, step])
         chosen = [self._samples[at] for at in self._odds.searchsorted(rng.random(self._recipe.batch) * self._odds[-1])]
-        examples = [AUGMENTATIONS[self._recipe.augmentation](sample, self._crop, rng) for sample in chosen]
+        augment = AUGMENTATIONS[self._recipe.augmentation]
+        examples = [augment(sample, self._crop, self._recipe.faults, rng) for sample in chosen]
         columns = dict(zip(Example._fields, map(np.array, zip(*examples, strict=True)), strict=True))
         columns["mask"] = position_masks(columns.pop("places"))
         if self._on_screen:

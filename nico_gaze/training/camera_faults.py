@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from nico_gaze.geometry.directions import Array
+from nico_gaze.training.faults import Faults
 
 LEVELS = np.linspace(0, 1, 256)
 GREY = np.array([0.114, 0.587, 0.299])
@@ -31,8 +32,39 @@ def cast_colour(strip: Array, colour: bool, rng: np.random.Generator) -> Array:
     return cv2.transform(strip, weights[None] / weights.sum())
 
 
-def degrade(strip: Array, eye_pixels: float, rng: np.random.Generator) -> Array:
-    """The strip through another camera, with 25 to 120 pixels between the pupils."""
+def _streak(length: float, angle: float) -> Array:
+    """The kernel of a straight motion."""
+    side = 2 * math.ceil(length / 2) + 1
+    along = np.linspace(-length / 2, length / 2, 4 * side)
+    columns, rows = (np.rint(side // 2 + along * part).astype(int) for part in (math.cos(angle), math.sin(angle)))
+    kernel = np.zeros((side, side), np.float32)
+    np.add.at(kernel, (rows, columns), 1 / len(along))
+    return kernel
+
+
+def _blurred(image: Array, faults: Faults, rng: np.random.Generator) -> Array:
+    if rng.random() < faults.motion:
+        return cv2.filter2D(image, -1, _streak(rng.uniform(*faults.motion_length), rng.uniform(0, math.pi)))
+    if rng.random() < faults.defocus:
+        return cv2.GaussianBlur(image, (0, 0), rng.uniform(*faults.defocus_sigma))
+    if rng.random() < faults.soft_focus:
+        return cv2.GaussianBlur(image, (5, 5), rng.uniform(0.3, 1.3), sigmaY=rng.uniform(0.3, 1.1))
+    if rng.random() < 0.3:  # sharpened
+        return image + rng.uniform(0, 1) * (image - cv2.blur(image, (3, 3)))
+    return image
+
+
+def _compressed(image: Array, faults: Faults, rng: np.random.Generator) -> Array:
+    luck = rng.random()
+    if luck >= faults.heavy_jpeg + faults.jpeg:
+        return image
+    quality = rng.uniform(*(faults.heavy_jpeg_quality if luck < faults.heavy_jpeg else faults.jpeg_quality))
+    jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(quality)])[1]
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED))
+
+
+def degrade(strip: Array, eye_pixels: float, faults: Faults, rng: np.random.Generator) -> Array:
+    """The strip through another camera. `eye_pixels` is the distance between its pupils."""
     contrast = rng.uniform(0, 0.6) * rng.random()
     veil = 0.05 * rng.random() ** 3  # stray light in the lens lifts the blacks
     curve = (LEVELS**2.2 * (1 - veil) + veil) ** (1 / 2.2)
@@ -44,18 +76,12 @@ def degrade(strip: Array, eye_pixels: float, rng: np.random.Generator) -> Array:
         + rng.uniform(0, 0.14) * window(CLOUDS, image.shape, rng)
         + rng.uniform(0, 0.04) * window(BLOTCHES, image.shape, rng)
     )
-    if rng.random() < 0.15:  # glare on glasses
+    if rng.random() < faults.glare:  # on glasses
         image += np.clip(window(CLOUDS, image.shape, rng) * rng.uniform(20, 150) - 40, 0, rng.uniform(15, 90))
-    if rng.random() < 0.4:
-        image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.3, 1.3), sigmaY=rng.uniform(0.3, 1.1))
-    elif rng.random() < 0.3:
-        image += rng.uniform(0, 1) * (image - cv2.blur(image, (3, 3)))
-    scale = min(rng.uniform(25, 120) / eye_pixels, 1)
+    image = _blurred(image, faults, rng)
+    scale = min(rng.uniform(*faults.eye_pixels) / eye_pixels, 1)
     if scale < 1:
         image = cv2.resize(image, (round(image.shape[1] * scale), round(image.shape[0] * scale)))
-    image += 7 * rng.random() ** 2 * window(NOISE, image.shape, rng)
-    image = np.clip(image, 0, 255).astype(np.uint8)
-    if rng.random() < 0.35:
-        jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(35, 95))])[1]
-        image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED))
+    image += faults.noise * rng.random() ** 2 * window(NOISE, image.shape, rng)
+    image = _compressed(np.clip(image, 0, 255).astype(np.uint8), faults, rng)
     return cv2.resize(image, strip.shape[1::-1])

@@ -1,6 +1,5 @@
 """From a torch network to the file that the pipeline runs."""
 
-import json
 import logging
 import warnings
 from pathlib import Path
@@ -15,7 +14,8 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.geometry.directions import Array
 from nico_gaze.perception.eye_patches import position_masks
-from nico_gaze.perception.gaze_model import FORMAT_VERSION, METADATA_KEY, GazeModel, Predictions
+from nico_gaze.perception.gaze_model import GazeModel, Predictions
+from nico_gaze.perception.model_card import METADATA_KEY, Doubt, ModelCard
 from nico_gaze.training.eye_evaluation import inputs_of
 from nico_gaze.training.models.base import Network
 from nico_gaze.training.sets.sample import EyeSample
@@ -90,19 +90,19 @@ def _store_in_half_precision(graph: onnx.GraphProto) -> None:
             graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
 
 
-def export(network: Network, path: Path, people: list[str], unseen_sigma: float, probes: list[EyeSample]) -> None:
+def export(network: Network, path: Path, people: list[str], doubt: Doubt, probes: list[EyeSample]) -> None:
     """Write `network` as ONNX, provided that the pipeline's runtime gives torch's answers for `probes`."""
     network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     eyes, head, places = inputs = inputs_of(probes, network.crop)
     feed = {"eyes": eyes.astype(np.float32), "head": head.astype(np.float32), "mask": position_masks(places)}
     model, expected = _traced(network, feed), network.predict(*inputs)
-    expected = expected._replace(sigma=np.hypot(expected.sigma, unseen_sigma))
-    about = {"version": FORMAT_VERSION, "people": people, "unseen_sigma": unseen_sigma, "on_screen": network.on_screen}
+    expected = expected._replace(sigma=doubt.widen(expected.sigma))
+    card = ModelCard(crop=network.crop, on_screen=network.on_screen, doubt=doubt, people=tuple(people))
     with replacing(path) as scratch:
         if network.eight_bits:
             model = _in_eight_bits(model, feed, scratch)
         _store_in_half_precision(model.graph)
-        onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(about)})
+        onnx.helper.set_model_props(model, {METADATA_KEY: card.model_dump_json()})
         scratch.write_bytes(model.SerializeToString())
         for name, ours, torchs in zip(Predictions._fields, GazeModel(scratch).predict(*inputs), expected, strict=True):
             if not np.abs(ours - torchs).mean() < (EIGHT_BIT_PARITY if network.eight_bits else PARITY):

@@ -7,6 +7,7 @@ import numpy as np
 
 from nico_gaze.geometry.directions import Array
 from nico_gaze.training.camera_faults import BLOTCHES, CLOUDS, window
+from nico_gaze.training.faults import Faults
 
 
 def _shaded(strip: Array, shade: Array) -> Array:
@@ -28,16 +29,16 @@ def raise_lower_lids(strip: Array, landmarks: Array, rng: np.random.Generator) -
     return cv2.remap(strip, columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), landmarks
 
 
-def clutter(strip: Array, landmarks: Array, rng: np.random.Generator) -> Array:
+def clutter(strip: Array, landmarks: Array, faults: Faults, rng: np.random.Generator) -> Array:
     """What real eyes show more often than rendered ones: dark sockets, liner, catchlights, and a rim across the eye."""
-    if rng.random() < 0.6:
+    if rng.random() < faults.dark_sockets:
         middles, reach = landmarks[:, :2].mean(1) + rng.normal(0, [2, 3]), rng.uniform([14, 8], [28, 18])
         across, down = (
             np.exp(-(((np.arange(strip.shape[1 - axis])[:, None] - middles[:, axis]) / reach[axis]) ** 2))
             for axis in (0, 1)
         )
         strip = _shaded(strip, 1 - rng.uniform(0, 0.55) * (down @ across.T))
-    if rng.random() < 0.25:  # a wing of liner or a deep crease, which must not be taken for the eye's corner
+    if rng.random() < faults.liner:  # a wing of it, or a deep crease, which must not be taken for the eye's corner
         ink, lift, wing = np.zeros(strip.shape[:2], np.uint8), rng.uniform(0, 4), rng.uniform([-1, 0], [7, 8])
         for eye, points in enumerate(landmarks):
             start, outer = points[2] - [0, lift], points[eye]
@@ -46,20 +47,32 @@ def clutter(strip: Array, landmarks: Array, rng: np.random.Generator) -> Array:
             cv2.polylines(ink, [(16 * stroke).astype(np.int32)], False, (255,), 1, cv2.LINE_AA, 4)
         spread = cv2.GaussianBlur(ink, (7, 7), rng.uniform(0.6, 1.8))
         strip = _shaded(strip, 1 - spread * (rng.uniform(0.2, 0.75) / max(spread.max(), 1)))
-    if rng.random() < 0.3:
+    if rng.random() < faults.catchlights:
         marked = strip.copy()
         for offset in rng.normal([0, -1], 1.8, (rng.integers(1, 3), 2)):
             for _, _, upper, lower, iris in landmarks:
                 if upper[1] + 1 < iris[1] + offset[1] < lower[1] - 1:
                     cv2.circle(marked, (16 * (iris + offset)).astype(int).tolist(), 6, (255,) * 3, -1, cv2.LINE_AA, 4)
         strip = cv2.addWeighted(marked, share := rng.uniform(0.15, 0.7), strip, 1 - share, 0)
-    if rng.random() < 0.1:
+    if rng.random() < faults.rim:
         marked, along, tint = strip.copy(), np.linspace(-30, 30, 7), (rng.uniform(0, 255),) * 3
         arc = np.stack([along, rng.normal(-5, 5) + rng.uniform(0, 0.008) * along**2], 1)
         rims = [(16 * (arc + eye[:2].mean(0))).astype(np.int32) for eye in landmarks]
         cv2.polylines(marked, rims, False, tint, int(rng.integers(1, 3)), cv2.LINE_AA, 4)
         strip = cv2.addWeighted(marked, share := rng.uniform(0.4, 1), strip, 1 - share, 0)
     return strip
+
+
+def put_on_sunglasses(strip: Array, centres: Array, transmission: float, rng: np.random.Generator) -> Array:
+    """Lenses that pass this share of the picture's brightness, and mirror the room."""
+    lenses = np.zeros(strip.shape[:2], np.uint8)
+    apart = math.dist(*centres)
+    size, drop = apart * rng.uniform([0.7, 0.45], [0.95, 0.8]), apart * rng.uniform(0, 0.1)
+    for x, y in centres.tolist():
+        cv2.ellipse(lenses, ((x, y + drop), size.tolist(), 0), (1,), -1)
+    room = rng.uniform(3, 45) + 40 * rng.random() ** 2 * np.maximum(window(CLOUDS, strip.shape, rng), 0)
+    behind = np.clip(transmission * strip + room, 0, 255).astype(np.uint8)
+    return cv2.copyTo(behind, lenses, strip.copy())
 
 
 def cover(patch: Array, corner: Array, extent: Array, rng: np.random.Generator) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from nico_gaze.calibration.person import KnownLook, corrected_by
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array, angle_between, direction_from_angles
-from nico_gaze.perception.eye_patches import PATCH_WIDTH, Crop
+from nico_gaze.perception.eye_patches import Crop
 from nico_gaze.perception.face_shape import EYE_DISTANCE
 from nico_gaze.perception.gaze import UNUSABLE
 from nico_gaze.perception.gaze_model import GazeModel, Predictions
@@ -38,7 +38,7 @@ class Predictor(Protocol):
 
 def inputs_of(samples: list[EyeSample], crop: Crop) -> tuple[Array, Array, Array]:
     return (
-        np.array([crop.cut(sample.strip, sample.centres, sample.patch_width) for sample in samples]),
+        np.array([crop.cut(sample.strip, sample.centres, sample.pixels_a_metre) for sample in samples]),
         np.array([sample.head for sample in samples]),
         np.array([CENTRE_OF_IMAGE if sample.places is None else sample.places for sample in samples]),
     )
@@ -89,7 +89,7 @@ def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Arra
         "per_axis_deg": mean_degrees(np.abs(angles - truth)),
         "same_answer_deg": mean_degrees(errors(np.median(truth, 0), truth)),
         "head_only_deg": mean_degrees(errors(head[:, :2], truth)),
-        "within_two_sigma": round(float(np.mean(error < 2 * predictions.sigma[chosen])), 3),
+        "within_two_sigma": round(float(np.mean(error < 2 * predictions.round_sigma[chosen])), 3),
         "open_called_unusable": round(float(flagged[chosen].mean()), 3),
     }
     for axis, name in enumerate(("yaw", "pitch")):
@@ -114,7 +114,7 @@ def _groups(samples: list[EyeSample]) -> dict[str, Array]:
 
 
 def _seen_smaller(sample: EyeSample, eye_pixels: int) -> EyeSample:
-    scale = eye_pixels / (EYE_DISTANCE * sample.patch_width / PATCH_WIDTH)
+    scale = eye_pixels / (EYE_DISTANCE * sample.pixels_a_metre)
     size = sample.strip.shape[1::-1]
     small = cv2.resize(sample.strip, (round(size[0] * scale), round(size[1] * scale)), interpolation=cv2.INTER_AREA)
     return replace(sample, strip=cv2.resize(small, size))
@@ -138,7 +138,7 @@ def _after_looks(samples: list[EyeSample], predictions: Predictions) -> Figures:
     for person, count in Counter(people.tolist()).items():
         for _ in range(DRAWS if count >= 30 else 0):
             chosen, rest = np.split(rng.permutation(np.flatnonzero(people == person)), [9])
-            looks = [KnownLook(predictions.angles[at], truth[at], predictions.sigma[at]) for at in chosen]
+            looks = [KnownLook(predictions.angles[at], truth[at], predictions.round_sigma[at]) for at in chosen]
             guesses = (corrected_by(looks[:number], predictions.angles[rest]) for number in range(10))
             curves.append([errors(guess, truth[rest]).mean() for guess in guesses])
     return {"mean_deg_after_0_to_9_looks": [mean_degrees(column) for column in np.transpose(curves)]} if curves else {}
@@ -160,5 +160,5 @@ def evaluate_eyes(folder: Path, gaze_model: str) -> tuple[Figures, list[Predicti
         figures |= score_eyes(samples, predictions, unseen)
         theirs = predict(model, counted)
         figures |= _after_looks(counted, theirs) | {"by_kind": _by_kind(model, counted, theirs)}
-    rows = zip(samples, predictions.angles.tolist(), predictions.sigma.tolist(), strict=True)
+    rows = zip(samples, predictions.angles.tolist(), predictions.round_sigma.tolist(), strict=True)
     return figures, [(sample.name, yaw, pitch, sigma) for sample, (yaw, pitch), sigma in rows]

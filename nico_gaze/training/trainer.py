@@ -23,7 +23,7 @@ from nico_gaze.training.models.base import Network, Recipe
 from nico_gaze.training.sets.sample import EyeSample
 
 CHECK_EVERY = 250
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,19 @@ class Progress:
         return bool(patience and errors and len(errors) - 1 - np.argmin(errors) >= patience)
 
 
+def _with_two_sigmas(weights: dict[str, torch.Tensor]) -> None:
+    """In version 1, our network had one sigma for both axes."""
+    for name in ("join.4.weight", "join.4.bias"):
+        weights[name] = weights[name][[0, 1, 2, 2, 3, 4]]
+
+
 def _read(checkpoint: Path) -> dict[str, Any]:
     try:
         saved = torch.load(checkpoint, "cpu", weights_only=True)
         if saved["version"] > FORMAT_VERSION:
             raise GazeError(f"{checkpoint}: made by a newer nico_gaze; upgrade to use it")
+        if saved["version"] == 1 and saved["model"] == "gazenet":
+            _with_two_sigmas(saved["network"])
     except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError) as error:
         raise GazeError(f"{checkpoint}: not a checkpoint from `nico-gaze train`") from error
     return saved
@@ -120,12 +128,15 @@ def train(samples: list[EyeSample], plan: Plan, checkpoint: Path) -> tuple[Netwo
     half_precision = torch.cpu._is_avx512_bf16_supported() if device.type == "cpu" else torch.cuda.is_bf16_supported()
     names = hashlib.sha256("".join(sample.person + sample.name for sample in samples).encode()).hexdigest()
     about = {"version": FORMAT_VERSION, "model": plan.model, "settings": plan.settings}
-    about["run"] = json.dumps([about, asdict(recipe), names, people])
+    about["run"] = json.dumps([about, asdict(recipe), names, people], default=dict)
     progress = Progress(sorted({*people, *(sample.person for sample in samples)}))
     if checkpoint.exists():
         saved = _read(checkpoint)
         if saved["run"] != about["run"]:
-            raise GazeError(f"{checkpoint}: belongs to a run with other data or settings; choose another output")
+            raise GazeError(
+                f"{checkpoint}: belongs to a run with other data or settings; choose another output, "
+                "and name this file in --start if you want to go on from it"
+            )
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved.get("optimiser", optimiser.state_dict()))
         progress = Progress(**saved["progress"])

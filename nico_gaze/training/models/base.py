@@ -1,6 +1,6 @@
 """What the trainer, the evaluator and the exporter ask of a network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from nico_gaze.geometry.directions import Array
 from nico_gaze.perception.eye_patches import Crop, position_masks
 from nico_gaze.perception.gaze_model import Predictions
+from nico_gaze.training.faults import Faults
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Recipe:
     patience: int | None = None  # checks without a new best before training stops, and goes back to the best
     real_share: float = 0.25  # of each batch, when there are both real and rendered samples
     seed: int = 0
+    faults: Faults = field(default_factory=Faults)  # of the augmentation `camera`
 
 
 class Batch(NamedTuple):
@@ -81,7 +83,7 @@ class Network(nn.Module):
     def report(self, features: Tensor, head: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The fields of `Predictions`."""
         zeros = 0 * head[:, 0]
-        return self.answer(features, head), zeros + self.sigma, zeros, zeros + 1
+        return self.answer(features, head), 0 * head[:, :2] + self.sigma, zeros, zeros + 1
 
     def members(self, features: Tensor) -> Tensor | None:
         """For an ensemble, each member's own answer: (faces, members, 2)."""

@@ -48,10 +48,10 @@ class GazeNet(Network):
             nn.SiLU(),
         )
         self.join = nn.Sequential(
-            nn.Linear(2 * FEATURES + 2, 192), nn.SiLU(), nn.Linear(192, 96), nn.SiLU(), nn.Linear(96, 5)
+            nn.Linear(2 * FEATURES + 2, 192), nn.SiLU(), nn.Linear(192, 96), nn.SiLU(), nn.Linear(96, 6)
         )
         self.landmarks = nn.Linear(FEATURES, 10)
-        self.register_buffer("mirror", torch.tensor([-1.0, 1, 1, 1, 1]), persistent=False)
+        self.register_buffer("mirror", torch.tensor([-1.0, 1, 1, 1, 1, 1]), persistent=False)
 
     def encode(self, eyes: Tensor, mask: Tensor | None) -> Tensor:
         first, second = eyes.chunk(2, 3)
@@ -61,7 +61,7 @@ class GazeNet(Network):
         return self.trunk(eyes).reshape(-1, 2, FEATURES)
 
     def decide(self, features: Tensor, head: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Yaw and pitch, sigma, the logit of "eyes not usable", and the log of the face's relative size."""
+        """Yaw and pitch, their sigmas, the logit of "eyes not usable", and the log of the face's relative size."""
         mirror = self.mirror
         first, second, head = features[:, 0], features[:, 1], head[:, :2]
         both = torch.stack(
@@ -69,8 +69,8 @@ class GazeNet(Network):
         )
         straight, mirrored = self.join(both)
         output = (straight + mirrored * mirror) / 2
-        sigma = 0.01 + 0.1 * functional.softplus(output[:, 2])
-        return 0.4 * output[:, :2], sigma, 2 * output[:, 3], 0.1 * output[:, 4]
+        sigma = 0.01 + 0.1 * functional.softplus(output[:, 2:4])
+        return 0.4 * output[:, :2], sigma, 2 * output[:, 4], 0.1 * output[:, 5]
 
     def locate(self, features: Tensor) -> Tensor:
         """Each eye's corners, lids and iris in its patch: a side task that teaches the trunk shape."""
@@ -86,13 +86,13 @@ class GazeNet(Network):
 
     def loss(self, features: Tensor, batch: Batch) -> Tensor:
         angles, sigma, unusable, size = self.decide(features, batch.head)
-        offset = (angles - batch.target) * torch.stack([batch.target[:, 1].cos(), torch.ones_like(sigma)], 1)
+        offset = (angles - batch.target) * torch.stack([batch.target[:, 1].cos(), torch.ones_like(size)], 1)
         error = (offset.square().sum(1) + 1e-5).sqrt()
-        # A round Gaussian's likelihood with heavier tails, so that a few wild errors do not inflate sigma.
-        spread = 2 * sigma.log() + 6 * torch.log1p((error.detach() / sigma).square() / 10)
+        # A Gaussian's likelihood with heavier tails, so that a few wild errors do not inflate sigma.
+        spread = sigma.log().sum(1) + 6 * torch.log1p((offset.detach() / sigma).square().sum(1) / 10)
         return (
             batch.mean_where_usable(10 * error + 0.1 * spread)
-            + 0.5 * functional.binary_cross_entropy_with_logits(unusable, batch.unusable)
+            + functional.binary_cross_entropy_with_logits(unusable, batch.unusable)
             + 3 * _error_where_known(self.locate(features), batch.landmarks)
             + 3 * _error_where_known(size, batch.size)
         )

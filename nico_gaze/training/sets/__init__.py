@@ -10,16 +10,21 @@ from nico_gaze.errors import GazeError
 from nico_gaze.training.sets.columbia import read_columbia_patches
 from nico_gaze.training.sets.mpii_faces import read_mpiifacegaze
 from nico_gaze.training.sets.normalised import read_mpiigaze, read_multiview
+from nico_gaze.training.sets.paging import paged
 from nico_gaze.training.sets.photos import read_columbia_photos, read_metahuman
+from nico_gaze.training.sets.pointing import read_pointing
+from nico_gaze.training.sets.portraits import read_portraits
 from nico_gaze.training.sets.recordings import read_recordings
 from nico_gaze.training.sets.renders import read_renders
 from nico_gaze.training.sets.sample import EyeSample
 
 READERS: dict[str, Callable[[Path], Iterator[EyeSample]]] = {
+    "portraits": read_portraits,
     "our recordings": read_recordings,
     "our renders": read_renders,
     "Columbia's patches": read_columbia_patches,
     "Columbia's photos": read_columbia_photos,
+    "Pointing'04": read_pointing,
     "MetaHuman": read_metahuman,
     "MPIIGaze": read_mpiigaze,
     "MPIIFaceGaze": read_mpiifacegaze,
@@ -32,7 +37,7 @@ def read_eye_set(folder: Path) -> list[EyeSample]:
         raise GazeError(f"{folder}: no such folder")
     for kind, read in READERS.items():
         try:
-            if samples := list(read(folder)):
+            if samples := paged(read(folder)):
                 return samples
         except (KeyError, ValueError, IndexError, MatReadError, BadZipFile) as error:
             raise GazeError(f"{folder}: laid out like {kind}, but its labels cannot be read: {error!r}") from error

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from nico_gaze.media.sources import read_image
-from nico_gaze.perception.eye_patches import PATCH_WIDTH
 from nico_gaze.training.sets.sample import EyeSample, strip_of_patches
 
+PATCH_WIDTH = 0.042  # metres: one and a half eye widths
 STEM = r"(?P<person>[^\W_]+)_\dm_(?P<head>-?\d+)P_(?P<pitch>-?\d+)V_(?P<yaw>-?\d+)H"
 LEFT_PATCH = re.compile(STEM + r"_L\.jpg", re.IGNORECASE)
 

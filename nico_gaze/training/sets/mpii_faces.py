@@ -12,9 +12,8 @@ from nico_gaze.geometry.directions import Array, angles_from_direction
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.media.sources import read_image
-from nico_gaze.perception.eye_patches import STRIP_SCALE, STRIP_SIZE
 from nico_gaze.perception.landmarks import level_frame
-from nico_gaze.training.sets.sample import EyeSample, ScreenPoint
+from nico_gaze.training.sets.sample import STRIP, EyeSample, ScreenPoint
 
 
 def read_mat(path: Path) -> dict[str, Any]:
@@ -48,7 +47,8 @@ def read_mpiifacegaze(folder: Path) -> Iterator[EyeSample]:
             corners = landmarks.reshape(6, 2)[:4]
             eye_pixels = corners[corners[:, 0].argsort()].reshape(2, 2, 2).mean(1)
             eyes, image = lens.unproject(eye_pixels), read_image(table.parent / file)
-            view = View(level_frame(eyes.sum(0), eyes), STRIP_SCALE * float(np.linalg.norm(centre)) / 1000, STRIP_SIZE)
+            focal = STRIP.pixels_a_metre * float(np.linalg.norm(centre)) / 1000
+            view = View(level_frame(eyes.sum(0), eyes), focal, STRIP.size)
             yield EyeSample(
                 f"{person}/{file}",
                 f"mpii/{person}",

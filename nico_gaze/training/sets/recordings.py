@@ -14,7 +14,7 @@ from nico_gaze.media.sheets import label_files, read_sheet, write_sheet
 from nico_gaze.perception.gaze import head_angles
 from nico_gaze.perception.gaze_stage import GazeFrame
 from nico_gaze.perception.head_pose import CameraHeads
-from nico_gaze.training.sets.sample import EyeSample
+from nico_gaze.training.sets.sample import STRIP, EyeSample
 
 SHEET = 500  # pictures; a JPEG holds at most 65,500 rows
 ARRAYS = ("centres", "head", "gaze", "places")
@@ -39,7 +39,7 @@ class Recorder:
                 gaze = angles_from_direction((target - origin) @ face.strip_view.rotation)
                 values = face.eye_centres, head_angles(face, head), gaze, face.eye_places
                 labels = {name: value.round(5).tolist() for name, value in zip(ARRAYS, values, strict=True)}
-                self._pictures.append((face.strip, labels))
+                self._pictures.append((face.strip, labels | {"pixels_a_metre": face.strip_scale}))
 
     def write(self) -> int:
         paths = (self._folder / f"{number:05}.json" for number in itertools.count())
@@ -54,5 +54,12 @@ def read_recordings(folder: Path) -> Iterator[EyeSample]:
         for number, (strip, label) in enumerate(read_sheet(path)):
             centres, head, gaze, places = (np.array(label[name]) for name in ARRAYS)
             yield EyeSample(
-                f"{path.stem}_{number}", f"recorded/{label['person']}", strip, centres, head, gaze, places=places
+                f"{path.stem}_{number}",
+                f"recorded/{label['person']}",
+                strip,
+                centres,
+                head,
+                gaze,
+                pixels_a_metre=label.get("pixels_a_metre", STRIP.pixels_a_metre),
+                places=places,
             )

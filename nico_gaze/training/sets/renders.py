@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nico_gaze.media.sheets import label_files, read_sheet
-from nico_gaze.perception.eye_patches import PATCH_WIDTH, outline_centres
+from nico_gaze.perception.eye_patches import outline_centres
 from nico_gaze.training.sets.sample import EyeSample
 
 
@@ -24,7 +24,7 @@ def read_renders(folder: Path) -> Iterator[EyeSample]:
                 head=np.array([*label["head"], 0]),
                 gaze=np.array(label["gaze"]),
                 real=False,
-                patch_width=PATCH_WIDTH * label["pixels_a_metre"],
+                pixels_a_metre=label["pixels_a_metre"],
                 shut=label["shut"],
                 landmarks=landmarks,
                 traits={name: label[name] for name in ("eyewear", "skin_darkness")},

@@ -1,0 +1,44 @@
+"""The augmentation's recipe: how often, and how strongly, each thing happens to a training picture."""
+
+from nico_gaze.yaml_files import Chance, Positive, Section, Span
+
+
+class Faults(Section):
+    """Sizes are in the strip's pixels, angles in degrees, and a pair is the least and the most unless it says so."""
+
+    # The camera
+    eye_pixels: Span = (25, 120)  # between the pupils
+    noise: Positive = 7  # grey levels, at the most
+    glare: Chance = 0.15
+    soft_focus: Chance = 0.35
+    defocus: Chance = 0.04
+    defocus_sigma: Span = (1.5, 5)
+    motion: Chance = 0.07
+    motion_length: Span = (3, 18)
+    jpeg: Chance = 0.35
+    jpeg_quality: Span = (35, 95)
+    heavy_jpeg: Chance = 0.04
+    heavy_jpeg_quality: Span = (4, 30)
+
+    # The tracker, as standard deviations
+    head_error: tuple[Positive, Positive, Positive] = (4, 8, 2)  # yaw, pitch and roll
+    centre_error: Positive = 0.0009  # metres
+    roll_error: Positive = 3.4
+
+    # Rendered eyes
+    raised_lids: Chance = 0.3
+    dark_sockets: Chance = 0.6
+    liner: Chance = 0.25
+    catchlights: Chance = 0.3
+    rim: Chance = 0.1
+
+    # Real eyes whose outline is known
+    redirected: Chance = 0.75
+    redirection: tuple[Positive, Positive] = (14, 11)  # standard deviations of yaw and pitch
+    shut: Chance = 0.04
+
+    # Things in front of the eyes
+    both_hidden: Chance = 0.02
+    one_hidden: Chance = 0.05
+    partly_covered: Chance = 0.2
+    sunglasses: Chance = 0.03
