@@ -16,14 +16,26 @@ configure_file(nico_gaze/__init__.py rosidl_generator_py/${PROJECT_NAME}/__init_
 install(DIRECTORY nico_gaze/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 install(DIRECTORY config demo launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 
-function(install_executable name module function destination)
-  configure_file(scripts/executable.in executables/${name} @ONLY)
+# nodes/environment.py chooses among these, by a process's work and the room in /dev/shm.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/fastdds.xml)
+file(READ config/fastdds.xml profile)
+foreach(megabytes 2 4 8 16 24 64 128)
+  math(EXPR bytes "${megabytes} * 1024 * 1024")
+  string(REGEX REPLACE "<segment_size>[0-9]+" "<segment_size>${bytes}" sized "${profile}")
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/fastdds/${megabytes}.xml" "${sized}")
+endforeach()
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/fastdds" DESTINATION share/${PROJECT_NAME}/config)
+
+# Each starts the Python that built it, because `ros2` itself runs under another that lacks our packages.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+function(install_executable name template destination)
+  configure_file(scripts/${template} executables/${name} @ONLY)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" DESTINATION ${destination})
 endfunction()
 
-install_executable(nico-gaze cli.main main bin)
-foreach(node pipeline undistort face head_pose estimator attention tags camera demo)
-  install_executable(gaze_${node} nodes.executables gaze_${node} lib/${PROJECT_NAME})
+install_executable(nico-gaze command.in bin)
+foreach(node pipeline undistort face head_pose estimator attention tags clear camera demo)
+  install_executable(gaze_${node} node.in lib/${PROJECT_NAME})
 endforeach()
 
 if(BUILD_TESTING)

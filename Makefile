@@ -4,8 +4,10 @@ SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c
 .PHONY: build demo test benchmark
 
-ACTIVATE := source build/activate; unset PYTHONDONTWRITEBYTECODE; \
-  export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_LOCALHOST_ONLY=$(if $(filter humble,$(ROS_DISTRO)),1,)
+# Keeps the demo and the tests off the lab's network. Humble knows only its own variable, which our Fast DDS
+# profile would undo, so the profile is chosen again afterwards.
+ACTIVATE := source build/activate; unset PYTHONDONTWRITEBYTECODE; export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST; \
+  if [[ $$ROS_DISTRO == humble ]]; then export ROS_LOCALHOST_ONLY=1; source build/activate; fi
 
 build:
 	@scripts/build.sh

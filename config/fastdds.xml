@@ -1,11 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS's default shared memory is smaller than one 1080p image. UDP stays, for other hosts. -->
+<!-- Fast DDS's default shared memory is smaller than one 1080p image. UDP stays, for other hosts.
+     These 24 MB carry 1080p. The build makes copies of other sizes, from which the launch files choose. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>nico_gaze_shared_memory</transport_id>
       <type>SHM</type>
-      <segment_size>134217728</segment_size>
+      <segment_size>25165824</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>nico_gaze_udp</transport_id>

@@ -1,15 +1,14 @@
 """Plays a rendered clip through the pipeline, with rviz."""
 
-from ament_index_python import get_package_share_path
-from launch.actions import IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.actions import IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from nico_gaze.nodes.launching import declare_arguments, start
+from nico_gaze.nodes.environment import TWO_CAMERAS
+from nico_gaze.nodes.launching import SHARE, declare_arguments, given_values, start
 from nico_gaze.nodes.parameters import DEMO, PIPELINE, Parameter
 
-SHARE = get_package_share_path("nico_gaze")
 # A namespace of its own keeps the clip away from a robot's programs.
 GRAPH = {
     "namespace": "demo",
@@ -24,7 +23,7 @@ GRAPH = {
 
 def _player(context: LaunchContext) -> list[Node]:
     topics = {name: PIPELINE[name] for name in ("left_topic", "right_topic")}
-    return [start(context, "gaze_demo", DEMO | topics, on_exit=Shutdown())]
+    return [start(context, "gaze_demo", given_values(context, DEMO | topics), TWO_CAMERAS)]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -1,14 +1,19 @@
 """Reads NICO's eyes and publishes gaze/*. `--show-args` lists the arguments."""
 
-from ament_index_python import get_package_share_path
+from pathlib import Path
+from typing import Any
+
+import yaml
 from launch.actions import OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from nico_gaze.attention.workspace import read_workspace
-from nico_gaze.nodes.launching import declare_arguments, is_on, start
-from nico_gaze.nodes.parameters import PIPELINE, Parameter
-from nico_gaze.pipeline import camera_frame
+from nico_gaze.defaults import WORKSPACE_FRAME, camera_frame
+from nico_gaze.errors import GazeError
+from nico_gaze.nodes import environment
+from nico_gaze.nodes.launching import SHARE, declare_arguments, end_launch, given_values, is_on, start
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
 
 STAGES = ("undistort", "face", "head_pose", "estimator", "attention")
 LAYOUT = {
@@ -17,6 +22,18 @@ LAYOUT = {
     "tags": Parameter(False, "Find the workspace's tagged_objects"),
     "rviz": Parameter(False, "Open rviz with the prepared view"),
 }
+EYES = {
+    "source": Parameter("", "A device or a video to read the one camera, or the left, from; empty: use the topics"),
+    "right_source": Parameter("", "The same for the right camera; it implies camera:=stereo"),
+    **{name: CAMERA[name] for name in ("width", "height", "zoom", "pan", "tilt", "rate", "loop")},
+}
+
+
+def _workspace_frame(path: str) -> str:
+    try:
+        return yaml.load(Path(path).expanduser().read_bytes(), yaml.BaseLoader)["frame"].strip()
+    except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError):  # the pipeline says what is wrong
+        return WORKSPACE_FRAME
 
 
 def _rviz(context: LaunchContext) -> Node:
@@ -24,25 +41,60 @@ def _rviz(context: LaunchContext) -> Node:
     camera = "right" if arguments["camera"] == "right" else "left"
     frame = arguments[f"{camera}_frame"] or camera_frame(camera)
     if arguments["workspace_file"]:
-        frame = read_workspace(arguments["workspace_file"]).frame
+        frame = _workspace_frame(arguments["workspace_file"])
     return Node(
         package="rviz2",
         executable="rviz2",
         namespace=arguments["namespace"] or None,
-        arguments=["-d", str(get_package_share_path("nico_gaze") / "config/gaze.rviz"), "-f", frame],
+        arguments=["-d", str(SHARE / "config/gaze.rviz"), "-f", frame],
         parameters=[{"use_sim_time": is_on(context, "use_sim_time")}],
+        env=environment.tuned(context.environment, SHARE, environment.STAGE),
     )
 
 
-def _nodes(context: LaunchContext) -> list[Node]:
+def _cameras(context: LaunchContext, pipeline: dict[str, Any]) -> Node:
+    """The camera node, publishing where the pipeline listens."""
+    first = "right" if pipeline.get("camera") == "right" else "left"
+    values = given_values(context, EYES)
+    values |= {"topic": context.launch_configurations[f"{first}_topic"], "frame_id": camera_frame(first)}
+    values |= {name: pipeline[name] for name in ("right_topic", "camera_file", "right_camera_file") if name in pipeline}
+    need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
+    return start(context, "gaze_camera", values, need)
+
+
+def _clear_and_end(event: ProcessExited, context: LaunchContext) -> Node | Shutdown | None:
+    """A node that was killed could not clear its target, so another one does."""
+    if event.returncode >= 0 or context.is_shutdown:
+        return end_launch(event, context)
+    return start(context, "gaze_clear", {}, on_exit=lambda _, later: end_launch(event, later))
+
+
+def _executables(context: LaunchContext) -> list[str]:
     stages = {stage.strip() for stage in context.launch_configurations["stages"].split(",")}
     if not stages <= set(STAGES):
-        raise ValueError(f"stages: choose from {', '.join(STAGES)}")
+        raise GazeError(f"stages: choose from {', '.join(STAGES)}")
     names = sorted(stages) if is_on(context, "separate_processes") or stages != set(STAGES) else ["pipeline"]
-    names += ["tags"] * is_on(context, "tags")
-    nodes = [start(context, f"gaze_{name}", PIPELINE, on_exit=Shutdown()) for name in names]
-    return nodes + ([_rviz(context)] if is_on(context, "rviz") else [])
+    if is_on(context, "tags"):
+        names.append("tags")
+    return [f"gaze_{name}" for name in names]
+
+
+def _nodes(context: LaunchContext) -> list[Node]:
+    arguments, pipeline = context.launch_configurations, given_values(context, PIPELINE)
+    if arguments["right_source"]:
+        if not arguments["source"]:
+            raise GazeError("right_source needs source too; for the right eye alone, give source and camera:=right")
+        pipeline["camera"] = "stereo"
+    nodes = []
+    for executable in _executables(context):
+        announces = executable in ("gaze_pipeline", "gaze_attention")
+        nodes.append(start(context, executable, pipeline, on_exit=_clear_and_end if announces else end_launch))
+    if arguments["source"]:
+        nodes.append(_cameras(context, pipeline))
+    if is_on(context, "rviz"):
+        nodes.append(_rviz(context))
+    return nodes
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*declare_arguments(PIPELINE | LAYOUT), OpaqueFunction(function=_nodes)])
+    return LaunchDescription([*declare_arguments(PIPELINE | EYES | LAYOUT), OpaqueFunction(function=_nodes)])

@@ -1,14 +1,15 @@
 """The stages in order: face, head pose, gaze, attention."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nico_gaze.attention.stage import AttentionStage, Result
-from nico_gaze.attention.workspace import Workspace, read_workspace
+from nico_gaze.attention.workspace import Workspace, open_workspace
+from nico_gaze.defaults import camera_frame
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.directions import Array
@@ -47,11 +48,15 @@ class GazePipeline:
         workspace: str | Path | None = None,
         right_camera: str | Path | None = None,
         person: str | Path | None = None,
+        neck_degrees: Sequence[float] | None = None,
         **backends: Any,
     ) -> "GazePipeline":
-        """`backends` are the fields of `Backends`, such as `gaze_model="synthetic"` or `preset="paper"`."""
+        """`neck_degrees` are the yaw and pitch of a neck that stands still.
+
+        `backends` are the fields of `Backends`, such as `gaze_model="synthetic"` or `preset="paper"`.
+        """
         lenses = {name: read_lens(path) for name, path in (("left", camera), ("right", right_camera)) if path}
-        pipeline = cls(lenses, read_workspace(workspace) if workspace else None, Backends(**backends))
+        pipeline = cls(lenses, open_workspace(workspace, neck_degrees), Backends(**backends))
         if person:
             pipeline.gaze.personalise(read_yaml(person, Profile), source=str(person))
         return pipeline
@@ -89,8 +94,3 @@ class GazePipeline:
         self.objects.expire(stamp)
         poses = self._fixed_poses if poses is None else poses
         return self._attention.attend(self.gaze.estimate(views, poses, camera_frame(views[0].seen.camera)))
-
-
-def camera_frame(camera: str) -> str:
-    """The name of a camera's optical frame, unless its driver gives one."""
-    return f"{camera}_eye_optical"

@@ -16,6 +16,7 @@ else
   python=${PYTHON:-python3}
   groups+=(ros)
 fi
+scripts/check_system.sh "$ros" "$python"
 name=$ros-$("$python" -c 'import platform; print(platform.python_version())')-$(cksum <requirements/lock.txt | cut -d' ' -f1)
 environment=${NICO_GAZE_ENVIRONMENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/nico_gaze/environments}/$name
 
@@ -61,5 +62,5 @@ python -m compileall -q "$build/install"
 {
   cat "$build/activate"
   printf 'source %q\n' "$build/install/local_setup.bash"
-  printf 'eval "$(python -m nico_gaze.nodes.environment)"\n'
+  printf 'eval "$(python -m nico_gaze.nodes.environment %q)"\n' "$build/install/nico_gaze/share/nico_gaze"
 } >build/activate

@@ -5,8 +5,11 @@ import itertools
 import os
 import signal
 import subprocess
+import sys
+import threading
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 
 import rclpy
 from ament_index_python import get_package_prefix
@@ -16,14 +19,24 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header, String
-from support import DEMO
+from support import DEMO, NECK, TRUTH
 
 from nico_gaze import msg
-from nico_gaze.nodes.attention_stage import LATCHED
+from nico_gaze.nodes.announcer import LATCHED
 
 FILES = {"camera_file": DEMO / "left.yaml", "workspace_file": DEMO / "workspace.yaml"}
 STEREO = FILES | {"camera": "stereo", "right_camera_file": DEMO / "right.yaml"}
+ON_A_NECK = {"camera_file": DEMO / "left.yaml", "workspace_file": NECK / "workspace.yaml"}
+DEMO_JOINTS = dict(zip(("head_z", "head_y"), TRUTH[0]["joints"], strict=True))
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+SLOWED = """
+import time
+from nico_gaze.nodes import executables
+from nico_gaze.perception.faces import FaceTracker
+track = FaceTracker.track
+FaceTracker.track = lambda *arguments: (time.sleep({seconds}), track(*arguments))[1]
+executables.{executable}()
+"""
 _namespaces = (f"/test{number}" for number in itertools.count())
 
 
@@ -42,6 +55,7 @@ def header(seconds, frame_id=""):
 class Graph:
     def __init__(self, folder):
         self.namespace, self.log = next(_namespaces), folder / "nodes.log"
+        self.log.touch()
         self.node = rclpy.create_node("lab", namespace=self.namespace)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
@@ -58,9 +72,13 @@ class Graph:
             )
         return self.processes[-1]
 
-    def start(self, executable, *remaps, **parameters):
+    def start(self, executable, *remaps, slowed=0, **parameters):
+        """`slowed` is the seconds that each frame's faces take on top, as on a small computer."""
         parameters = {"left_topic": "left", "right_topic": "right", "joint_topic": "joints"} | parameters
-        command = [f"{get_package_prefix('nico_gaze')}/lib/nico_gaze/{executable}", "--ros-args"]
+        command = [f"{get_package_prefix('nico_gaze')}/lib/nico_gaze/{executable}"]
+        if slowed:
+            command = [sys.executable, "-c", SLOWED.format(seconds=slowed, executable=executable)]
+        command += ["--ros-args"]
         command += [part for rule in (f"__ns:={self.namespace}", *remaps) for part in ("-r", rule)]
         return self.spawn(command + [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")])
 
@@ -109,6 +127,26 @@ class Graph:
     def next(self, topic, action, condition=lambda message: True):
         self.heard[topic].clear()
         return self.until(lambda: next(filter(condition, self.heard[topic]), None), action)
+
+    def targets(self):
+        return [message.data for message in self.heard["gaze/attended_object"]]
+
+    @contextmanager
+    def repeating(self, rate, action):
+        """Runs `action` on a thread of its own, at a rate that `until` cannot reach."""
+        stop = threading.Event()
+
+        def run():
+            while not stop.wait(1 / rate):
+                action()
+
+        thread = threading.Thread(target=run)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
 
     def diagnoses(self, words, action=None):
         def matches(array):

@@ -65,7 +65,19 @@ def gaze_at(target, origin=(0.9, 0, 0.4), sigma=0.05, id=1, eyes_usable=True, ca
     origin = np.array(origin, float)
     direction = unit(np.subtract(target, origin))
     return PersonGaze(
-        id, origin, direction, sigma, 0.0, 0.0, np.eye(3), np.zeros((3, 3)), eyes_usable, 70.0, None, calibration_fits
+        id,
+        origin,
+        direction,
+        sigma,
+        sigma,
+        0.0,
+        0.0,
+        np.eye(3),
+        np.zeros((3, 3)),
+        eyes_usable,
+        70.0,
+        None,
+        calibration_fits,
     )
 
 

@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME
+from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.neck import Neck
 from nico_gaze.geometry.pose import Pose
@@ -92,8 +94,8 @@ class TaggedObject(Thing):
 
 
 class NeckSection(Section):
-    yaw_joint: Name = "head_z"
-    pitch_joint: Name = "head_y"
+    yaw_joint: Name = NECK_JOINTS[0]
+    pitch_joint: Name = NECK_JOINTS[1]
     positive_yaw: Literal["left", "right"] = "left"
     positive_pitch: Literal["down", "up"]
     base: Placement
@@ -115,7 +117,7 @@ class Workspace(Section):
     version: Version = 1
     nominal: bool = False  # true where the poses are a drawing's, not measured on this robot
     calibrated: tuple[Literal["stereo", "table"], ...] = ()  # the steps that have been done
-    frame: Name = "table"
+    frame: Name = WORKSPACE_FRAME
     table: Table
     objects: Annotated[tuple[TableObject, ...], MayBeBlank, Field(max_length=MAX_OBJECTS)] = ()
     tagged_objects: Annotated[tuple[TaggedObject, ...], MayBeBlank] = ()
@@ -139,3 +141,16 @@ class Workspace(Section):
 
 def read_workspace(path: Path | str) -> Workspace:
     return read_yaml(path, Workspace)
+
+
+def open_workspace(path: Path | str | None, neck_degrees: Sequence[float] | None) -> Workspace | None:
+    """The workspace, if there is one. With the angles of a neck that stands still, its cameras are fixed."""
+    workspace = read_workspace(path) if path else None
+    if neck_degrees is None:
+        return workspace
+    if workspace is None or workspace.neck is None:
+        raise GazeError("the neck's angles are given, but they need a workspace with a `neck` section")
+    if len(neck_degrees) != 2 or not all(abs(angle) <= 180 for angle in neck_degrees):
+        raise GazeError("the neck's angles must be two numbers, yaw and pitch, each from -180 to 180 degrees")
+    poses = workspace.neck.kinematics.camera_poses(np.radians(neck_degrees))
+    return workspace.model_copy(update={"neck": None, "cameras": placements(poses)})

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from nico_gaze.defaults import JOINT_TOPIC
 from nico_gaze.perception.backends import CHOICES, DESCRIPTIONS, Backends
 
 
@@ -48,6 +49,12 @@ def add_setup_files(parser: ArgumentParser, required: bool = False) -> None:
     )
 
 
+def add_still_neck(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--neck-degrees", type=float, nargs=2, metavar=("YAW", "PITCH"), help="the joints of a neck that stands still"
+    )
+
+
 def add_person(parser: ArgumentParser) -> None:
     parser.add_argument("--person", type=Path, metavar="YAML", help="a profile for the first primary person")
 
@@ -60,5 +67,5 @@ def add_inputs(parser: ArgumentParser, stereo: bool = True, optional: bool = Fal
         parser.add_argument("--right", metavar="INPUT", help="the right camera's input; for a bag, the same bag")
         parser.add_argument("--right-topic", default="/nico/vision/right", help="in a bag (default: %(default)s)")
     parser.add_argument("--topic", help="a bag's image topic (default: /nico/vision/left, or the only one)")
-    parser.add_argument("--joint-topic", default="/NICOL/joint_states", help="with ros: (default: %(default)s)")
+    parser.add_argument("--joint-topic", default=JOINT_TOPIC, help="with ros: (default: %(default)s)")
     parser.add_argument("--rate", type=positive, default=30, help="images a second in a folder or from a device (30)")

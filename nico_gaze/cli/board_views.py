@@ -13,10 +13,11 @@ from tqdm import tqdm
 
 from nico_gaze.calibration.board import Board, Corners
 from nico_gaze.cli.inputs import is_images, is_live, open_inputs
+from nico_gaze.defaults import MAX_POSE_AGE
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.geometry.neck import MAX_POSE_AGE, NeckHistory
+from nico_gaze.geometry.neck import NeckHistory
 
 MAX_VIEWS = 60
 PATIENCE = 15  # views in a row without the neck's joints

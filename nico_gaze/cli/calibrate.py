@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib import import_module
 from pathlib import Path
 
-from nico_gaze.cli.arguments import add_backends, add_inputs, add_setup_files, positive
+from nico_gaze.cli.arguments import add_backends, add_inputs, add_setup_files, add_still_neck, positive
 
 STEPS = {
     "board": "Make a printable board at true scale.",
@@ -26,6 +26,7 @@ def _corners(text: str) -> tuple[int, int]:
 def add_cues(parser: ArgumentParser) -> None:
     add_inputs(parser)
     add_setup_files(parser, required=True)
+    add_still_neck(parser)
     add_backends(parser)
     cues = parser.add_mutually_exclusive_group()
     cues.add_argument("--targets", nargs="+", metavar="ID", help="in order: to prompt for, or one for each image")

@@ -12,12 +12,13 @@ from nico_gaze.errors import GazeError
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_training_arguments(parser)
-    parser.add_argument("--output", type=Path, required=True, metavar="FOLDER", help="for checkpoints and figures.json")
+    parser.add_argument("--output", type=Path, required=True, metavar="FOLDER", help="for the folds and figures")
     parser.add_argument("--test", nargs="+", type=Path, default=[], metavar="FOLDER", help="score on these as well")
     count = parser.add_mutually_exclusive_group()
     count.add_argument("--folds", type=positive, default=4, metavar="K", help="(default: %(default)s)")
     count.add_argument("--leave-one-out", action="store_true", help="a fold for each person")
     parser.add_argument("--only", nargs="+", type=int, metavar="FOLD", help="run these folds, counted from 0")
+    parser.add_argument("--export", action="store_true", help="also write each fold's model, such as fold0.onnx")
     parser.add_argument(
         "--mix-people", action="store_true", help="split by image, as some papers do; this flatters the model"
     )
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> None:
     from nico_gaze.files import replacing
-    from nico_gaze.training.cross_validation import assign_folds, cross_validate
+    from nico_gaze.training.cross_validation import assign_folds, cross_validate, export_folds
     from nico_gaze.training.sets import read_eye_set
 
     plan = plan_of(options)
@@ -38,6 +39,8 @@ def execute(options: Namespace) -> None:
         raise GazeError(f"--only: the folds are 0 to {numbers[-1]}")
     training = [sample for folder in options.data for sample in sets[str(folder)]]
     figures = cross_validate(training, sets, folds, options.only or numbers, plan, options.output)
+    if options.export:
+        export_folds(training, options.only or numbers, options.output)
     report = json.dumps({"split_by": "image" if options.mix_people else "person"} | figures, indent=2)
     with replacing(options.output / "figures.json") as scratch:
         scratch.write_text(report)

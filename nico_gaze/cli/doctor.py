@@ -46,7 +46,9 @@ def _ros() -> Finding:
         return "warning", f"cannot import {', '.join(missing)}; source a full ROS install and this package's build"
     if not importlib.import_module("numpy").__version__.startswith("1."):
         raise GazeError("ROS's cv_bridge needs NumPy 1; run `pip install 'numpy<2'`")
-    if not os.environ.get("FASTRTPS_DEFAULT_PROFILES_FILE"):
+    from nico_gaze.nodes.environment import PROFILE_VARIABLES
+
+    if not any(map(os.environ.get, PROFILE_VARIABLES)):
         return "warning", "no Fast DDS profile in this shell; source build/activate before starting a camera driver"
     return "ok", os.environ.get("ROS_DISTRO", "")
 

@@ -1,4 +1,4 @@
-"""Measure accuracy on a data set of eyes, on table scenes or on head poses."""
+"""Measure accuracy on a data set of eyes, on Pointing'04, on table scenes or on head poses."""
 
 import csv
 import json
@@ -23,6 +23,8 @@ def execute(options: Namespace) -> None:
     from nico_gaze.training.eye_evaluation import evaluate_eyes
     from nico_gaze.training.photo_evaluation import evaluate_photos
     from nico_gaze.training.scene_evaluation import evaluate_scenes, scene_folders
+    from nico_gaze.training.sets.pointing import find_stares
+    from nico_gaze.training.stare_evaluation import evaluate_stares
 
     if not options.dataset.is_dir():
         raise GazeError(f"{options.dataset}: no such folder")
@@ -30,6 +32,8 @@ def execute(options: Namespace) -> None:
         figures, predictions = evaluate_photos(options.dataset, backends_of(options))
     elif scenes := scene_folders(options.dataset):
         figures, predictions = evaluate_scenes(scenes, backends_of(options))
+    elif stares := find_stares(options.dataset):
+        figures, predictions = evaluate_stares(stares, backends_of(options))
     else:
         figures, predictions = evaluate_eyes(options.dataset, backends_of(options).chosen("gaze_model"))
     if options.predictions and "mean_mm" in figures:

@@ -11,10 +11,11 @@ from tqdm import tqdm
 from nico_gaze import advice
 from nico_gaze.attention.stage import Result
 from nico_gaze.cli.arguments import backends_of
+from nico_gaze.defaults import MAX_POSE_AGE
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.geometry.neck import MAX_POSE_AGE, NeckHistory
-from nico_gaze.media import sources
+from nico_gaze.geometry.neck import NeckHistory
+from nico_gaze.media import devices, sources
 from nico_gaze.media.frames import Frame
 from nico_gaze.media.joint_table import with_joints
 from nico_gaze.pipeline import GazePipeline
@@ -23,7 +24,7 @@ ROS = "ros:"
 
 
 def is_live(source: str) -> bool:
-    return source.startswith(ROS) or sources.is_device(source)
+    return source.startswith(ROS) or devices.is_device(source)
 
 
 def is_images(source: str) -> bool:
@@ -62,8 +63,8 @@ def _in_order(
     def frames(camera: str) -> Iterator[Frame]:
         if camera not in named:
             return iter(())
-        if sources.is_device(named[camera]):
-            return sources.device_frames(named[camera], lenses[camera].size if camera in lenses else None, rate)
+        if devices.is_device(named[camera]):
+            return devices.device_frames(named[camera], lenses[camera].size if camera in lenses else None, rate)
         return sources.read_ahead(sources.file_frames(Path(named[camera]), rate))
 
     left, right = frames("left"), frames("right")
@@ -80,7 +81,7 @@ def _in_order(
 def open_pipeline(options: Namespace) -> GazePipeline:
     cv2.setNumThreads(1)  # the views are too small to share out, and the other cores decode
     files = options.camera, options.workspace, options.right_camera, options.person
-    return GazePipeline.from_files(*files, **vars(backends_of(options)))
+    return GazePipeline.from_files(*files, options.neck_degrees, **vars(backends_of(options)))
 
 
 def process_inputs(options: Namespace, pipeline: GazePipeline, stills: bool) -> Iterator[tuple[str, Frame, Result]]:
@@ -109,7 +110,7 @@ def process_inputs(options: Namespace, pipeline: GazePipeline, stills: bool) -> 
             withheld = ", and giving no table result" if workspace else ""
             say_once("lens", f"no --camera given: assuming an ordinary webcam (70° across the diagonal){withheld}")
         elif workspace and not result.located:
-            source = "the neck's joints at these stamps" if neck else f"a pose for the {camera} camera"
+            source = "the neck's joints, or --neck-degrees" if neck else f"a pose for the {camera} camera"
             say_once("pose", f"{options.workspace}: no table result without {source}")
         elif workspace and any(name not in result.cameras for name in frames):
             say_once("pose", f"{options.workspace}: no pose for the right camera, so only the left is used")

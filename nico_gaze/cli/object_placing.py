@@ -12,11 +12,12 @@ from nico_gaze.attention.workspace import Workspace, read_workspace
 from nico_gaze.calibration.workspace_edits import height_of_centre, with_object
 from nico_gaze.cli.inputs import open_inputs
 from nico_gaze.cli.saving import save, yaml_output
+from nico_gaze.defaults import MAX_POSE_AGE
 from nico_gaze.drawing.calibration import ask_for_click
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.neck import MAX_POSE_AGE, NeckHistory
+from nico_gaze.geometry.neck import NeckHistory
 from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.yaml_files import first_problem
 

@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nico_gaze.cli.arguments import add_backends, add_inputs, add_person, add_setup_files
+from nico_gaze.cli.arguments import add_backends, add_inputs, add_person, add_setup_files, add_still_neck
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
     add_setup_files(parser)
+    add_still_neck(parser)
     add_person(parser)
     add_backends(parser)
     parser.add_argument("--stills", action="store_true", help="treat each image alone")

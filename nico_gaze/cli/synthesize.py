@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--shard", type=_shard, default=(0, 1), metavar="I/N", help="render every N-th person from the I-th"
     )
+    parser.add_argument("--recipe", type=Path, metavar="YAML", help="changes to the people, looks and light of strips")
     parser.add_argument("--camera", type=Path, metavar="YAML", help="the lens for scenes, sequence and neck")
 
 
@@ -54,18 +55,22 @@ def _claim(folder: Path, settings: dict[str, object]) -> None:
 
 def execute(options: Namespace) -> None:
     from nico_gaze.geometry.camera_file import read_lens
+    from nico_gaze.synthesis.recipe import USUAL, RenderRecipe
     from nico_gaze.synthesis.scenes import render_scenes
     from nico_gaze.synthesis.strips import FRAMINGS, render_people
+    from nico_gaze.yaml_files import read_yaml
 
     _, people, count = KINDS[options.kind]
     numbers, count = range(options.shard[0], options.people or people, options.shard[1]), options.count or count
     if options.kind not in FRAMINGS and not options.camera:
         raise GazeError(f"`synthesize {options.kind}` needs --camera, such as config/see3cam_zoom200.yaml")
     lens = read_lens(options.camera) if options.kind not in FRAMINGS else None
-    _claim(
-        options.output, {"kind": options.kind, "count": count, "seed": options.seed, "focal": lens and lens.focal[0]}
-    )
+    if lens and options.recipe:
+        raise GazeError(f"--recipe is for strips and faces, not for `{options.kind}`")
+    recipe = read_yaml(options.recipe, RenderRecipe) if options.recipe else USUAL
+    settings = {"kind": options.kind, "count": count, "seed": options.seed, "focal": lens and lens.focal[0]}
+    _claim(options.output, settings | recipe.model_dump(mode="json", exclude_defaults=True))
     if lens:
         render_scenes(options.output, options.kind, lens, numbers, count, options.seed)
     else:
-        render_people(options.output, options.kind, numbers, count, options.seed)
+        render_people(options.output, options.kind, numbers, count, options.seed, recipe)

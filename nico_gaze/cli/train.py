@@ -21,12 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--hold-out", type=positive, metavar="N", help="leave every N-th real person out, for `evaluate`"
     )
-    parser.add_argument(
+    doubt = parser.add_mutually_exclusive_group()
+    doubt.add_argument("--doubt", type=Path, metavar="YAML", help="the sigmas' calibration, from `cross-validate`")
+    doubt.add_argument(
         "--unseen-sigma",
         type=float,
         default=2.0,
         metavar="DEGREES",
-        help="the error on new real people that training cannot see, added to sigma (default: %(default)s)",
+        help="without --doubt: the error on new real people, added to sigma (default: %(default)s)",
     )
     parser.add_argument(
         "--face-shape", action="store_true", help="instead, learn the average face (.json) from rendered faces"
@@ -44,11 +46,15 @@ def execute(options: Namespace) -> None:
         return
 
     from nico_gaze.drawing.learning import write_curves
+    from nico_gaze.perception.model_card import Doubt
     from nico_gaze.training.export import export
     from nico_gaze.training.sets import read_eye_set
     from nico_gaze.training.trainer import train
+    from nico_gaze.yaml_files import read_yaml
 
     plan = plan_of(options)
+    floor = math.radians(options.unseen_sigma)
+    doubt = read_yaml(options.doubt, Doubt) if options.doubt else Doubt(floor=(floor, floor))
     samples = [sample for folder in options.data for sample in read_eye_set(folder)]
     if options.hold_out:
         real_people = sorted({sample.person for sample in samples if sample.real})
@@ -58,6 +64,5 @@ def execute(options: Namespace) -> None:
         raise GazeError("--hold-out leaves nobody to train on")
     network, progress = train(samples, plan, options.output.with_suffix(".pt"))
     write_curves(options.output.with_suffix(".png"), progress.curves)
-    probes = samples[:: math.ceil(len(samples) / (256 if network.eight_bits else 8))]
-    export(network, options.output, progress.people, math.radians(options.unseen_sigma), probes)
+    export(network, options.output, progress.people, doubt, samples)
     print(f"{options.output}: trained on {len(samples)} samples of {len({sample.person for sample in samples})} people")

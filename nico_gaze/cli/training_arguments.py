@@ -41,6 +41,7 @@ def add_training_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--start", type=Path, metavar="NAME_OR_FILE", help="go on from default, synthetic, or another run's .pt"
     )
+    parser.add_argument("--faults", type=Path, metavar="YAML", help="changes to the augmentation `camera`")
     parser.add_argument("--device", choices=("cpu", "cuda"), help="(default: cuda where there is one)")
     parser.add_argument("--threads", type=positive, default=1, help="more than the idle cores is very slow")
     parser.add_argument("--workers", type=positive, help="processes that make batches; a GPU needs many")
@@ -52,7 +53,9 @@ def add_training_arguments(parser: ArgumentParser) -> None:
 
 def plan_of(options: Namespace) -> "Plan":
     from nico_gaze.perception.face_shape import WEIGHTS_FOLDER
+    from nico_gaze.training.faults import Faults
     from nico_gaze.training.trainer import Plan
+    from nico_gaze.yaml_files import read_yaml
 
     settings, changes = (
         {name: getattr(options, name) for name in table if getattr(options, name) is not None}
@@ -60,6 +63,8 @@ def plan_of(options: Namespace) -> "Plan":
     )
     if settings and options.model != "deesco":
         raise GazeError(f"--{next(iter(settings)).replace('_', '-')} needs --model deesco")
+    if options.faults:
+        changes["faults"] = read_yaml(options.faults, Faults)
     shipped = {Path(path.stem): path for path in WEIGHTS_FOLDER.glob("*.pt")}
     start = shipped.get(options.start, options.start)
     return Plan(options.model, settings, changes, start, options.device, options.threads, options.workers or 0)

@@ -2,6 +2,7 @@
 
 import bisect
 import math
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,7 +11,11 @@ import numpy as np
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.pose import Pose
 
-MAX_POSE_AGE = 0.1  # seconds between an image and the nearest reading of the neck
+STILL = math.radians(0.3)  # between two readings of a joint at rest: a few steps of its encoder
+MAX_DRIFT = math.radians(1.5)  # that a turning joint may have made between a reading and an image
+HELD_PERIODS, LONGEST_HOLD = 2.5, 1.0  # for how many of its periods, and seconds, a joint at rest is believed
+
+Reading = tuple[float, float]  # stamp and angle
 
 
 @dataclass(frozen=True)
@@ -30,39 +35,50 @@ class Neck:
         return {name: head @ camera for name, camera in self.cameras.items()}
 
 
-class NeckHistory:
-    """Recent joint angles, read back at an image's stamp."""
+def _angle_at(stamp: float, readings: list[Reading], max_age: float) -> float | None:
+    if not readings:
+        return None
+    after = bisect.bisect(readings, (stamp,))
+    first = max(min(after - 1, len(readings) - 2), 0)
+    stamps, angles = zip(*readings[first : first + 2], strict=True)  # the two around the image, or the nearest two
+    age = min(abs(stamp - read) for read in stamps)
+    period, turn = stamps[-1] - stamps[0], abs(angles[-1] - angles[0])
+    if turn <= STILL:
+        known = age <= max(max_age, min(HELD_PERIODS * period, LONGEST_HOLD))
+    elif stamps[0] <= stamp <= stamps[-1] and period <= max_age:
+        known = True
+    else:
+        known = age <= max_age and turn * age <= MAX_DRIFT * period
+    return float(np.interp(stamp, stamps, angles)) if known else None
 
-    LENGTH = 2.0  # seconds
+
+class NeckHistory:
+    """Recent joint angles, read back at an image's stamp. One thread may add while another reads."""
+
+    LENGTH = 5.0  # seconds
 
     def __init__(self, neck: Neck) -> None:
         self.neck = neck
-        self._readings: dict[str, list[tuple[float, float]]] = {name: [] for name in neck.joints}
+        self._readings: dict[str, list[Reading]] = {name: [] for name in neck.joints}
+        self._lock = threading.Lock()
 
     def add(self, stamp: float, positions: Mapping[str, float]) -> None:
-        for name, readings in self._readings.items():
-            # NaN fails this too. NICO's neck turns 90° at most, so more is degrees or a fault.
-            if not abs(positions.get(name, math.nan)) <= math.pi:
-                continue
-            if readings and stamp < readings[-1][0] - 0.5:  # time has jumped back
-                readings.clear()
-            bisect.insort(readings, (stamp, positions[name]))
-            del readings[: bisect.bisect(readings, (stamp - self.LENGTH,))]
+        with self._lock:
+            for name, readings in self._readings.items():
+                # NaN fails this too. NICO's neck turns 90° at most, so more is degrees or a fault.
+                if not abs(positions.get(name, math.nan)) <= math.pi:
+                    continue
+                if readings and stamp < readings[-1][0] - 0.5:  # time has jumped back
+                    readings.clear()
+                bisect.insort(readings, (stamp, positions[name]))
+                del readings[: bisect.bisect(readings, (stamp - self.LENGTH,))]
 
     def camera_poses(self, stamp: float, max_age: float) -> dict[str, Pose]:
         angles = self.angles(stamp, max_age)
         return {} if angles is None else self.neck.camera_poses(angles)
 
     def angles(self, stamp: float, max_age: float) -> Array | None:
-        """None unless both joints were read within `max_age` of `stamp`."""
-        angles = []
-        for readings in self._readings.values():
-            after = bisect.bisect(readings, (stamp,))
-            near = [
-                reading for reading in readings[max(after - 1, 0) : after + 1] if abs(reading[0] - stamp) <= max_age
-            ]
-            if not near:
-                return None
-            times, values = zip(*near, strict=True)
-            angles.append(np.interp(stamp, times, values))
-        return np.array(angles)
+        """None while the neck turns between readings that are far apart, or once the readings have stopped."""
+        with self._lock:
+            angles = [_angle_at(stamp, readings, max_age) for readings in self._readings.values()]
+        return None if None in angles else np.array(angles)

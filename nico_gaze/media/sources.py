@@ -1,8 +1,7 @@
-"""Frames from an image, a folder, a video or a camera device."""
+"""Frames from an image, a folder or a video."""
 
 import itertools
 import math
-import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -42,12 +41,6 @@ def image_files(source: Path) -> list[Path]:
     )
 
 
-def is_device(source: str) -> bool:
-    return (source.startswith("/dev/") and not source.startswith("/dev/shm/")) or (
-        source.isdigit() and not Path(source).exists()
-    )
-
-
 def _video_frames(path: Path) -> Generator[Frame, None, None]:
     threads = max(cv2.getNumberOfCPUs() - 1, 1)  # leaves the pipeline a core
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
@@ -64,34 +57,6 @@ def _video_frames(path: Path) -> Generator[Frame, None, None]:
         # OpenCV reports damage as the end of the file, but then reads on.
         if any(capture.grab() for _ in range(LONGEST_DAMAGE)):
             raise GazeError(f"{path}: damaged after {stamp:.1f} s; re-encode it with ffmpeg to read the rest")
-    finally:
-        capture.release()
-
-
-def device_frames(
-    device: str, size: tuple[int, int] | None = None, rate: float = FOLDER_RATE, zoom: int = 0
-) -> Generator[Frame, None, None]:
-    """A V4L2 camera's frames, stamped with the wall clock. Raises when the camera is lost."""
-    capture = cv2.VideoCapture(int(device) if device.isdigit() else device, cv2.CAP_V4L2)
-    try:
-        if not capture.isOpened():
-            raise GazeError(
-                f"{device}: cannot open this camera; is it plugged in, free, and are you in the group `video`?"
-            )
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # USB cannot carry raw 1080p at 30 Hz
-        if size:
-            capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
-            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
-        capture.set(cv2.CAP_PROP_FPS, rate)
-        capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
-        if zoom and not (capture.set(cv2.CAP_PROP_ZOOM, zoom) and capture.get(cv2.CAP_PROP_ZOOM) == zoom):
-            raise GazeError(f"{device}: the camera did not accept zoom {zoom}")
-        while capture.grab():
-            stamp = time.time()
-            decoded, image = capture.retrieve()
-            if decoded:
-                yield Frame(image, stamp, device)
-        raise GazeError(f"{device}: the camera stopped sending")
     finally:
         capture.release()
 

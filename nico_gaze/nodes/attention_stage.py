@@ -4,14 +4,14 @@ import time
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import Header, String
+from std_msgs.msg import Header
 
 from nico_gaze import msg
 from nico_gaze.attention import stage
 from nico_gaze.attention.selection import Steadiness
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.nodes import messages
+from nico_gaze.nodes.announcer import ATTENTION, Announcer
 from nico_gaze.nodes.base import GazeNode, workspace_of
 from nico_gaze.nodes.display import Display
 from nico_gaze.nodes.live_objects import objects_of
@@ -19,8 +19,6 @@ from nico_gaze.nodes.perception_stages import DEPTH
 from nico_gaze.nodes.transforms import Transforms
 from nico_gaze.perception.gaze_stage import GazeFrame
 
-ATTENDED_OBJECT = "gaze/attended_object"
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 STEADINESS = ("min_probability", "switch_time", "blink_time")
 
 
@@ -31,15 +29,14 @@ class AttentionStage:
         self._stage = stage.AttentionStage(workspace, node.shared(objects_of))
         self._display = Display(node, workspace, self._stage.objects)
         self._transforms: Transforms = node.shared(Transforms)
-        self._attention = node.create_publisher(msg.AttentionArray, "gaze/attention", DEPTH)
+        self._attention = node.create_publisher(msg.AttentionArray, ATTENTION, DEPTH)
         self._table_point = node.create_publisher(PointStamped, "gaze/table_point", DEPTH)
-        self._attended = node.create_publisher(String, ATTENDED_OBJECT, LATCHED)
-        self._target: str | None = None
+        self._announcer = Announcer(node)
         self._last: tuple[float, str] | None = None  # when the newest frame came, and its frame_id
         node.declare(*STEADINESS, "timeout")
-        node.every(0.1, self._watch)
-        node.farewells.append(lambda: self._announce(""))
-        self._announce("")
+        node.every(0.1, self._watch, with_frames=True)
+        node.farewells.append(self._announcer.leave)
+        self._announcer.announce("")
 
     def receive(self, message: msg.GazeEstimateArray) -> None:
         self.process(messages.from_estimates(message), message.header)
@@ -49,7 +46,7 @@ class AttentionStage:
         with health.timing("attention"):
             self._stage.steadiness = Steadiness(*map(self._node.setting, STEADINESS))
             result = self._stage.attend(frame)
-        self._announce(result.attended or "")
+        self._announcer.announce(result.attended or "")
         if self._attention.get_subscription_count():
             self._attention.publish(messages.attention(result.people, header))
         if result.people and result.people[0].table_point is not None and self._table_point.get_subscription_count():
@@ -63,16 +60,11 @@ class AttentionStage:
             )
         self._display.show(result, header)
 
-    def _announce(self, target: str) -> None:
-        if target != self._target:
-            self._target = target
-            self._attended.publish(String(data=target))
-
     def _watch(self) -> None:
         if self._last and time.monotonic() - self._last[0] > self._node.setting("timeout"):
             header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=self._last[1])
             self._last = None
             self._stage.reset()
-            self._announce("")
+            self._announcer.announce("")
             self._attention.publish(messages.attention((), header))
             self._display.clear()

@@ -1,22 +1,16 @@
-"""What every node has: parameters, a health report, and a clean start and stop."""
+"""What every node has: parameters and a health report."""
 
-import signal
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-import cv2
-import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import ParameterException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
-from nico_gaze.attention.workspace import Workspace, read_workspace
+from nico_gaze.attention.workspace import Workspace, open_workspace
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.health import Health
 from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
@@ -44,6 +38,7 @@ class GazeNode(Node):
         self._table = parameters
         self.add_on_set_parameters_callback(self._check_numbers)
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.frame_group = MutuallyExclusiveCallbackGroup()  # what handles frames, on a thread of its own
         self.finished = False
         self.farewells: list[Callable[[], None]] = []
         self.health = Health(self)
@@ -78,39 +73,18 @@ class GazeNode(Node):
         self.declare(name)
         return self.get_parameter(name).value
 
-    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+    def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> None:
         """A timer in real time, which also runs while a bag's clock stands still."""
-        self.create_timer(seconds, callback, clock=self._steady_clock)
+        self.create_timer(seconds, callback, self.frame_group if with_frames else None, clock=self._steady_clock)
 
     def now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9
 
 
 def workspace_of(node: GazeNode) -> Workspace | None:
-    path = node.setting("workspace_file")
-    return read_workspace(path) if path else None
-
-
-def run_node(name: str, parameters: Mapping[str, Parameter], assemble: Callable[[GazeNode], object]) -> None:
-    cv2.setNumThreads(1)  # the views are too small to share out, and idle workers spin
-    # Our own handlers let a node still publish on its way out, and ignore a second Ctrl-C.
-    stop: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: stop.append(number))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node, executor = GazeNode(name, parameters), SingleThreadedExecutor()
+    text = node.setting("neck_degrees")
     try:
-        node.check_spelling()
-        assemble(node)
-        executor.add_node(node)
-        while not stop and not node.finished:
-            executor.spin_once(timeout_sec=0.2)
-    except (GazeError, ParameterException) as error:
-        node.get_logger().fatal(str(error))
-        sys.exit(1)
-    finally:
-        for farewell in node.farewells:
-            farewell()
-        executor.shutdown()
-        node.destroy_node()
-        rclpy.shutdown()
+        neck_degrees = [float(angle) for angle in text.strip("[] ").split(",")] if text else None
+    except ValueError as error:
+        raise GazeError(f"parameter neck_degrees: expected YAW,PITCH such as 0,20, not `{text}`") from error
+    return open_workspace(node.setting("workspace_file"), neck_degrees)

@@ -1,84 +1,134 @@
-"""A camera node for labs without a ROS 2 driver."""
+"""A node for one or both of NICO's eyes, for labs without a ROS 2 driver. It also plays recordings."""
 
+import heapq
+import math
 import threading
 import time
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
+from builtin_interfaces.msg import Time as Stamp
 from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lens
+from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import lens_for
-from nico_gaze.media import sources
 from nico_gaze.media.camera_info import info_topic
-from nico_gaze.media.frames import Frame
+from nico_gaze.media.devices import Framing, device_frames, is_device
+from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.health import ERROR
 from nico_gaze.nodes.images import image_message, info_message
 from nico_gaze.nodes.parameters import CAMERA
 
 RETRY = 1.0  # seconds between attempts to open a lost source
+SILENCE = 3.0  # seconds without an image from a device before it is a problem
+SAME_MOMENT = 0.002  # seconds; containers round their times
+
+
+class _Eye:
+    def __init__(self, node: GazeNode, prefix: str) -> None:
+        self.source: str = node.setting(f"{prefix}source")
+        lens_file = node.setting(f"{prefix}camera_file")
+        self.lens = read_lens(lens_file) if lens_file else None
+        self._frame_id = node.setting(f"{prefix}frame_id")
+        self.images = node.create_publisher(Image, node.setting(f"{prefix}topic"), 1)
+        self._infos = node.create_publisher(CameraInfo, info_topic(self.images.topic_name), 1)
+        self.failure: str | None = None
+        self.sent, self._last_sent = 0, time.monotonic()
+
+    @property
+    def problem(self) -> str | None:
+        silent = is_device(self.source) and time.monotonic() - self._last_sent > SILENCE
+        return self.failure or (f"{self.source}: open, but it sends no images; check its cable" if silent else None)
+
+    def send(self, image: Array, stamp: Stamp) -> None:
+        header = Header(stamp=stamp, frame_id=self._frame_id)
+        if self.lens:
+            self._infos.publish(info_message(lens_for(self.lens, (image.shape[1], image.shape[0])), header))
+        self.images.publish(image_message(image, header))
+        self.failure, self._last_sent = None, time.monotonic()
+        self.sent += 1
 
 
 class CameraDriver:
+    """Each device has a thread, so that one goes on when the other is lost. Recordings share one, to stay in step."""
+
     def __init__(self, node: GazeNode) -> None:
         self._node = node
-        self._settings = settings = {name: node.setting(name) for name in CAMERA}
-        self._lens = read_lens(settings["camera_file"]) if settings["camera_file"] else None
-        self._is_device = sources.is_device(settings["source"])
-        self._images = node.create_publisher(Image, settings["topic"], 1)
-        self._infos = node.create_publisher(CameraInfo, info_topic(self._images.topic_name), 1)
-        self._problem: str | None = None
-        self._sent = 0
+        node.declare(*CAMERA)
+        self._eyes = [_Eye(node, "")]
+        if node.setting("right_source"):
+            self._eyes.append(_Eye(node, "right_"))
         self._stop = threading.Event()
-        thread = threading.Thread(target=self._run, daemon=True)
-        thread.start()
+        threads = ThreadPoolExecutor(len(self._eyes))
+        self._jobs = [
+            threads.submit(self._keep_trying, [eye], partial(self._film, eye))
+            for eye in self._eyes
+            if is_device(eye.source)
+        ]
+        if recorded := [eye for eye in self._eyes if not is_device(eye.source)]:
+            self._jobs.append(threads.submit(self._keep_trying, recorded, partial(self._play, recorded)))
         node.every(0.25, self._report)
-        node.farewells += [self._stop.set, lambda: thread.join(2)]
+        node.farewells += [self._stop.set, threads.shutdown]
 
     def _report(self) -> None:
-        """On the node's thread, which alone touches its health."""
-        self._node.health.report("source", self._problem, ERROR)
-        self._node.health.totals["images sent"] = self._sent
+        for number, eye in enumerate(self._eyes):
+            self._node.health.report(f"source {number}", eye.problem, ERROR)
+        self._node.health.totals["images sent"] = sum(eye.sent for eye in self._eyes)
+        for job in self._jobs:
+            if job.done():
+                job.result()  # a thread that failed ends the node
+                self._node.finished = True
 
-    def _open(self) -> Generator[Frame, None, None]:
-        settings = self._settings
-        if not self._is_device:
-            return sources.file_frames(Path(settings["source"]).expanduser(), settings["rate"])
-        size = (settings["width"], settings["height"]) if settings["width"] and settings["height"] else None
-        return sources.device_frames(
-            settings["source"], size or (self._lens.size if self._lens else None), settings["rate"], settings["zoom"]
-        )
-
-    def _run(self) -> None:
+    def _keep_trying(self, eyes: list[_Eye], run: Callable[[], None]) -> None:
         while not self._stop.is_set():
             try:
-                with closing(self._open()) as frames:
-                    self._play(frames)
+                run()
             except (GazeError, OSError) as error:
-                self._problem = f"{error}; trying again"
+                eyes[0].failure = f"{error}; trying again"
                 self._stop.wait(RETRY)
             else:
-                if not self._settings["loop"]:
-                    self._node.finished = True
+                if not self._node.setting("loop"):
                     return
 
-    def _play(self, frames: Generator[Frame, None, None]) -> None:
-        start = time.monotonic() + 1 / self._settings["rate"]
-        for frame in frames:
-            if self._stop.wait(0 if self._is_device else start + frame.stamp - time.monotonic()):
+    def _film(self, eye: _Eye) -> None:
+        setting = self._node.setting
+        size = eye.lens.size if eye.lens else None
+        if setting("width") and setting("height"):
+            size = setting("width"), setting("height")
+        framing = Framing(setting("zoom"), setting("pan"), setting("tilt"))
+        frames = device_frames(eye.source, size, setting("rate"), None if framing == Framing() else framing)
+        with closing(frames):
+            for frame in frames:
+                if self._stop.is_set():
+                    return
+                decoding = round(1e9 * (time.time() - frame.stamp))
+                grabbed = max(self._node.get_clock().now().nanoseconds - decoding, 0)
+                eye.send(frame.image, Time(nanoseconds=grabbed).to_msg())
+
+    def _play(self, eyes: list[_Eye]) -> None:
+        rate = self._node.setting("rate")
+        # What is played only once must not be over before anybody listens.
+        while not self._node.setting("loop") and not all(eye.images.get_subscription_count() for eye in eyes):
+            if self._stop.wait(0.1):
                 return
-            stamp = self._node.get_clock().now()
-            if self._is_device:  # back to when it was grabbed, before it was decoded
-                stamp = Time(nanoseconds=max(stamp.nanoseconds - int(1e9 * (time.time() - frame.stamp)), 0))
-            header = Header(stamp=stamp.to_msg(), frame_id=self._settings["frame_id"])
-            if self._lens:
-                self._infos.publish(
-                    info_message(lens_for(self._lens, (frame.image.shape[1], frame.image.shape[0])), header)
-                )
-            self._images.publish(image_message(frame.image, header))
-            self._problem, self._sent = None, self._sent + 1
+        with ExitStack() as files:
+            streams = [
+                zip(files.enter_context(closing(file_frames(Path(eye.source).expanduser(), rate))), repeat(eye))
+                for eye in eyes
+            ]
+            start, moment = time.monotonic() + 1 / rate, -math.inf
+            for frame, eye in heapq.merge(*streams, key=lambda entry: entry[0].stamp):
+                if frame.stamp - moment > SAME_MOMENT:
+                    if self._stop.wait(start + frame.stamp - time.monotonic()):
+                        return
+                    moment, stamp = frame.stamp, self._node.get_clock().now().to_msg()
+                eye.send(frame.image, stamp)

@@ -12,6 +12,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from nico_gaze.advice import NOMINAL_LENS
+from nico_gaze.defaults import camera_frame
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.directions import Array
@@ -22,7 +23,6 @@ from nico_gaze.nodes.health import ERROR
 from nico_gaze.nodes.images import to_bgr
 from nico_gaze.nodes.matching import MatchingSubscription
 from nico_gaze.nodes.messages import seconds
-from nico_gaze.pipeline import camera_frame
 
 IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 SILENCE = 2.0  # seconds without an image before it is a problem
@@ -54,12 +54,14 @@ class _Eye:
         self._node, self._camera, self._deliver = node, camera, deliver
         self._lens = read_lens(lens_file) if lens_file else None
         self._frame = node.setting(f"{camera}_frame")
-        self._images = MatchingSubscription(node, node.setting(f"{camera}_topic"), IMAGE_TYPES, self._on_image)
+        self._images = MatchingSubscription(
+            node, node.setting(f"{camera}_topic"), IMAGE_TYPES, self._on_image, group=node.frame_group
+        )
         self._subscriptions = [self._images]
         if self._lens is None:
             types = {"sensor_msgs/msg/CameraInfo": CameraInfo}
             self._subscriptions.append(
-                MatchingSubscription(node, info_topic(self._images.topic), types, self._on_info, True)
+                MatchingSubscription(node, info_topic(self._images.topic), types, self._on_info, True, node.frame_group)
             )
         self._info: tuple[object, ...] = ()
         self._heard, self._stamp = time.monotonic(), 0.0
@@ -112,6 +114,7 @@ class _Eye:
         health.report(f"{self._camera} lens", {"assumed": assumed, "nominal": NOMINAL_LENS}.get(shot.lens.trust))
         self._count_drops(shot.stamp)
         self._deliver(shot)
+        self._heard = time.monotonic()  # a slow frame is no silence
 
     def _count_drops(self, stamp: float) -> None:
         """Frames that never reached us show as gaps between the stamps."""
@@ -133,7 +136,7 @@ class Cameras:
         self.paused = False
         self._eyes = [_Eye(node, name, files[name], self._deliver) for name in self.names]
         self._listeners: list[tuple[Callable[[Shot], None], Callable[[], bool]]] = []
-        node.every(0.25, self.refresh)
+        node.every(0.25, self.refresh, with_frames=True)
 
     def add_listener(self, callback: Callable[[Shot], None], wanted: Callable[[], bool] = lambda: True) -> None:
         self._listeners.append((callback, wanted))
@@ -145,5 +148,5 @@ class Cameras:
 
     def _deliver(self, shot: Shot) -> None:
         for callback, wanted in self._listeners:
-            if wanted():
+            if not self.paused and wanted():
                 callback(shot)

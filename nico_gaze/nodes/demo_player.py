@@ -11,7 +11,7 @@ from std_msgs.msg import Header, String
 from nico_gaze.errors import GazeError
 from nico_gaze.media.results import overlay_writer
 from nico_gaze.media.sources import FOLDER_RATE, file_frames, pair_in_order
-from nico_gaze.nodes.attention_stage import ATTENDED_OBJECT, LATCHED
+from nico_gaze.nodes.announcer import ATTENDED_OBJECT, LATCHED
 from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.display import OVERLAY
 from nico_gaze.nodes.images import image_message, to_bgr

@@ -27,7 +27,7 @@ class Display:
         self._attended: set[str | None] = set()
         self._drawn: object = None  # what the workspace's markers last showed
         node.shared(Cameras).add_listener(self._shots.append, lambda: self._overlay.get_subscription_count() > 0)
-        node.every(1.0, self._repeat)
+        node.every(1.0, self._repeat, with_frames=True)
 
     def show(self, result: Result, header: Header) -> None:
         self._attended = {person.attended for person in result.people}

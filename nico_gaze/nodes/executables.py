@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from nico_gaze import msg
+from nico_gaze.nodes.announcer import clear_target
 from nico_gaze.nodes.attention_stage import AttentionStage
-from nico_gaze.nodes.base import GazeNode, run_node
+from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.camera_driver import CameraDriver
 from nico_gaze.nodes.demo_player import DemoPlayer
 from nico_gaze.nodes.parameters import CAMERA, DEMO, PIPELINE
 from nico_gaze.nodes.perception_stages import ESTIMATES, FACES, HEAD_POSES, FaceStage, GazeStage, HeadPoseStage
+from nico_gaze.nodes.running import run_node
 from nico_gaze.nodes.tag_finder import TagFinder
 from nico_gaze.nodes.undistort_stage import UndistortStage
 
@@ -21,7 +23,7 @@ def _all_stages(node: GazeNode) -> None:
 
 def _fed_by(kind: type, topic: str, stage: Callable[[GazeNode], Any]) -> Callable[[GazeNode], None]:
     def assemble(node: GazeNode) -> None:
-        node.create_subscription(kind, topic, stage(node).receive, 1)
+        node.create_subscription(kind, topic, stage(node).receive, 1, callback_group=node.frame_group)
 
         def check() -> None:
             missing = f"nothing publishes {node.resolve_topic_name(topic)}; start the stage before this one"
@@ -58,6 +60,10 @@ def gaze_attention() -> None:
 
 def gaze_tags() -> None:
     run_node("gaze_tags", PIPELINE, TagFinder)
+
+
+def gaze_clear() -> None:
+    run_node("gaze_clear", PIPELINE, clear_target)
 
 
 def gaze_camera() -> None:

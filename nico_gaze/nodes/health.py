@@ -1,5 +1,6 @@
 """A node's entry in `/diagnostics`: its rates and times, and each problem with its fix."""
 
+import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -24,23 +25,27 @@ class Health:
         self._unpublished: dict[str, tuple[bytes, str]] = {}
         self._logged: dict[str, float] = {}
         self._since = time.monotonic()
+        self._lock = threading.Lock()  # frames are handled on another thread than the timer that publishes
 
     def report(self, kind: str, message: str | None, level: bytes = WARN) -> None:
         """A problem stands until its kind is reported with None."""
-        if message is None:
-            self._problems.pop(kind, None)
-            return
-        now = time.monotonic()
-        if kind not in self._problems and now - self._logged.get(kind, -LOG_INTERVAL) >= LOG_INTERVAL:
-            self._logged[kind] = now
-            self._node.get_logger().warning(message)
-        self._problems[kind] = self._unpublished[kind] = level, message
+        with self._lock:
+            if message is None:
+                self._problems.pop(kind, None)
+                return
+            now = time.monotonic()
+            if kind not in self._problems and now - self._logged.get(kind, -LOG_INTERVAL) >= LOG_INTERVAL:
+                self._logged[kind] = now
+                self._node.get_logger().warning(message)
+            self._problems[kind] = self._unpublished[kind] = level, message
 
     def count(self, name: str) -> None:
-        self._events[name] += 1
+        with self._lock:
+            self._events[name] += 1
 
     def record(self, name: str, seconds: float) -> None:
-        self._times[name].append(seconds)
+        with self._lock:
+            self._times[name].append(seconds)
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
@@ -50,12 +55,13 @@ class Health:
 
     def publish(self) -> None:
         elapsed, self._since = time.monotonic() - self._since, time.monotonic()
-        values = {f"{name} (Hz)": f"{count / elapsed:.1f}" for name, count in self._events.items()}
-        values |= {f"{name} (ms)": f"{1000 * fmean(times):.2f}" for name, times in self._times.items()}
-        values |= {name: str(total) for name, total in self.totals.items()}
-        problems = sorted((self._unpublished | self._problems).values(), reverse=True)
-        self._events, self._unpublished = Counter(dict.fromkeys(self._events, 0)), {}
-        self._times.clear()
+        with self._lock:
+            values = {f"{name} (Hz)": f"{count / elapsed:.1f}" for name, count in self._events.items()}
+            values |= {f"{name} (ms)": f"{1000 * fmean(times):.2f}" for name, times in self._times.items()}
+            values |= {name: str(total) for name, total in self.totals.copy().items()}
+            problems = sorted((self._unpublished | self._problems).values(), reverse=True)
+            self._events, self._unpublished = Counter(dict.fromkeys(self._events, 0)), {}
+            self._times.clear()
         status = DiagnosticStatus(
             level=problems[0][0] if problems else OK,
             name=self._node.get_fully_qualified_name(),

@@ -1,17 +1,21 @@
-"""What the launch files share."""
+"""What the launch files share. They run under ROS's own Python, which cannot see our environment's packages."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument
+from launch.actions import DeclareLaunchArgument, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.substitutions import FindPackageShare
 
 from launch import LaunchContext
 from nico_gaze.errors import GazeError
-from nico_gaze.nodes.environment import tuning
+from nico_gaze.nodes.environment import STAGE, Need, tuned
 from nico_gaze.nodes.parameters import Parameter
 
+SHARE = Path(FindPackageShare("nico_gaze").find("nico_gaze"))
 FLAG = ["true", "false", "True", "False"]
 COMMON = {
     "namespace": Parameter("", "Of the nodes and their gaze/ topics"),
@@ -40,24 +44,46 @@ def is_on(context: LaunchContext, name: str) -> bool:
     return context.launch_configurations[name].lower() == "true"
 
 
-def start(context: LaunchContext, executable: str, table: Mapping[str, Parameter], **more: Any) -> Node:
-    """One of our nodes, with the arguments in `table` as its parameters."""
-    arguments, values = context.launch_configurations, {}
-    for name, parameter in {**table, "use_sim_time": COMMON["use_sim_time"]}.items():
-        kind, text = type(parameter.default), arguments[name]
+def given_values(context: LaunchContext, table: Mapping[str, Parameter]) -> dict[str, Any]:
+    """The arguments in `table` that differ from their default, with their parameter's type."""
+    values = {}
+    for name, parameter in table.items():
+        kind, text = type(parameter.default), context.launch_configurations[name]
         if text != _text(parameter.default):
             try:
-                value = is_on(context, name) if kind is bool else kind(text)
+                values[name] = is_on(context, name) if kind is bool else kind(text)
             except ValueError as error:
                 raise GazeError(f"{name}:={text}: expected a number like {parameter.default}") from error
-            values[name] = ParameterValue(value, value_type=kind)
-    files = [arguments["params_file"]] if arguments["params_file"] else []
+    return values
+
+
+def end_launch(event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+    """One node's end is everyone's. Raising is the only way to make `ros2 launch` exit with a failure."""
+    if context.is_shutdown:
+        return None
+    if event.returncode:
+        raise GazeError(f"{event.process_name} ended with code {event.returncode}")
+    return Shutdown()
+
+
+def start(context: LaunchContext, executable: str, values: Mapping[str, Any], need: Need = STAGE, **more: Any) -> Node:
+    """One of our nodes, with `values` as its parameters."""
+    arguments = context.launch_configurations
+    parameters: list[Any] = []
+    if arguments["params_file"]:
+        path = Path(arguments["params_file"]).expanduser()
+        if not path.is_file():  # launch would go on without it
+            raise GazeError(f"params_file:={path}: no such file")
+        parameters.append(path)
+    values = {**values, **given_values(context, {"use_sim_time": COMMON["use_sim_time"]})}
+    if values:
+        parameters.append({name: ParameterValue(value, value_type=type(value)) for name, value in values.items()})
     return Node(
         package="nico_gaze",
         executable=executable,
         namespace=arguments["namespace"] or None,
-        parameters=[*files, *([values] if values else [])],
-        additional_env=tuning(context.environment),
+        parameters=parameters,
+        env=tuned(context.environment, SHARE, need),
         output="screen",
-        **more,
+        **{"on_exit": end_launch, **more},
     )

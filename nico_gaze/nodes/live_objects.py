@@ -7,13 +7,13 @@ from std_msgs.msg import Header
 from nico_gaze import msg
 from nico_gaze.attention.objects import Objects
 from nico_gaze.attention.workspace import TableObject
+from nico_gaze.defaults import camera_frame
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode, workspace_of
 from nico_gaze.nodes.poses import CameraPoses
 from nico_gaze.nodes.transforms import Transforms
-from nico_gaze.pipeline import camera_frame
 from nico_gaze.yaml_files import first_problem
 
 OBJECTS = "gaze/objects"

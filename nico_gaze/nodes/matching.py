@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 
 class MatchingSubscription:
@@ -15,10 +17,17 @@ class MatchingSubscription:
     """
 
     def __init__(
-        self, node: Node, topic: str, types: Mapping[str, type], callback: Callable[[Any], None], latched: bool = False
+        self,
+        node: Node,
+        topic: str,
+        types: Mapping[str, type],
+        callback: Callable[[Any], None],
+        latched: bool = False,
+        group: CallbackGroup | None = None,
     ) -> None:
         self._node, self._types, self._callback, self._latched = node, types, callback, latched
         self._name, self.topic = topic, node.resolve_topic_name(topic)
+        self._group = group
         self._subscription: Any = None
         self._fit: tuple[str, type, bool, bool] | None = None
         self.publishers = 0
@@ -47,7 +56,11 @@ class MatchingSubscription:
                 reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
             )
-            self._subscription = self._node.create_subscription(kind, name, self._callback, qos)
+            # rclpy would warn of a publisher that does not fit, although the next refresh follows it.
+            quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+            self._subscription = self._node.create_subscription(
+                kind, name, self._callback, qos, callback_group=self._group, event_callbacks=quiet
+            )
 
     def close(self) -> None:
         if self._subscription is not None:

@@ -1,9 +1,12 @@
-"""Every node parameter, once. The launch file offers each as an argument of the same name."""
+"""Every node parameter, once. The launch file offers each as an argument of the same name.
+
+The launch files import this under ROS's own Python, so it may need nothing but the standard library.
+"""
 
 from dataclasses import dataclass
 
 from nico_gaze.attention.selection import Steadiness
-from nico_gaze.geometry.neck import MAX_POSE_AGE
+from nico_gaze.defaults import JOINT_TOPIC, MAX_POSE_AGE, camera_frame, camera_topic
 from nico_gaze.perception.backends import CHOICES, DESCRIPTIONS, Backends
 
 
@@ -18,8 +21,8 @@ class Parameter:
 
 PIPELINE = {
     "camera": Parameter("left", "Which of NICO's eyes to read", choices=("left", "right", "stereo")),
-    "left_topic": Parameter("/nico/vision/left", "The left eye's Image or CompressedImage topic"),
-    "right_topic": Parameter("/nico/vision/right", "The right eye's Image or CompressedImage topic"),
+    "left_topic": Parameter(camera_topic("left"), "The left eye's Image or CompressedImage topic"),
+    "right_topic": Parameter(camera_topic("right"), "The right eye's Image or CompressedImage topic"),
     "camera_file": Parameter("", "Calibration of the one camera, or in stereo of the left; empty: use CameraInfo"),
     "right_camera_file": Parameter("", "Calibration of the right camera; empty: use CameraInfo"),
     "workspace_file": Parameter("", "The table, its objects and the cameras' poses; empty: no table results"),
@@ -34,7 +37,8 @@ PIPELINE = {
         "Where the cameras' poses come from; auto: the workspace's, or else TF",
         choices=("auto", "fixed", "neck", "tf"),
     ),
-    "joint_topic": Parameter("/NICOL/joint_states", "The neck's JointState topic"),
+    "joint_topic": Parameter(JOINT_TOPIC, "The neck's JointState topic"),
+    "neck_degrees": Parameter("", "YAW,PITCH of a neck that stands still; empty: read joint_topic"),
     "left_frame": Parameter("", "The left camera's optical frame; empty: the image's, or else left_eye_optical"),
     "right_frame": Parameter("", "The right camera's optical frame; empty: the image's, or else right_eye_optical"),
     "max_pose_age": Parameter(MAX_POSE_AGE, "Seconds between an image and the nearest pose", (0.0, 10.0), live=True),
@@ -55,12 +59,18 @@ PIPELINE = {
 
 CAMERA = {
     "source": Parameter("/dev/video0", "A V4L2 device, a video, a folder of images or one image"),
-    "topic": Parameter("/nico/vision/left", "Where the images go"),
-    "frame_id": Parameter("left_eye_optical", "The camera's optical frame"),
+    "topic": Parameter(camera_topic("left"), "Where the images go"),
+    "frame_id": Parameter(camera_frame("left"), "The camera's optical frame"),
     "camera_file": Parameter("", "The calibration to publish as CameraInfo; empty: none"),
+    "right_source": Parameter("", "The same for the right eye, which makes `source` the left; empty: one camera"),
+    "right_topic": Parameter(camera_topic("right"), "Where the right eye's images go"),
+    "right_frame_id": Parameter(camera_frame("right"), "The right camera's optical frame"),
+    "right_camera_file": Parameter("", "The right camera's calibration; empty: none"),
     "width": Parameter(0, "Pixels to ask of a device; 0: the calibration's, or else the device's own", (0, 8192)),
     "height": Parameter(0, "Pixels to ask of a device; 0: the calibration's, or else the device's own", (0, 8192)),
     "zoom": Parameter(0, "The device's digital zoom, which must be the calibration's; 0: leave it", (0, 800)),
+    "pan": Parameter(0, "The device's digital pan, which is set whenever zoom is", (-648000, 648000)),
+    "tilt": Parameter(0, "The device's digital tilt, which is set whenever zoom is", (-648000, 648000)),
     "rate": Parameter(30.0, "Images a second from a device or a folder; a video keeps its own", (0.1, 240.0)),
     "loop": Parameter(True, "Start a video or a folder again at its end"),
 }

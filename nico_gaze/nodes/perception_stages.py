@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import SetBool
 
 from nico_gaze import advice, msg
+from nico_gaze.defaults import camera_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.frames import Pairer
 from nico_gaze.nodes import messages
@@ -23,7 +24,6 @@ from nico_gaze.perception import gaze_stage
 from nico_gaze.perception.backends import DESCRIPTIONS, Backends
 from nico_gaze.perception.faces import CameraFaces
 from nico_gaze.perception.head_pose import CameraHeads, estimate_head_poses
-from nico_gaze.pipeline import camera_frame
 
 FACES, HEAD_POSES, ESTIMATES = "gaze/faces", "gaze/head_poses", "gaze/estimates"
 DEPTH = 5  # of the publishers, so that a slow recorder misses little
@@ -48,7 +48,6 @@ class FaceStage:
 
     def _on_pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         self._cameras.paused = request.data
-        self._cameras.refresh()
         self._node.health.report("paused", "paused: call gaze/pause with false to go on" if request.data else None)
         response.success, response.message = True, "paused" if request.data else "running"
         return response

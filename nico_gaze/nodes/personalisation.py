@@ -47,7 +47,7 @@ class Personalisation:
             self._stage.personalise(None)
             self._person, self._looks = 0, []
             return None, "No profile applies."
-        frames = [frame for heard, frame in self._recent if time.monotonic() - heard < LOOK and frame.people]
+        frames = [frame for heard, frame in self._recent.copy() if time.monotonic() - heard < LOOK and frame.people]
         if not frames:
             raise GazeError("nobody is in view")
         person = frames[-1].people[0].id

@@ -32,6 +32,8 @@ class CameraPoses:
         self._fixed = self._workspace.fixed_poses if self._workspace else {}
         neck = self._workspace.neck if self._workspace else None
         self.source = node.setting("pose_source")
+        if node.setting("neck_degrees") and self.source == "neck":
+            self.source = "fixed"
         if self.source == "tf" and not transforms.AVAILABLE:
             raise GazeError("pose_source tf needs tf2_ros, which this ROS install lacks")
         if (self.source == "neck" and not neck) or (self.source == "fixed" and not self._fixed):
@@ -67,6 +69,7 @@ class CameraPoses:
         if self.source == "neck":
             joints = " and ".join(self._history.neck.joints)
             fix = f"publish {joints} in radians on {self._node.setting('joint_topic')}, stamped by the camera's clock"
+            fix += " (at a low rate, they place the cameras only while the neck is still), or set neck_degrees"
         elif self.source == "tf":
             fix = f"publish TF from {self._workspace.frame} to {header.frame_id}, or give the workspace poses"
         else:

@@ -29,6 +29,12 @@ def offset(a: View, b: View) -> float:
     return math.dist(a.rotation[:, 2], b.rotation[:, 2]) * max(a.focal, b.focal) * MARGIN / INPUT_SIZE
 
 
+def overlap(a: View, b: View) -> bool:
+    """Whether two views are on one face: the same, or a part of it that was taken for a smaller face."""
+    smaller_over_larger = min(a.focal, b.focal) / max(a.focal, b.focal)
+    return offset(a, b) < 0.5 or offset(a, b) * smaller_over_larger < 0.4
+
+
 def change(a: View, b: View) -> float:
     return offset(a, b) + abs(math.log(a.focal / b.focal))
 

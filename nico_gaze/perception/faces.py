@@ -13,7 +13,7 @@ from nico_gaze.geometry.image_circle import zoom_contradicts
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.eye_patches import Strip, outline_centres
-from nico_gaze.perception.face_fit import SAME_FACE, Fit, change, offset
+from nico_gaze.perception.face_fit import SAME_FACE, Fit, change, overlap
 from nico_gaze.perception.face_shape import EYE_DISTANCE, average_face
 from nico_gaze.perception.landmarks import EYE_OUTLINES, eye_points, level_frame, portrait_view
 
@@ -142,7 +142,7 @@ class FaceTracker:
 
 
 def _is_new(view: View, found: dict[int, Fit]) -> bool:
-    return all(offset(view, other.view) > 0.5 for other in found.values())
+    return not any(overlap(view, other.view) for other in found.values())
 
 
 def _describe(id: int, fit: Fit, image: Array, lens: Lens, strip: Strip, portrait: bool) -> Face:

@@ -64,8 +64,9 @@ class GazeStage:
         if any(view.seen.lens_trust == "contradicted" for view in views):
             people = [replace(person, calibration_fits=False) for person in people]
         self.unpersonalised = frame = GazeFrame(first.stamp, frame_id, located, poses, people)
-        if self._profile is None or not people:
+        profile = self._profile  # a service may change it meanwhile
+        if profile is None or not people:
             return frame
         self._owner = self._owner or people[0].id
-        people = [self._profile.apply(p, frame.viewpoint) if p.id == self._owner else p for p in people]
+        people = [profile.apply(p, frame.viewpoint) if p.id == self._owner else p for p in people]
         return replace(frame, people=people)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from nico_gaze.geometry.directions import Array
 from nico_gaze.perception.eye_patches import Crop, Strip
+from nico_gaze.yaml_files import Positive, Section
 
 FORMAT_VERSION = 2
 METADATA_KEY = "nico_gaze"
@@ -16,12 +17,10 @@ METADATA_KEY = "nico_gaze"
 Output = Literal["angles", "sigma", "unusable", "size"]
 
 
-class Doubt(BaseModel):
+class Doubt(Section):
     """From a network's own sigma to its error on real people whom it has not seen. Pairs are yaw and pitch."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    scale: tuple[float, float] = (1.0, 1.0)
+    scale: tuple[Positive, Positive] = (1.0, 1.0)
     floor: tuple[float, float] = (0.0, 0.0)  # radians
 
     def widen(self, sigma: Array) -> Array:

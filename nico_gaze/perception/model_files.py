@@ -8,9 +8,9 @@ from nico_gaze.files import replacing
 
 # Later wheels no longer hold the models. The files are the same for every platform.
 WHEEL = Wheel(
-    "https://files.pythonhosted.org/packages/ad/83/56f760fecdc60de84c529d6c05c9dfc7d972617c6632bd254d5e021e5b16/"
-    "mediapipe-0.10.21-cp311-cp311-manylinux_2_28_x86_64.whl",
+    "mediapipe==0.10.21",
     "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3",
+    "manylinux_2_28_x86_64",
 )
 DETECTOR = "face_detection_full_range_sparse.tflite"
 MESH = "face_landmark.tflite"

@@ -14,6 +14,7 @@ from nico_gaze.synthesis.hair import Brows, Lashes, head_hair
 from nico_gaze.synthesis.lids import Lids, draw_lid_style, lid_heights
 from nico_gaze.synthesis.meshes import Mesh, join, vertex_normals
 from nico_gaze.synthesis.person import draw_person, draw_shape
+from nico_gaze.synthesis.recipe import USUAL, RenderRecipe
 from nico_gaze.synthesis.skin import paint_detail, paint_skin, scalp_mask, texture_coordinates
 from nico_gaze.synthesis.topology import SIDES, LidRegion, eye_centres, topology
 
@@ -55,13 +56,19 @@ def _lid_middles(skin: Array, region: LidRegion) -> Array:
 
 class Figure:
     def __init__(
-        self, stage: studio.Studio, rng: np.random.Generator, lowest: float, hairs: int, eyes: EyeKind = "seated"
+        self,
+        stage: studio.Studio,
+        rng: np.random.Generator,
+        lowest: float,
+        hairs: int,
+        eyes: EyeKind = "seated",
+        recipe: RenderRecipe = USUAL,
     ) -> None:
-        self.person = person = draw_person(rng)
+        self.person = person = draw_person(recipe.population, rng)
         self._topology = mesh = topology(lowest)
         shape = draw_shape(person, rng)
         self._eyeball = eyeball = draw_eyeball(person, rng)
-        self._style = draw_lid_style(person, rng)
+        self._style = draw_lid_style(person, recipe.lids, rng)
 
         # MakeHuman's helper eyeballs are too large, so ours are set against the lids instead.
         skin = mesh.drape(mesh.subdivide @ shape)

@@ -7,6 +7,7 @@ import numpy as np
 from nico_gaze.geometry.directions import Array
 from nico_gaze.synthesis.meshes import smoothstep
 from nico_gaze.synthesis.person import Person
+from nico_gaze.synthesis.recipe import LidShapes
 from nico_gaze.synthesis.topology import LidRegion
 
 PUPIL_DEPTH = 0.011  # from the eyeball's centre to where the pupil appears
@@ -32,23 +33,23 @@ class LidStyle:
         return replace(self, lower=lower, corner_follow=0, inner_reach=0, outer_lift=0, stretch=0, outer_wrap=0)
 
 
-def draw_lid_style(person: Person, rng: np.random.Generator) -> LidStyle:
+def draw_lid_style(person: Person, shapes: LidShapes, rng: np.random.Generator) -> LidStyle:
     asian = person.ancestry[1]
     single_lid = rng.random() < 0.6 * asian
     return LidStyle(
-        upper=float(np.clip(rng.normal(0.0041 - 0.0011 * asian - 0.0005 * person.age, 0.0008), 0.0015, 0.0058)),
-        lower=rng.normal(-0.0056 + 0.0005 * asian, 0.0007),
-        upper_follow=rng.uniform(0.82, 1.1),
-        lower_follow=rng.uniform(0.25, 0.52),
-        corner_follow=rng.uniform(0.04, 0.22),
-        roundness=rng.uniform(0.7, 1.1),
+        upper=float(np.clip(rng.normal(*shapes.upper) - 0.0011 * asian - 0.0005 * person.age, 0.0015, 0.0058)),
+        lower=rng.normal(*shapes.lower) + 0.0005 * asian,
+        upper_follow=rng.uniform(*shapes.upper_follow),
+        lower_follow=rng.uniform(*shapes.lower_follow),
+        corner_follow=rng.uniform(*shapes.corner_follow),
+        roundness=rng.uniform(*shapes.roundness),
         crease_height=rng.uniform(0.0018, 0.0055 - 0.002 * asian),
-        crease_depth=0.0 if single_lid else rng.uniform(0.2, 1),
+        crease_depth=0.0 if single_lid else rng.uniform(*shapes.crease_depth),
         hood=rng.uniform(0.5, 1) if single_lid else rng.beta(1, 2),
         inner_reach=rng.uniform(0, 0.003 - 0.001 * asian),
         outer_lift=rng.normal(-0.0009 + 0.0003 * asian, 0.0007),
-        stretch=rng.uniform(0, 0.16),
-        outer_wrap=rng.uniform(0.0005, 0.0035),
+        stretch=rng.uniform(*shapes.stretch),
+        outer_wrap=rng.uniform(*shapes.outer_wrap),
     )
 
 

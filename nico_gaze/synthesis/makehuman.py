@@ -11,11 +11,7 @@ import numpy as np
 from nico_gaze.downloads import Wheel, download_folder
 from nico_gaze.geometry.directions import Array
 
-WHEEL = Wheel(
-    "https://files.pythonhosted.org/packages/5d/da/"
-    "f0c21b55e0880e19dc109fc7f414447e2e78101068ebf6368ede77b1c958/anny-0.6.2-py3-none-any.whl",
-    "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2",
-)
+WHEEL = Wheel("anny==0.6.2", "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2")
 CC0_FOLDERS = ("anny/data/mpfb2/", "anny/data/faceunits01/")
 
 

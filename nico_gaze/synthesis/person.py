@@ -6,6 +6,7 @@ import numpy as np
 
 from nico_gaze.geometry.directions import Array
 from nico_gaze.synthesis import makehuman
+from nico_gaze.synthesis.recipe import Population, shares
 from nico_gaze.synthesis.topology import eye_centres
 
 ANCESTRIES = ("african", "asian", "caucasian")  # MakeHuman's three base shapes
@@ -48,10 +49,10 @@ def _blend(palette: Array, position: float) -> Array:
     return np.array([np.interp(position, np.linspace(0, 1, len(palette)), channel) for channel in palette.T])
 
 
-def draw_person(rng: np.random.Generator) -> Person:
-    ancestry = 0.3 * rng.dirichlet([0.6] * 3) + 0.7 * np.eye(3)[rng.choice(3, p=[0.25, 0.33, 0.42])]
-    male = bool(rng.random() < 0.5)
-    age = float(rng.uniform(-0.4, 0) if rng.random() < 0.08 else rng.beta(0.8, 1.6))
+def draw_person(population: Population, rng: np.random.Generator) -> Person:
+    ancestry = 0.3 * rng.dirichlet([0.6] * 3) + 0.7 * np.eye(3)[rng.choice(3, p=shares(population.ancestries))]
+    male = bool(rng.random() < population.men)
+    age = float(rng.uniform(-population.youngest, 0) if rng.random() < population.young else rng.beta(0.8, 1.6))
     darkness = float(np.clip(ancestry @ [0.95, 0.25, 0.08] + rng.normal(0, 0.15), 0, 1))
     hair = _blend(HAIR_COLOURS, rng.beta(1, 1.5) * ancestry[2] ** 1.5)
     if rng.random() < age - 0.45:
@@ -63,9 +64,9 @@ def draw_person(rng: np.random.Generator) -> Person:
         darkness=darkness,
         skin_colour=_blend(SKIN_TONES, darkness) * rng.lognormal(0, 0.04, 3),
         hair_colour=hair,
-        make_up=rng.uniform(0.3, 1) if rng.random() < (0.04 if male else 0.5) else 0.0,
-        eyewear=str(rng.choice(["none", "glasses", "tracker"], p=[0.64, 0.31, 0.05])),
-        axis_offset=np.radians([rng.normal(3.5, 1.3), rng.normal(0, 1.0)]),
+        make_up=rng.uniform(0.3, 1) if rng.random() < population.make_up[0 if male else 1] else 0.0,
+        eyewear=str(rng.choice(["none", "glasses", "tracker"], p=shares(population.eyewear))),
+        axis_offset=np.radians([rng.normal(*population.outward_axis), rng.normal(*population.upward_axis)]),
     )
 
 

@@ -12,6 +12,7 @@ from nico_gaze.media.sheets import write_sheet
 from nico_gaze.perception.eye_patches import Strip
 from nico_gaze.synthesis.figure import EyeKind, Figure
 from nico_gaze.synthesis.looks import SHUT_CLOSURE, draw_lamps, draw_look, draw_studio
+from nico_gaze.synthesis.recipe import RenderRecipe
 from nico_gaze.synthesis.studio import develop
 
 
@@ -34,21 +35,22 @@ FRAMINGS["loose-eyes"] = replace(FRAMINGS["eyes"], eyes="loose")
 FRAMINGS["stock-eyes"] = replace(FRAMINGS["eyes"], eyes="stock")
 
 
-def render_person(path: Path, framing: Framing, count: int, rng: np.random.Generator) -> None:
-    stage = draw_studio(rng)
-    figure = Figure(stage, rng, lowest=framing.lowest, hairs=framing.hairs, eyes=framing.eyes)
+def render_person(path: Path, framing: Framing, count: int, recipe: RenderRecipe, rng: np.random.Generator) -> None:
+    stage = draw_studio(rng, light=recipe.light)
+    figure = Figure(stage, rng, lowest=framing.lowest, hairs=framing.hairs, eyes=framing.eyes, recipe=recipe)
     pictures, labels = [], []
     width, height = framing.size
     for _ in range(count):
-        look = draw_look(rng)
-        draw_lamps(stage, look.view, rng)
+        look = draw_look(rng, recipe.gazes)
+        draw_lamps(stage, look.view, rng, recipe.light)
         landmarks = figure.pose(look.head, np.zeros(3), look.target, look.expression)
         # Centre the picture on the lids, which lie in front of the eyeballs' centres.
         camera = landmarks[:, :2].mean((0, 1)) - look.view[:, 2] * look.distance
         focal = framing.pixels_a_metre * look.distance
         linear = stage.render(look.view, camera, framing.size, focal, framing.samples)
         middle = linear[height // 4 : -height // 4, width // 4 : -width // 4]
-        pictures.append(develop(linear, rng.uniform(0.2, 0.36) * (1 - 0.5 * figure.person.darkness) / middle.mean()))
+        brightness = rng.uniform(*recipe.light.exposure) * (1 - 0.5 * figure.person.darkness)
+        pictures.append(develop(linear, brightness / middle.mean()))
         seen = (np.vstack([*landmarks, np.zeros(3)]) - camera) @ look.view
         pixels = focal * seen[:, :2] / seen[:, 2:] + [(width - 1) / 2, (height - 1) / 2]
         labels.append(
@@ -66,12 +68,12 @@ def render_person(path: Path, framing: Framing, count: int, rng: np.random.Gener
     write_sheet(path, list(zip(pictures, labels, strict=True)), {"pixels_a_metre": framing.pixels_a_metre, **about})
 
 
-def render_people(folder: Path, kind: str, people: Sequence[int], count: int, seed: int) -> None:
+def render_people(folder: Path, kind: str, people: Sequence[int], count: int, seed: int, recipe: RenderRecipe) -> None:
     """Render those of the numbered people that the folder lacks."""
     folder.mkdir(parents=True, exist_ok=True)
     framing = FRAMINGS[kind]
     missing = [number for number in people if not (folder / f"{number:05}.json").exists()]
     for number in tqdm(missing, unit="person", initial=len(people) - len(missing), total=len(people)):
         render_person(
-            folder / f"{number:05}.json", framing, count, np.random.default_rng([framing.stream, seed, number])
+            folder / f"{number:05}.json", framing, count, recipe, np.random.default_rng([framing.stream, seed, number])
         )

@@ -16,7 +16,7 @@ from nico_gaze.training.faults import Faults
 from nico_gaze.training.redirection import can_redirect, redirect, shut
 from nico_gaze.training.sets.sample import EyeSample
 
-EYE_RANGE = np.radians([38.0, 26.0])  # how far redirected eyes turn in the head
+EYE_RANGE = np.radians([38.0, 30.0])  # how far redirected eyes turn in the head
 DARKEST_LENS = 0.08  # sunglasses that pass less hide the eyes
 
 
@@ -55,14 +55,22 @@ def maybe_mirrored(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random
     return Example(eyes[..., ::-1], head * [-1, 1, -1], [1, 0] + places[::-1] * [-1, 1], gaze * [-1, 1], unusable)
 
 
+def _other_gaze(sample: EyeSample, faults: Faults, rng: np.random.Generator) -> Array:
+    """A direction near the true one that the eyes can reach in this head."""
+    for gaze in sample.gaze + np.radians(faults.redirection) * rng.normal(size=(8, 2)):
+        if np.linalg.norm((gaze - sample.head[:2]) / EYE_RANGE) < 1:
+            return gaze
+    return sample.gaze
+
+
 def _with_other_eyes(sample: EyeSample, faults: Faults, rng: np.random.Generator) -> EyeSample:
     """Real eyes are turned or shut. Rendered eyes get what real ones have more often."""
     if can_redirect(sample):
         if rng.random() < faults.shut:
             return shut(sample)
-        gaze = sample.gaze + np.radians(faults.redirection) * rng.normal(size=2)
-        if rng.random() < faults.redirected and np.linalg.norm((gaze - sample.head[:2]) / EYE_RANGE) < 1:
-            return redirect(sample, gaze, rng)
+        is_eye_contact = np.abs(sample.gaze).max() < 1e-3
+        if rng.random() < (faults.redirected_eye_contact if is_eye_contact else faults.redirected):
+            return redirect(sample, _other_gaze(sample, faults, rng), rng)
     if sample.landmarks is None:
         return sample
     strip, landmarks = sample.strip, sample.landmarks
@@ -96,8 +104,7 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
         strip = put_on_sunglasses(strip, sample.centres, transmission, rng)
     strip = degrade(strip, EYE_DISTANCE * sample.pixels_a_metre, faults, rng)
 
-    # Real patches carry their own tracker's error already.
-    jitter = 0.6 if sample.real else 1.0
+    jitter = faults.real_crop_error if sample.real else 1.0
     roll = rng.normal(0, math.radians(faults.roll_error))
     misplaced = faults.centre_error * (rng.normal(size=2) + rng.normal(size=(2, 2)))
     centres = sample.centres + jitter * sample.pixels_a_metre * misplaced
@@ -120,7 +127,8 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
     hidden = [0, 1] if transmission < DARKEST_LENS else _hide_eyes(patches, faults, rng)
     landmarks[hidden] = np.nan
 
-    head = sample.head + np.radians(faults.head_error) * rng.normal(size=3) - [0, 0, roll]
+    head_error = np.radians(faults.head_error) * (faults.real_head_error if sample.real else 1)
+    head = sample.head + head_error * rng.normal(size=3) - [0, 0, roll]
     unusable = float(sample.shut or len(hidden) == 2)
     gaze = _rolled(sample.gaze, roll)
     return Example(side_by_side(*patches), head, _places(sample, rng), gaze, unusable, size, landmarks)

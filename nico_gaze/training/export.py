@@ -1,6 +1,7 @@
 """From a torch network to the file that the pipeline runs."""
 
 import logging
+import math
 import warnings
 from pathlib import Path
 
@@ -90,8 +91,9 @@ def _store_in_half_precision(graph: onnx.GraphProto) -> None:
             graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
 
 
-def export(network: Network, path: Path, people: list[str], doubt: Doubt, probes: list[EyeSample]) -> None:
-    """Write `network` as ONNX, provided that the pipeline's runtime gives torch's answers for `probes`."""
+def export(network: Network, path: Path, people: list[str], doubt: Doubt, samples: list[EyeSample]) -> None:
+    """Write `network` as ONNX, provided that the pipeline's runtime gives torch's answers for some of `samples`."""
+    probes = samples[:: math.ceil(len(samples) / (256 if network.eight_bits else 8))]
     network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     eyes, head, places = inputs = inputs_of(probes, network.crop)
     feed = {"eyes": eyes.astype(np.float32), "head": head.astype(np.float32), "mask": position_masks(places)}

@@ -94,7 +94,7 @@ def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Arra
     }
     for axis, name in enumerate(("yaw", "pitch")):
         figures[f"{name}_bias_deg"] = mean_degrees(angles[:, axis] - truth[:, axis])
-        if np.ptp(truth[:, axis]):
+        if np.ptp(truth[:, axis]) > 0.01:
             figures[f"{name}_slope"] = round(float(np.polyfit(truth[:, axis], angles[:, axis], 1)[0]), 3)
     if (counted & shut).any():
         figures["shut_called_unusable"] = round(float(flagged[counted & shut].mean()), 3)
@@ -106,7 +106,7 @@ def _groups(samples: list[EyeSample]) -> dict[str, Array]:
     eyewear = np.array([sample.traits.get("eyewear", "") for sample in samples])
     darkness = np.array([sample.traits.get("skin_darkness", np.nan) for sample in samples], float)
     groups = {
-        f"{low} to {high} deg down": (low <= down) & (down < high) for low, high in pairwise((-30, 0, 15, 30, 45, 65))
+        f"{low} to {high} deg down": (low <= down) & (down < high) for low, high in pairwise((-35, 0, 15, 30, 45, 65))
     }
     groups |= {f"eyewear: {kind}": eyewear == kind for kind in ("none", "glasses", "tracker")}
     tones = zip(("light", "medium", "dark"), pairwise((0, 0.25, 0.55, 2)), strict=True)

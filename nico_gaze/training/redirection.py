@@ -14,8 +14,9 @@ from nico_gaze.perception.eye_patches import outline_centres
 from nico_gaze.training.sets.sample import EyeSample
 
 # In metres
-PUPIL_DEPTH = 0.011  # from the eyeball's centre to where the pupil appears
-CORNER_DEPTH = 0.007  # and to the middle of the eye's corners
+# From where the pupil appears to the eye's centre of rotation, which is nearer for a look up or down.
+PUPIL_DEPTHS = np.array([0.011, 0.0085])
+CORNER_DEPTH = 0.007  # from that centre to the middle of the eye's corners
 IRIS_RADIUS = 0.007  # with a margin, because its place is only estimated
 UPPER_REACH, LOWER_REACH = 0.009, 0.007  # how far from the lashes the skin still moves
 NARROWEST = 0.003  # an opening that shows less has too little iris to move
@@ -89,7 +90,8 @@ def _move_eye(strip: Array, outline: Array, iris_column: float, movement: _Movem
         grid = np.broadcast_to(source_columns, source_rows.shape).astype(np.float32), source_rows.astype(np.float32)
         return cv2.remap(strip, *grid, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
-    opening = np.clip(np.minimum(rows - new_top, new_bottom - rows) + np.minimum(new_bottom - new_top, 1), 0, 1).astype(np.float32)
+    depth_inside = np.minimum(rows - new_top, new_bottom - rows)
+    opening = np.clip(depth_inside + np.minimum(new_bottom - new_top, 1), 0, 1).astype(np.float32)
     strip[:, span] = cv2.blendLinear(layer(ball_columns, ball_rows), layer(columns, lid_rows), opening, 1 - opening)
 
     new_outline = outline.copy()
@@ -101,7 +103,7 @@ def _move_eye(strip: Array, outline: Array, iris_column: float, movement: _Movem
 def _moved(sample: EyeSample, movements: list[_Movement]) -> EyeSample:
     assert sample.outlines is not None
     gaze, head = direction_from_angles([sample.gaze, sample.head[:2]])
-    iris_offset = sample.pixels_a_metre * (PUPIL_DEPTH * gaze[0] - CORNER_DEPTH * head[0])
+    iris_offset = sample.pixels_a_metre * (PUPIL_DEPTHS[0] * gaze[0] - CORNER_DEPTH * head[0])
     strip, outlines = sample.strip.copy(), []
     for outline, movement in zip(sample.outlines, movements, strict=True):
         iris_column = outline[[0, 8], 0].mean() + iris_offset
@@ -112,7 +114,7 @@ def _moved(sample: EyeSample, movements: list[_Movement]) -> EyeSample:
 def redirect(sample: EyeSample, gaze: Array, rng: np.random.Generator) -> EyeSample:
     """The same face in the same pose, with its eyes turned to the yaw and pitch `gaze`."""
     new, old = direction_from_angles([gaze, sample.gaze])
-    travel = PUPIL_DEPTH * sample.pixels_a_metre * (new - old)[:2]
+    travel = PUPIL_DEPTHS * sample.pixels_a_metre * (new - old)[:2]
     upper, lower, corners = travel[1] * rng.uniform([0.65, 0.25, 0.04], [1.05, 0.55, 0.2])
     return replace(_moved(sample, [_Movement(travel, upper, lower, corners)] * 2), gaze=gaze)
 

@@ -76,3 +76,23 @@ def test_joints_are_interpolated_and_go_stale():
     history.add(1.0, {"head_z": 0.0, "head_y": 0.0})
     assert history.camera_poses(1.0, 0.1)
     assert history.camera_poses(10.01, 0.1) == {}
+
+
+@pytest.mark.parametrize(
+    ("yaws", "stamp", "expected"),
+    [
+        ([0.2, 0.2, 0.2], 0.74, 0.2),  # at rest, just before the next reading
+        ([0.2, 0.2, 0.202], 0.4, 0.2012),  # the encoder's jitter
+        ([0.2, 0.2, 0.2], 1.3, None),  # the readings have stopped
+        ([0.0, 0.1, 0.2], 0.58, None),  # turning, 2° past the last reading
+        ([0.0, 0.1, 0.2], 0.37, None),  # turning, between two
+        ([0.0, 0.1, 0.2], 0.51, 0.2),
+        ([0.0, 0.2, 0.2], 0.7, 0.2),  # at rest again
+    ],
+)
+def test_joints_at_4_hz_are_believed_only_while_they_rest(yaws, stamp, expected):
+    history = NeckHistory(neck("hamburg"))
+    for number, yaw in enumerate(yaws):
+        history.add(number / 4, {"head_z": yaw, "head_y": 0.0})
+    angles = history.angles(stamp, 0.1)
+    assert (None if angles is None else angles[0]) == pytest.approx(expected)

@@ -5,6 +5,7 @@ import pytest
 from nico_gaze.errors import GazeError
 from nico_gaze.media import sources
 from nico_gaze.media.camera_info import info_topic
+from nico_gaze.media.devices import device_frames
 from nico_gaze.media.frames import Pairer
 
 
@@ -57,7 +58,7 @@ def test_a_folder_is_read_in_natural_order_without_strays(tmp_path):
 
 def test_a_missing_device_says_what_to_check():
     with pytest.raises(GazeError, match="/dev/video63: cannot open"):
-        next(sources.device_frames("/dev/video63"))
+        next(device_frames("/dev/video63", None, 30))
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,13 @@ import os
 
 import pytest
 import rclpy
+from ament_index_python import get_package_share_path
 from ros_graph import Graph
 
-from nico_gaze.nodes.environment import tuning
+from nico_gaze.nodes.environment import SHELL, tuned
 
-os.environ.update(tuning(os.environ))  # as the launch files do; `colcon test` has not sourced build/activate
+# As build/activate does, which `colcon test` has not sourced.
+os.environ.update(tuned(os.environ, get_package_share_path("nico_gaze"), SHELL))
 
 
 @pytest.fixture

@@ -1,6 +1,11 @@
 """The parts that need `ros2 launch` and `tf2_ros`, which only a full ROS install has."""
 
+import math
+import os
+import re
 import shutil
+import signal
+import time
 
 import cv2
 import pytest
@@ -8,11 +13,12 @@ from geometry_msgs.msg import TransformStamped, Vector3
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.time import Time
-from ros_graph import FILES, STEREO, header
+from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, STEREO, header
 from support import DEMO, STEADY, TRUTH, degrees_between, demo_pipeline, looking_at
 
 from nico_gaze import msg
 from nico_gaze.nodes import messages
+from nico_gaze.nodes.neck_publisher import NeckPublisher
 from nico_gaze.perception.gaze_model import GazeModel
 from nico_gaze.perception.model_files import fetch_models
 from nico_gaze.perception.profile import Profile
@@ -44,6 +50,21 @@ def test_a_listener_reads_the_rep_155_frames(graph):
     assert degrees_between(gaze.rotation[:, 2], YELLOW["direction"]) < 7
     assert focus.position == pytest.approx(YELLOW["target"])
     assert left.rotation == pytest.approx(demo_pipeline().workspace.fixed_poses["left"].rotation)
+
+
+@pytest.mark.parametrize(("seconds", "frames"), [(0.04, 25), (0.4, 5)])
+def test_tf_does_not_wait_behind_slow_frames(graph, seconds, frames):
+    graph.start("gaze_pipeline", slowed=seconds, pose_source="tf", left_frame="eye", **FILES)
+    broadcaster, estimates = tf2_ros.TransformBroadcaster(graph.node), graph.heard["gaze/estimates"]
+
+    def place():
+        broadcaster.sendTransform(TransformStamped(header=header(time.time(), "table"), child_frame_id="eye"))
+
+    with graph.repeating(50, place), graph.repeating(30, graph.show(left=looking_at("robot"))):
+        graph.next("gaze/estimates", None, lambda message: message.located)
+        estimates.clear()
+        graph.until(lambda: len(estimates) >= frames)
+    assert sum(message.located for message in estimates) >= 0.9 * frames
 
 
 def test_the_camera_and_an_object_are_placed_by_tf(graph):
@@ -95,6 +116,35 @@ def test_the_launch_files(graph, layout):
             **arguments,
         )
     graph.attends("yellow_ball", timeout=60)
+
+
+@needs_launch
+@pytest.mark.parametrize("rate", [4, 50])
+def test_one_launch_plays_both_eyes_to_a_pipeline_on_a_neck(graph, rate):
+    joints = f"{graph.namespace}/joints"
+    topics = {"left_topic": "left", "right_topic": "right", "joint_topic": joints, "namespace": graph.namespace}
+    videos = {"source": DEMO / "left.mp4", "right_source": DEMO / "right.mp4", "loop": "false"}
+    with NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), joints, rate=rate):
+        process = launch(
+            graph, "gaze.launch.py", right_camera_file=DEMO / "right.yaml", **ON_A_NECK, **topics, **videos
+        )
+        graph.until(lambda: process.poll() is not None, timeout=90)
+    assert process.returncode == 0
+    assert list(filter(None, graph.targets())) == [target for target in STEADY if target != "away"]
+    assert "one eye only" not in graph.log.read_text()
+
+
+@needs_launch
+@pytest.mark.parametrize(("victim", "separate"), [("gaze_pipeline", False), ("gaze_face", True)])
+def test_a_killed_stage_clears_the_target_and_fails_the_launch(graph, victim, separate):
+    arguments = {"namespace": graph.namespace, "left_topic": "left", "separate_processes": separate}
+    process, show = launch(graph, "gaze.launch.py", **arguments, **FILES), graph.show(left=looking_at("robot"))
+    graph.attends("robot", show, timeout=60)
+    os.kill(
+        int(re.search(rf"{victim}-\d+\]: process started with pid \[(\d+)", graph.log.read_text())[1]), signal.SIGKILL
+    )
+    graph.attends("", show)
+    assert process.wait(30) == 1
 
 
 @needs_launch

@@ -34,7 +34,6 @@ from nico_gaze import msg
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes import messages
-from nico_gaze.nodes.environment import tuning
 from nico_gaze.nodes.markers import ATTENDED
 from nico_gaze.nodes.messages import from_point, point
 from nico_gaze.nodes.parameters import CAMERA, PIPELINE
@@ -86,8 +85,8 @@ def test_every_topic_agrees_with_the_python_api(graph, executables):
     assert [*from_point(found.origin), *from_point(found.direction)] == pytest.approx(
         [*expected.origin, *expected.direction], abs=1e-4
     )
-    assert (found.yaw, found.pitch, found.sigma) == pytest.approx(
-        (expected.yaw, expected.pitch, expected.sigma), abs=1e-4
+    assert (found.yaw, found.pitch, found.sigma, found.sigma_yaw, found.sigma_pitch) == pytest.approx(
+        (expected.yaw, expected.pitch, expected.sigma, expected.sigma_yaw, expected.sigma_pitch), abs=1e-4
     )
     assert dict(zip(attention.targets, attention.probabilities, strict=True))["yellow_ball"] == pytest.approx(
         expected.probability, abs=1e-3
@@ -215,6 +214,7 @@ def test_pause_parameters_remapping_diagnostics_and_ctrl_c(graph):
     [
         ({"camera_file": "gone.yaml"}, "gone.yaml: No such file"),
         ({"camera": "middle"}, "left, right, stereo"),
+        ({"neck_degrees": "level"}, "YAW,PITCH"),
         ({"timeout": -1}, "timeout"),
         ({"camera_fle": "left.yaml"}, "did you mean camera_file"),
     ],
@@ -231,19 +231,6 @@ def test_the_demo_plays_to_its_end(tmp_path):
     )
     assert "8 of 8 looks" in done.stdout, done.stdout + done.stderr
     assert (tmp_path / "demo.mp4").stat().st_size > 100_000
-
-
-@pytest.mark.parametrize(
-    "own",
-    [
-        {"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"},
-        {"FASTDDS_DEFAULT_PROFILES_FILE": "mine.xml"},
-        {"ROS_LOCALHOST_ONLY": "1"},
-    ],
-)
-def test_a_users_own_transport_settings_stay(own):
-    assert tuning({})["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("fastdds.xml")
-    assert list(tuning(own | {"MALLOC_TRIM_THRESHOLD_": "1"})) == ["MALLOC_MMAP_THRESHOLD_"]
 
 
 def test_every_parameter_is_documented():

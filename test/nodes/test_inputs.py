@@ -52,6 +52,7 @@ def test_late_reliable_and_best_effort_cameras_come_and_go(graph):
         if qos is BEST_EFFORT:
             graph.diagnoses("QoS is best effort")
         graph.unplug("left")
+    assert "No messages will be received" not in graph.log.read_text()
 
 
 def test_unstamped_images_get_the_time_of_arrival_and_leaving_clears_the_target(graph):
@@ -152,3 +153,18 @@ def test_the_camera_node_waits_for_its_source_and_sends_camera_info(graph, tmp_p
         graph.attends(target)
         folder.rename(tmp_path / target)
         graph.attends("")
+
+
+def test_two_videos_stay_in_step_through_a_restart(graph, tmp_path):
+    for eye, frames in (("left", 6), ("right", 4)):
+        video = cv2.VideoWriter(str(tmp_path / f"{eye}.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 10, (64, 48))
+        for number in range(frames):
+            video.write(np.full((48, 64, 3), 40 * number, np.uint8))
+        video.release()
+    left, right = graph.listen("left", Image), graph.listen("right", Image)
+    graph.start("gaze_camera", source=tmp_path / "left.mp4", right_source=tmp_path / "right.mp4", topic="left")
+    graph.until(lambda: len(right) > 14)
+    lefts = {seconds(image.header.stamp): image.data[0] for image in left}
+    pairs = [(lefts.get(seconds(image.header.stamp)), image.data[0]) for image in right[4:-1]]
+    assert all(in_left == in_right for in_left, in_right in pairs if in_left is not None)
+    assert sum(in_left is not None for in_left, _ in pairs) > 7

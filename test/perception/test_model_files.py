@@ -9,11 +9,16 @@ from nico_gaze.perception import model_files
 
 @pytest.fixture
 def wheel(tmp_path, monkeypatch):
-    path, folder = tmp_path / "models-1.whl", model_files.fetch_models()
+    """In a lab's mirror, which only pip's settings name."""
+    path, folder = tmp_path / "models-1-py3-none-any.whl", model_files.fetch_models()
     with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("models-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: models\nVersion: 1\n")
+        archive.writestr("models-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
         for name in model_files.HASHES:
             archive.write(folder / name, f"modules/{name}")
-    monkeypatch.setattr(model_files, "WHEEL", Wheel(path.as_uri(), sha256(path)))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    monkeypatch.setattr(model_files, "WHEEL", Wheel("models==1", sha256(path)))
     return path
 
 
@@ -28,7 +33,7 @@ def test_a_damaged_model_is_fetched_again_and_whole_ones_need_no_network(wheel, 
 
 @pytest.mark.parametrize(
     ("damage", "complaint"),
-    [(lambda path: path.write_bytes(b"x"), "pinned hash"), (lambda path: path.unlink(), "offline")],
+    [(lambda path: path.write_bytes(path.read_bytes() + b"x"), "pinned hash"), (lambda path: path.unlink(), "offline")],
 )
 def test_a_broken_download_leaves_nothing(wheel, tmp_path, damage, complaint):
     damage(wheel)

@@ -13,6 +13,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.perception.eye_patches import Crop, position_masks
 from nico_gaze.perception.gaze_model import GazeModel
 from nico_gaze.training.augmentation import maybe_mirrored, with_faults
+from nico_gaze.training.faults import Faults
 from nico_gaze.training.sets import read_eye_set
 
 
@@ -46,14 +47,14 @@ def test_the_synthetic_weights_saw_only_renders():
 def test_augmentation_turns_the_label_with_the_picture(cartoons):
     sample = next(sample for sample in read_eye_set(cartoons) if "0V_15H" in sample.name and not sample.gaze[1])
     rng = np.random.default_rng(0)
-    examples = [with_faults(sample, Crop(48, 32, False), rng) for _ in range(600)]
+    examples = [with_faults(sample, Crop(48, 32, False), Faults(), rng) for _ in range(600)]
     heights = [-np.median(np.nonzero(e.eyes[0, :, :48] <= np.percentile(e.eyes[0, :, :48], 6))[0]) for e in examples]
     assert np.corrcoef(heights, [example.target[1] for example in examples])[0, 1] > 0.1
 
 
 def test_mirroring_turns_the_label_with_the_picture(cartoons):
     sample, rng = next(s for s in read_eye_set(cartoons) if "_0V_15H" in s.name), np.random.default_rng(0)
-    examples = [maybe_mirrored(sample, Crop(48, 32, True), rng) for _ in range(10)]
+    examples = [maybe_mirrored(sample, Crop(48, 32, True), Faults(), rng) for _ in range(10)]
     seen = {(np.nonzero(e.eyes[0, :, :48] < 60)[1].mean() > 24, e.target[0] > 0) for e in examples}
     assert seen == {(True, True), (False, False)}
 
