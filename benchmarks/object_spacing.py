@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from nico_gaze.datasets import read_eye_set
+from nico_gaze.evaluation.eyes import predict
 from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles, optical_frame
-from nico_gaze.perception.gaze_model import GazeModel
-from nico_gaze.training.eye_evaluation import predict
-from nico_gaze.training.sets import read_eye_set
+from nico_gaze.perception.gaze.model import GazeModel
 
 CAMERA, EYES = np.array([0.1, 0, 0.34]), np.array([0.92, 0, 0.42])  # as in the demo
 REACHES = np.linspace(0.25, 0.7, 10)  # from the person's eyes, along the table

@@ -24,12 +24,12 @@ import numpy as np
 from nico_gaze import GazePipeline
 from nico_gaze import pipeline as pipeline_module
 from nico_gaze.attention.stage import AttentionStage
-from nico_gaze.attention.workspace import TableObject
 from nico_gaze.media.sources import file_frames
-from nico_gaze.perception.face_models import FaceMesh
-from nico_gaze.perception.faces import FaceTracker
-from nico_gaze.perception.gaze_model import GazeModel
-from nico_gaze.perception.gaze_stage import GazeStage
+from nico_gaze.people.stage import GazeStage
+from nico_gaze.perception.faces.models import FaceMesh
+from nico_gaze.perception.faces.tracker import FaceTracker
+from nico_gaze.perception.gaze.model import GazeModel
+from nico_gaze.scene.workspace import TableObject
 
 DEMO = Path(__file__).parents[1] / "demo"
 PEER = DEMO.parents[1] / "shared/peer/peer_chain.py"

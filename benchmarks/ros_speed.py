@@ -19,8 +19,8 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from nico_gaze.media.sources import file_frames
-from nico_gaze.nodes.images import image_message
-from nico_gaze.nodes.messages import seconds
+from nico_gaze.nodes.image_messages import image_message
+from nico_gaze.nodes.stamps import seconds
 
 DEMO = Path(__file__).parents[1] / "demo"
 WARM_UP, FRAMES = 120, 300

@@ -25,9 +25,9 @@ from ros_graph import Graph, header, raw_image
 from support import DEMO, NECK
 
 from nico_gaze import msg
+from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes import messages
-from nico_gaze.training.scene_evaluation import read_truth
 
 IMAGE = cv2.resize(
     [frame.image for frame in file_frames(NECK / "left.mp4")][2], (1280, 720), interpolation=cv2.INTER_AREA

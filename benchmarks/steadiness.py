@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 
 from nico_gaze import GazePipeline
+from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.media.sources import FOLDER_RATE, file_frames
-from nico_gaze.training.scene_evaluation import read_truth, true_target
 
 NOISE = 6  # grey levels, in each colour of each pixel
 SETTLED = 0.4  # seconds into a look

@@ -4,7 +4,7 @@ from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from nico_gaze.defaults import camera_frame, camera_topic
+from nico_gaze.defaults import Camera
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import declare_arguments, given_values, start
 from nico_gaze.nodes.parameters import CAMERA, Parameter
@@ -15,7 +15,7 @@ EYE = {"eye": Parameter("left", "Names the node, and sets the default topic and 
 def _nodes(context: LaunchContext) -> list[Node]:
     eye, values = context.launch_configurations["eye"], given_values(context, CAMERA)
     if eye == "right":
-        values = {"topic": camera_topic(eye), "frame_id": camera_frame(eye)} | values
+        values = {"topic": Camera.RIGHT.topic, "frame_id": Camera.RIGHT.frame_id} | values
     need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
     return [start(context, "gaze_camera", values, need, name=f"gaze_camera_{eye}")]
 

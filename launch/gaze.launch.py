@@ -9,17 +9,17 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from nico_gaze.defaults import WORKSPACE_FRAME, camera_frame
+from nico_gaze.defaults import WORKSPACE_FRAME, Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes import environment
-from nico_gaze.nodes.launching import SHARE, declare_arguments, end_launch, given_values, is_on, start
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
+from nico_gaze.nodes.launching import FLAG, SHARE, declare_arguments, end_launch, given_values, is_on, start
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS, Parameter
 
 STAGES = ("undistort", "face", "head_pose", "estimator", "attention")
 LAYOUT = {
     "separate_processes": Parameter(False, "Run each stage as its own node"),
     "stages": Parameter(",".join(STAGES), "Which stages run on this host; fewer than all implies separate_processes"),
-    "tags": Parameter(False, "Find the workspace's tagged_objects"),
+    "tags": Parameter("auto", "Find tagged_objects; auto: if the workspace has any", choices=("auto", *FLAG)),
     "rviz": Parameter(False, "Open rviz with the prepared view"),
 }
 EYES = {
@@ -29,19 +29,20 @@ EYES = {
 }
 
 
-def _workspace_frame(path: str) -> str:
+def _workspace(context: LaunchContext) -> dict[str, Any]:
+    """Empty if it cannot be read; the pipeline then says what is wrong."""
     try:
-        return yaml.load(Path(path).expanduser().read_bytes(), yaml.BaseLoader)["frame"].strip()
-    except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError):  # the pipeline says what is wrong
-        return WORKSPACE_FRAME
+        return dict(yaml.safe_load(Path(context.launch_configurations["workspace_file"]).expanduser().read_bytes()))
+    except (OSError, yaml.YAMLError, TypeError, ValueError, RecursionError):
+        return {}
 
 
 def _rviz(context: LaunchContext) -> Node:
     arguments = context.launch_configurations
     camera = "right" if arguments["camera"] == "right" else "left"
-    frame = arguments[f"{camera}_frame"] or camera_frame(camera)
+    frame = arguments[f"{camera}_frame"] or Camera(camera).frame_id
     if arguments["workspace_file"]:
-        frame = _workspace_frame(arguments["workspace_file"])
+        frame = str(_workspace(context).get("frame", WORKSPACE_FRAME)).strip()
     return Node(
         package="rviz2",
         executable="rviz2",
@@ -56,7 +57,7 @@ def _cameras(context: LaunchContext, pipeline: dict[str, Any]) -> Node:
     """The camera node, publishing where the pipeline listens."""
     first = "right" if pipeline.get("camera") == "right" else "left"
     values = given_values(context, EYES)
-    values |= {"topic": context.launch_configurations[f"{first}_topic"], "frame_id": camera_frame(first)}
+    values |= {"topic": context.launch_configurations[f"{first}_topic"], "frame_id": Camera(first).frame_id}
     values |= {name: pipeline[name] for name in ("right_topic", "camera_file", "right_camera_file") if name in pipeline}
     need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
     return start(context, "gaze_camera", values, need)
@@ -74,13 +75,14 @@ def _executables(context: LaunchContext) -> list[str]:
     if not stages <= set(STAGES):
         raise GazeError(f"stages: choose from {', '.join(STAGES)}")
     names = sorted(stages) if is_on(context, "separate_processes") or stages != set(STAGES) else ["pipeline"]
-    if is_on(context, "tags"):
+    has_tags = bool(_workspace(context).get("tagged_objects")) and "face" in stages
+    if is_on(context, "tags") or (context.launch_configurations["tags"] == "auto" and has_tags):
         names.append("tags")
     return [f"gaze_{name}" for name in names]
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
-    arguments, pipeline = context.launch_configurations, given_values(context, PIPELINE)
+    arguments, pipeline = context.launch_configurations, given_values(context, PIPELINE | TAGS)
     if arguments["right_source"]:
         if not arguments["source"]:
             raise GazeError("right_source needs source too; for the right eye alone, give source and camera:=right")
@@ -97,4 +99,4 @@ def _nodes(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*declare_arguments(PIPELINE | EYES | LAYOUT), OpaqueFunction(function=_nodes)])
+    return LaunchDescription([*declare_arguments(PIPELINE | TAGS | EYES | LAYOUT), OpaqueFunction(function=_nodes)])

@@ -1,7 +1,8 @@
 # What one person looks at. Geometry is in the enclosing message's frame.
 
 uint32 id                        # the person's, as in GazeEstimate
-string target                    # an object's id, "robot", or empty for nothing or unknown
+string state                     # on_target, ambiguous, elsewhere, eyes_hidden or unknown
+string target                    # an object's id, "robot", or empty; `state` then says why
 float64 probability              # of that answer [0 to 1]; 0 where there is no table result
 string[] targets                 # every object's id, "robot", and "" for nothing; empty with no table result
 float64[] probabilities          # one for each of them, summing to 1

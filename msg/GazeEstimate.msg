@@ -4,6 +4,7 @@ std_msgs/Header header           # the image's stamp; the workspace's frame, or 
 uint32 id                        # stays the same while the person is in view
 geometry_msgs/Point origin       # between the eyeball centres [m]
 geometry_msgs/Vector3 direction  # of the gaze [unit vector]
+geometry_msgs/Vector3 uncorrected_direction  # the same, before this person's profile
 float64 yaw                      # from the line to the camera, toward image right [rad]
 float64 pitch                    # from the line to the camera, upward [rad]
 float64 sigma                    # the root mean square of the next two [rad]

@@ -1,15 +1,33 @@
-"""Names and values that the launch files need too. They run under ROS's Python, so this imports nothing."""
+"""Names that the launch files need too. They run under ROS's Python, so this needs only the standard library."""
 
-MAX_POSE_AGE = 0.1  # seconds between an image and the nearest reading of a neck that may be turning
+from enum import Enum
+
 JOINT_TOPIC = "/NICOL/joint_states"
 NECK_JOINTS = ("head_z", "head_y")  # yaw and pitch
+OBJECTS_TOPIC = "gaze/objects"
 WORKSPACE_FRAME = "table"
 
 
-def camera_frame(camera: str) -> str:
-    """The name of a camera's optical frame, unless its driver gives one."""
-    return f"{camera}_eye_optical"
+class Word(str, Enum):
+    """An enum that is also its text, in files and messages. Python 3.10 has no StrEnum."""
+
+    __str__ = str.__str__
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec)
 
 
-def camera_topic(camera: str) -> str:
-    return f"/nico/vision/{camera}"
+class Camera(Word):
+    """One of NICO's eyes. A single camera is the left."""
+
+    LEFT = "left"
+    RIGHT = "right"
+
+    @property
+    def frame_id(self) -> str:
+        """The name of its optical frame, unless its driver gives one."""
+        return f"{self}_eye_optical"
+
+    @property
+    def topic(self) -> str:
+        return f"/nico/vision/{self}"

@@ -1,45 +1,61 @@
-"""The stages in order: face, head pose, gaze, attention."""
+"""The stages in order. ROS, the command line and Python all run this."""
 
 import math
+import time
 from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nico_gaze.attention.stage import AttentionStage, Result
-from nico_gaze.attention.workspace import Workspace, open_workspace
-from nico_gaze.defaults import camera_frame
+from nico_gaze.attention.events import Event
+from nico_gaze.attention.result import Result
+from nico_gaze.attention.stage import AttentionStage
+from nico_gaze.capture import Capture, Frame
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.camera_file import read_lens
+from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.lens import Lens, lens_for
+from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.perception.backends import Backends
-from nico_gaze.perception.gaze_stage import GazeStage
-from nico_gaze.perception.head_pose import CameraHeads, estimate_head_poses
-from nico_gaze.perception.profile import Profile
-from nico_gaze.yaml_files import read_yaml
+from nico_gaze.people.profile import Profile, read_profile
+from nico_gaze.people.stage import PeopleStage
+from nico_gaze.perception.backends import open_gaze_model
+from nico_gaze.perception.stages import FaceStage, HeadStage
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.scene import Scene
+from nico_gaze.scene.tags import TagSource
+from nico_gaze.scene.workspace import Workspace, open_workspace
+from nico_gaze.settings import Settings
+
+STAGES = ("face", "head pose", "gaze", "attention")
 
 
 class GazePipeline:
+    """A `Capture` goes in and a `Result` comes out. Joints and TF go to `rig`, and reported objects to `scene`."""
+
     def __init__(
         self,
-        lenses: Mapping[str, Lens] | None = None,
+        lenses: Mapping[Camera, Lens] | None = None,
         workspace: Workspace | None = None,
-        backends: Backends | None = None,
+        settings: Settings | None = None,
+        profile: Profile | None = None,
     ) -> None:
-        """`lenses` has the keys `left` and `right`. A camera without one is taken for a webcam."""
+        """`profile` is for the first primary person."""
         self.workspace = workspace
-        self.lenses = dict(lenses or {})
-        self._fixed_poses = workspace.fixed_poses if workspace else {}
-        self._backends = backends = backends or Backends()
-        self.gaze = GazeStage(backends.gaze_network(), workspace.frame if workspace else "")
-        self._attention = AttentionStage(workspace)
-        self._trackers = {"left": backends.face_tracker("left")}
-        self._head = backends.head_estimator()
-        self.views: list[CameraHeads] = []  # what each camera saw in the last frame
-        self.objects = self._attention.objects
+        self.settings = settings = settings or Settings()
+        self.rig = Rig(lenses or {}, workspace, settings)
+        self.scene = Scene(self.rig, settings)
+        model = open_gaze_model(settings)
+        self._faces = FaceStage(settings, model.card.strip)
+        self._heads = HeadStage(settings)
+        self.people = PeopleStage(model, self.rig.frame_id, profile)
+        self._attention = AttentionStage(self.scene, workspace.table if workspace else None, settings)
+        self._ended: list[Event] = []  # by `reset`, for the next result
+        tagged = workspace.tagged_objects if workspace and settings.tags else ()
+        self._tags = TagSource(tagged, settings) if tagged else None
 
     @classmethod
     def from_files(
@@ -49,48 +65,65 @@ class GazePipeline:
         right_camera: str | Path | None = None,
         person: str | Path | None = None,
         neck_degrees: Sequence[float] | None = None,
-        **backends: Any,
+        **settings: Any,
     ) -> "GazePipeline":
         """`neck_degrees` are the yaw and pitch of a neck that stands still.
 
-        `backends` are the fields of `Backends`, such as `gaze_model="synthetic"` or `preset="paper"`.
+        `settings` are the fields of `Settings`, such as `gaze_model="synthetic"` or `switch_time=0.2`.
         """
-        lenses = {name: read_lens(path) for name, path in (("left", camera), ("right", right_camera)) if path}
-        pipeline = cls(lenses, open_workspace(workspace, neck_degrees), Backends(**backends))
-        if person:
-            pipeline.gaze.personalise(read_yaml(person, Profile), source=str(person))
-        return pipeline
+        if unknown := settings.keys() - {setting.name for setting in fields(Settings)}:
+            raise GazeError(f"`{min(unknown)}` is not a setting")
+        lenses = read_lenses(camera, right_camera)
+        return cls(lenses, open_workspace(workspace, neck_degrees), Settings(**settings), read_profile(person))
 
-    def reset(self) -> None:
-        """Forget earlier frames, so that the next is treated alone. A profile goes to its primary person."""
-        for tracker in self._trackers.values():
-            tracker.reset()
-        self.gaze.reset()
-        self._attention.reset()
+    def read(self, capture: Capture) -> Result:
+        if self._tags and (report := self._tags.look(capture)):
+            self.scene.report(report, capture.now)
+        self.scene.advance(capture.now)
 
-    def lens(self, camera: str, image: Array) -> Lens:
-        """The camera's lens at this image's resolution."""
-        size = image.shape[1], image.shape[0]
-        return lens_for(self.lenses.get(camera), size)
+        times = [time.perf_counter()]
+        faces = self._faces.find(capture.shots)
+        times.append(time.perf_counter())
+        heads = self._heads.fit(faces)
+        times.append(time.perf_counter())
+        gazes = self.people.estimate(heads, capture.poses)
+        times.append(time.perf_counter())
+        result = self._attention.attend(gazes)
+        times.append(time.perf_counter())
+
+        durations = {stage: end - start for stage, (start, end) in zip(STAGES, pairwise(times), strict=True)}
+        events, self._ended = [*self._ended, *result.events], []
+        problems = (*capture.problems, *result.problems)
+        return replace(result, problems=problems, events=events, views=heads, durations=durations)
 
     def process(
-        self, image: Array | None, stamp: float, right: Array | None = None, poses: Mapping[str, Pose] | None = None
+        self, image: Array | None, stamp: float, right: Array | None = None, poses: Mapping[Camera, Pose] | None = None
     ) -> Result:
         """Read the gaze in a BGR image from the left camera, the right one, or both.
 
         `stamp` is in seconds. `poses` places the cameras of a moving head in the workspace's frame.
         """
-        images = {name: picture for name, picture in (("left", image), ("right", right)) if picture is not None}
+        images = {camera: given for camera, given in zip(Camera, (image, right), strict=True) if given is not None}
         if not images or not math.isfinite(stamp):
             raise GazeError("process() needs an image and a finite stamp")
-        self.views = views = []
-        for name, picture in images.items():
-            if not isinstance(picture, np.ndarray) or picture.dtype != np.uint8 or picture.shape[2:] != (3,):
-                raise GazeError("an image must be a uint8 array of rows x columns x 3, in BGR order")
-            if name not in self._trackers:
-                self._trackers[name] = self._backends.face_tracker(name)
-            seen = self._trackers[name].track(np.ascontiguousarray(picture), self.lens(name, picture), stamp)
-            views.append(estimate_head_poses(seen, self._head))
-        self.objects.expire(stamp)
-        poses = self._fixed_poses if poses is None else poses
-        return self._attention.attend(self.gaze.estimate(views, poses, camera_frame(views[0].seen.camera)))
+        frames = {camera: Frame(_checked(given), stamp) for camera, given in images.items()}
+        return self.read(self.rig.capture(frames, poses=poses))
+
+    def finish(self) -> list[Event]:
+        """The ends of the looks that are still going on, for when the frames stop."""
+        ended, self._ended = self._ended, []
+        return ended + self._attention.finish()
+
+    def reset(self) -> None:
+        """Forget earlier frames, so that the next is treated alone. A profile goes to its primary person."""
+        self._faces.reset()
+        self.people.reset()
+        self._ended += self._attention.finish()
+        if self._tags:
+            self._tags.reset()
+
+
+def _checked(image: Array) -> Array:
+    if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] != (3,):
+        raise GazeError("an image must be a uint8 array of rows x columns x 3, in BGR order")
+    return np.ascontiguousarray(image)

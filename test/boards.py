@@ -5,11 +5,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from support import DEMO, LENS, board_picture
 
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.calibration.board import Board
 from nico_gaze.calibration.table import lying_at
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.workspace import read_workspace
 
 BOARD, HALF = Board(9, 6, 0.024), LENS.resized((960, 540))
 CAMERAS = read_workspace(DEMO / "workspace.yaml").fixed_poses

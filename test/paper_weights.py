@@ -2,17 +2,16 @@
 
 import numpy as np
 import pytest
-from support import LENS, looking_at
+from support import LENS, faces_in, looking_at
 
-from nico_gaze.perception.backends import Backends
-from nico_gaze.perception.eye_patches import outline_centres
-from nico_gaze.perception.landmarks import EYE_OUTLINES
+from nico_gaze.perception.faces.landmarks import EYE_OUTLINES
+from nico_gaze.perception.gaze.eye_patches import outline_centres
 
 SCALE = 1280 / 1920
 
 
 def mesh_face():
-    (face,) = Backends().face_tracker("left").track(looking_at("yellow_ball"), LENS, 0.0).faces
+    (face,) = faces_in(looking_at("yellow_ball"))
     return face
 
 

@@ -22,7 +22,7 @@ from std_msgs.msg import Header, String
 from support import DEMO, NECK, TRUTH
 
 from nico_gaze import msg
-from nico_gaze.nodes.announcer import LATCHED
+from nico_gaze.nodes.outputs.objects import LATCHED
 
 FILES = {"camera_file": DEMO / "left.yaml", "workspace_file": DEMO / "workspace.yaml"}
 STEREO = FILES | {"camera": "stereo", "right_camera_file": DEMO / "right.yaml"}
@@ -32,10 +32,10 @@ BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SLOWED = """
 import time
 from nico_gaze.nodes import executables
-from nico_gaze.perception.faces import FaceTracker
+from nico_gaze.perception.faces.tracker import FaceTracker
 track = FaceTracker.track
 FaceTracker.track = lambda *arguments: (time.sleep({seconds}), track(*arguments))[1]
-executables.{executable}()
+executables.run("{executable}")
 """
 _namespaces = (f"/test{number}" for number in itertools.count())
 

@@ -8,13 +8,18 @@ import numpy as np
 import pytest
 
 from nico_gaze import GazePipeline
+from nico_gaze.capture import Shot
 from nico_gaze.cli.main import main
+from nico_gaze.defaults import Camera
+from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.directions import angle_between, unit
 from nico_gaze.geometry.view import sample_at
 from nico_gaze.media.sources import file_frames
-from nico_gaze.perception.people import PersonGaze
-from nico_gaze.training.scene_evaluation import read_truth
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.perception.gaze.eye_patches import Strip
+from nico_gaze.perception.stages import FaceStage
+from nico_gaze.settings import Models
 
 ROOT = Path(__file__).parents[1]
 CONFIG, DEMO, NECK = ROOT / "config", ROOT / "demo", ROOT / "test/data/neck"
@@ -62,23 +67,36 @@ def seen_through(image, lens, rotation=None):
 
 
 def gaze_at(target, origin=(0.9, 0, 0.4), sigma=0.05, id=1, eyes_usable=True, calibration_fits=True):
+    """`sigma` is one number, or yaw's and pitch's."""
     origin = np.array(origin, float)
     direction = unit(np.subtract(target, origin))
+    sigma_yaw, sigma_pitch = np.broadcast_to(sigma, 2)
     return PersonGaze(
-        id,
-        origin,
-        direction,
-        sigma,
-        sigma,
-        0.0,
-        0.0,
-        np.eye(3),
-        np.zeros((3, 3)),
-        eyes_usable,
-        70.0,
-        None,
-        calibration_fits,
+        id=id,
+        origin=origin,
+        direction=direction,
+        uncorrected=direction,
+        sigma_yaw=sigma_yaw,
+        sigma_pitch=sigma_pitch,
+        yaw=0.0,
+        pitch=0.0,
+        head_rotation=np.diag([-1.0, -1, 1]),
+        origin_covariance=np.zeros((3, 3)),
+        eyes_usable=eyes_usable,
+        eye_pixels=70.0,
+        eye_distance=None,
+        calibration_fits=calibration_fits,
+        personalised=False,
     )
+
+
+def shot(image, stamp=0.0, lens=LENS):
+    return Shot(Camera.LEFT, image, stamp, lens, "eye")
+
+
+def faces_in(image, **models):
+    (seen,) = FaceStage(Models(**models), Strip()).find([shot(image)])
+    return seen.faces
 
 
 def plane_picture(texture, pixels_a_metre, pose, lens):
@@ -93,7 +111,7 @@ def plane_picture(texture, pixels_a_metre, pose, lens):
 
 
 def tag_picture(tag, size, pose, lens):
-    from nico_gaze.perception.tags import DICTIONARY
+    from nico_gaze.scene.tags import DICTIONARY
 
     marker = np.pad(cv2.aruco.generateImageMarker(DICTIONARY, tag, 96), 12, constant_values=255)
     return plane_picture(marker, 96 / size, pose, lens)

@@ -22,9 +22,9 @@ from support import (
 
 from nico_gaze import GazePipeline
 from nico_gaze.errors import GazeError
+from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.media.sources import file_frames
-from nico_gaze.training.scene_evaluation import read_truth, true_target
 
 WIDE = read_lens(CONFIG / "see3cam_zoom100.yaml")
 BLACK = np.zeros((1080, 1920, 3), np.uint8)

@@ -4,22 +4,22 @@ import pytest
 from support import shared
 
 from nico_gaze import GazePipeline
+from nico_gaze.evaluation.eyes import evaluate_eyes
+from nico_gaze.evaluation.head_poses import evaluate_photos
+from nico_gaze.evaluation.scenes import evaluate_scenes, scene_folders
 from nico_gaze.media.sources import read_image
-from nico_gaze.perception.backends import Backends
-from nico_gaze.training.eye_evaluation import evaluate_eyes
-from nico_gaze.training.photo_evaluation import evaluate_photos
-from nico_gaze.training.scene_evaluation import evaluate_scenes, scene_folders
+from nico_gaze.settings import Models
 
 
 def test_table_scenes():
-    figures = evaluate_scenes(scene_folders(shared("data/scenes")), Backends())[0]
+    figures = evaluate_scenes(scene_folders(shared("data/scenes")), Models())[0]
     assert figures["left_camera"]["right_target"] >= 0.85
     assert figures["left_camera"]["table_mean_deg"] <= 6
     assert figures["stereo"]["origin_median_cm"] <= 1.5
 
 
 def test_head_pose_on_real_photos():
-    figures = evaluate_photos(shared("data/aflw2000"), Backends())[0]
+    figures = evaluate_photos(shared("data/aflw2000"), Models())[0]
     assert figures["found"] >= 0.97 * figures["photos"]
     assert max(figures[f"{axis}_error_deg"] for axis in ("pitch", "yaw", "roll")) <= 5
 

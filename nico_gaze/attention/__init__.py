@@ -1,1 +1,1 @@
-"""From gaze rays to targets: the workspace, the table and target selection."""
+"""From gaze rays to targets: likelihood, selection and events."""

@@ -3,32 +3,43 @@
 import numpy as np
 
 from nico_gaze.geometry.directions import Array
-from nico_gaze.perception.people import PersonGaze
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.scene.targets import Targets
 
 TAIL = 8.0  # degrees of freedom of the Student distribution of gaze errors
 # Before the ray is known, a steradian of nothing is as likely as this many objects.
 NOTHING_DENSITY = 0.6
 
 
-def target_probabilities(gaze: PersonGaze, centres: Array, sizes: Array) -> Array:
-    """One probability for each box, and a last one for looking at none of them.
+def _angles_from_ray(in_ray_frame: Array) -> Array:
+    """For each point, its angle from the ray, as a vector toward it across the ray."""
+    across, along = in_ray_frame[:, :2], in_ray_frame[:, 2]
+    off_axis = np.hypot(across[:, 0], across[:, 1]) + 1e-12
+    return across * (np.arctan2(off_axis, along) / off_axis)[:, None]
 
-    A box is judged by its angle from the ray, against the spread that the gaze's sigmas, the box's
+
+def _student_density(misses: Array, covariances: Array) -> Array:
+    """In two dimensions, written out because NumPy's general solver is slow on many small matrices."""
+    x, y = misses.T
+    xx, xy, _, yy = covariances.reshape(-1, 4).T
+    determinant = xx * yy - xy * xy
+    squared_distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
+    return (1 + squared_distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))
+
+
+def target_probabilities(gaze: PersonGaze, targets: Targets) -> Array:
+    """One probability for each target, and a last one for looking at none of them.
+
+    A target is judged by its angle from the ray, against the spread that the gaze's sigmas, the target's
     own size and the doubt about the eyes' position give together.
     """
     axes = gaze.ray_frame
-    across = axes[:, :2]
-    x, y, z = ((centres - gaze.origin) @ axes).T
-    off_axis = np.hypot(x, y) + 1e-12
-    to_angle = np.arctan2(off_axis, z) / off_axis
-    x, y = x * to_angle, y * to_angle
+    in_ray_frame = (targets.positions - gaze.origin) @ axes
+    squared_ranges = np.einsum("ij,ij->i", in_ray_frame, in_ray_frame) + 1e-6
 
-    products = across[:, [0, 0, 1]] * across[:, [0, 1, 1]]
-    origin_spread = (across.T @ gaze.origin_covariance @ across)[[0, 0, 1], [0, 1, 1]]
-    xx, xy, yy = ((sizes / 4) ** 2 @ products + origin_spread).T / (off_axis**2 + z**2 + 1e-6)
-    xx, yy = xx + gaze.sigma_yaw**2, yy + gaze.sigma_pitch**2
-    determinant = xx * yy - xy * xy
-    distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
-    density = (1 + distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))
-    odds = np.append(density, NOTHING_DENSITY)
+    across = axes[:, :2]
+    in_metres = across.T @ (targets.spreads + gaze.origin_covariance) @ across
+    in_radians = in_metres / squared_ranges[:, None, None] + [[gaze.sigma_yaw**2, 0], [0, gaze.sigma_pitch**2]]
+
+    odds = np.append(_student_density(_angles_from_ray(in_ray_frame), in_radians), NOTHING_DENSITY)
     return odds / odds.sum()

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nico_gaze.attention.workspace import Table
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.rays import meet_plane
-from nico_gaze.perception.people import PersonGaze
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.scene.workspace import Table
 
 
 def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Array, Array] | tuple[None, None]:

@@ -9,8 +9,8 @@ import numpy as np
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array, angle_between, angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.perception.people import PersonGaze, sight_frame
-from nico_gaze.perception.profile import GAINS, Profile
+from nico_gaze.people.gaze import PersonGaze, sight_frame
+from nico_gaze.people.profile import GAINS, Profile
 
 MAX_MISS = math.radians(25)  # a look further than this from its target went elsewhere
 MIN_SPREAD = math.radians(12)  # of the targets along an axis, for its gain to be fitted
@@ -30,7 +30,7 @@ class KnownLook:
     def of(cls, frames: Sequence[tuple[PersonGaze, Pose, Array]]) -> "KnownLook":
         """The middle of some frames, each with its camera and the target's position."""
         rows = [
-            angles_from_direction(np.array([gaze.direction, target - gaze.origin]) @ sight_frame(gaze.origin, camera))
+            angles_from_direction(np.array([gaze.uncorrected, target - gaze.origin]) @ sight_frame(gaze.origin, camera))
             for gaze, camera, target in frames
         ]
         seen, true = np.median(rows, 0)

@@ -10,11 +10,12 @@ import numpy as np
 from nico_gaze.calibration import adjustment
 from nico_gaze.calibration.adjustment import Report, as_pose, as_vector, offsets_of, rms
 from nico_gaze.calibration.board import Corners
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.geometry.neck import Neck
 from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.scene.neck import Neck
 
 FEWEST_NECK_VIEWS, ENOUGH_NECK_VIEWS = 6, 12
 NECK_TRAVEL = (0.5, 0.25)  # radians of yaw and of pitch
@@ -101,21 +102,21 @@ def calibrate_fixed(views: Sequence[TableView], lens: Lens, board: Pose) -> tupl
 
 
 def _left_of(neck: Neck) -> Callable[[TableView], Pose]:
-    return lambda view: neck.camera_poses(np.asarray(view.joints))["left"]
+    return lambda view: neck.camera_poses(np.asarray(view.joints))[Camera.LEFT]
 
 
 def _fit_neck(views: Sequence[TableView], lens: Lens, board: Pose, start: Neck) -> tuple[Neck, Array]:
     """The base and the camera move. The offset between the two axes is the robot model's, and stays."""
 
     def moved(x: Array) -> Neck:
-        return replace(start, base=as_pose(x[:6]), cameras={"left": as_pose(x[6:])})
+        return replace(start, base=as_pose(x[:6]), cameras={Camera.LEFT: as_pose(x[6:])})
 
     def offsets(x: Array) -> list[Array]:
         return _offsets(views, lens, board, _left_of(moved(x)))
 
     base = _rough_camera(views[0], lens, board) @ _left_of(replace(start, base=IDENTITY))(views[0]).inverse()
     found = adjustment.fit(
-        lambda x: np.concatenate(offsets(x)), np.append(as_vector(base), as_vector(start.cameras["left"]))
+        lambda x: np.concatenate(offsets(x)), np.append(as_vector(base), as_vector(start.cameras[Camera.LEFT]))
     )
     return moved(found), np.array([rms(part) for part in offsets(found)])
 
@@ -126,7 +127,9 @@ def calibrate_neck(views: Sequence[TableView], lens: Lens, board: Pose, nominal:
     # A wrong sign fits too, with the neck or the camera upside down.
     tries = [_fit_neck(views, lens, board, replace(nominal, signs=signs)) for signs in product((1, -1), (1, -1))]
     upright = [
-        (neck, e) for neck, e in tries if neck.base.rotation[2, 2] > 0.7 and neck.cameras["left"].rotation[1, 0] < -0.7
+        (neck, e)
+        for neck, e in tries
+        if neck.base.rotation[2, 2] > 0.7 and neck.cameras[Camera.LEFT].rotation[1, 0] < -0.7
     ]
     if not upright:
         raise GazeError("no upright neck fits these views; check that the yaw and pitch joints are not swapped")

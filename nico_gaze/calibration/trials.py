@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError
 
-from nico_gaze.attention.stage import Person, Result
-from nico_gaze.attention.workspace import ROBOT
+from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.calibration.person import KnownLook
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array, angle_between, unit
 from nico_gaze.geometry.rays import miss_at_height
-from nico_gaze.media.tables import read_table
+from nico_gaze.media.csv_files import read_csv
+from nico_gaze.scene.workspace import ROBOT
 from nico_gaze.yaml_files import Section, first_problem
 
 SETTLING = 0.4  # share of a timed look that passes before it counts
@@ -38,7 +38,7 @@ class Cue(Section):
 
 def read_cues(path: Path) -> list[Cue]:
     try:
-        cues = [Cue.model_validate(row) for row in read_table(path)]
+        cues = [Cue.model_validate(row) for row in read_csv(path)]
     except ValidationError as error:
         raise GazeError(f"{path}: {first_problem(error)}") from error
     if not cues or not all(cue.image or {"start_s", "length_s"} <= cue.model_fields_set for cue in cues):
@@ -56,11 +56,11 @@ class Trial:
         person = result.people[0] if result.people else None
         if usable := bool(person and result.located and person.eyes_usable and person.calibration_fits):
             self.results.append(result)
-            self.position = result.position_of(self.cue.target)
+            self.position = result.targets.position_of(self.cue.target)
         return usable
 
     @property
-    def people(self) -> list[Person]:
+    def people(self) -> list[PersonResult]:
         return [result.people[0] for result in self.results]
 
     @property

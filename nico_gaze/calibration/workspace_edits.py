@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 
-from nico_gaze.attention.workspace import Placement, TableObject, Workspace, placements
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.neck import Neck
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.neck import Neck
+from nico_gaze.scene.workspace import Placement, TableObject, Workspace, placements
 
 
-def _cameras(workspace: Workspace) -> Mapping[str, Pose]:
+def _cameras(workspace: Workspace) -> Mapping[Camera, Pose]:
     return workspace.neck.kinematics.cameras if workspace.neck else workspace.fixed_poses
 
 
-def _with_cameras(workspace: Workspace, cameras: Mapping[str, Pose], step: str) -> Workspace:
+def _with_cameras(workspace: Workspace, cameras: Mapping[Camera, Pose], step: str) -> Workspace:
     placed = {"cameras": placements(cameras)}
     calibrated = tuple(sorted({*workspace.calibrated, step}))
     nominal = workspace.nominal and not {"table", "stereo" if "right" in cameras else "table"} <= set(calibrated)
@@ -21,15 +22,17 @@ def _with_cameras(workspace: Workspace, cameras: Mapping[str, Pose], step: str) 
     return workspace.model_copy(update={**changes, "calibrated": calibrated, "nominal": nominal})
 
 
-def _around(left: Pose, old: Mapping[str, Pose]) -> dict[str, Pose]:
+def _around(left: Pose, old: Mapping[Camera, Pose]) -> dict[Camera, Pose]:
     """The right eye moves with the left: one board on the table fixes their relative pose far too loosely."""
-    return {"left": left} | ({"right": left @ old["left"].inverse() @ old["right"]} if len(old) == 2 else {})
+    return {Camera.LEFT: left} | (
+        {Camera.RIGHT: left @ old[Camera.LEFT].inverse() @ old[Camera.RIGHT]} if len(old) == 2 else {}
+    )
 
 
 def with_stereo(workspace: Workspace, right_in_left: Pose) -> Workspace:
-    if (left := _cameras(workspace).get("left")) is None:
+    if (left := _cameras(workspace).get(Camera.LEFT)) is None:
         raise GazeError("the workspace does not place the left camera; run `calibrate table` first")
-    return _with_cameras(workspace, {"left": left, "right": left @ right_in_left}, "stereo")
+    return _with_cameras(workspace, {Camera.LEFT: left, Camera.RIGHT: left @ right_in_left}, "stereo")
 
 
 def with_fixed_camera(workspace: Workspace, left: Pose) -> Workspace:
@@ -44,7 +47,7 @@ def with_neck(workspace: Workspace, neck: Neck) -> Workspace:
         "base": Placement.of(neck.base),
     }
     moved = workspace.model_copy(update={"neck": workspace.neck.model_copy(update=changes)})
-    return _with_cameras(moved, _around(neck.cameras["left"], _cameras(workspace)), "table")
+    return _with_cameras(moved, _around(neck.cameras[Camera.LEFT], _cameras(workspace)), "table")
 
 
 def height_of_centre(workspace: Workspace, id: str) -> float:

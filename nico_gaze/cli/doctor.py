@@ -1,25 +1,23 @@
-"""Check the install, and any files that you name."""
+"""`nico-gaze doctor`."""
 
 import importlib
 import os
 import time
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from nico_gaze.cli.arguments import add_backends, add_setup_files, backends_of
+from nico_gaze.cli.common.options import Setup
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.problems import Cause, Problem
+from nico_gaze.settings import Models
 
 Finding = tuple[str, str]  # "ok" or "warning", and the detail; a failure raises
 
 LIBRARIES = ("numpy", "cv2", "scipy", "yaml", "pydantic", "ai_edge_litert", "rosbags", "matplotlib", "natsort")
 ROS_MODULES = ("rclpy", "nico_gaze.msg", "cv_bridge", "tf2_ros", "launch_ros")
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_setup_files(parser)
-    add_backends(parser)
 
 
 def _missing(modules: tuple[str, ...]) -> list[str]:
@@ -53,39 +51,38 @@ def _ros() -> Finding:
     return "ok", os.environ.get("ROS_DISTRO", "")
 
 
-def _pipeline(options: Namespace) -> Finding:
+def _pipeline(backends: Models) -> Finding:
     import numpy as np
 
-    from nico_gaze.perception.model_files import model_states
+    from nico_gaze.perception.faces.model_files import model_states
     from nico_gaze.pipeline import GazePipeline
 
-    for path, state in model_states(options.models).items():
-        if state != "ok" and backends_of(options).chosen("face_model") == "mesh":
+    for path, state in model_states(Path(backends.models) if backends.models else None).items():
+        if state != "ok" and backends.chosen("face_model") == "mesh":
             raise GazeError(f"{path}: {state}; run `nico-gaze models fetch`")
     start = time.perf_counter()
-    GazePipeline(backends=backends_of(options)).process(np.zeros((480, 640, 3), np.uint8), 0.0)
+    GazePipeline.from_files(**vars(backends)).process(np.zeros((480, 640, 3), np.uint8), 0.0)
     return "ok", f"verified, loaded and run in {time.perf_counter() - start:.1f} s"
 
 
 def _camera(path: Path) -> Finding:
-    from nico_gaze.advice import NOMINAL_LENS
     from nico_gaze.geometry.camera_file import read_lens
+    from nico_gaze.scene.rig import lens_problems
 
     lens = read_lens(path)
-    return (
-        ("warning", NOMINAL_LENS) if lens.trust == "nominal" else ("ok", f"{lens.model}, {lens.size[0]}x{lens.size[1]}")
-    )
+    for problem in lens_problems(Camera.LEFT, lens):
+        return "warning", str(problem)
+    return "ok", f"{lens.model}, {lens.size[0]}x{lens.size[1]}"
 
 
 def _workspace(path: Path) -> Finding:
     import numpy as np
 
-    from nico_gaze.advice import NOMINAL_POSES
-    from nico_gaze.attention.workspace import read_workspace
+    from nico_gaze.scene.workspace import read_workspace
 
     workspace = read_workspace(path)
     poses = workspace.neck.kinematics.camera_poses(np.zeros(2)) if workspace.neck else workspace.fixed_poses
-    doubts = [NOMINAL_POSES] * workspace.nominal
+    doubts = [str(Problem(Cause.NOMINAL_POSES))] if workspace.nominal else []
     doubts += [
         f"`{thing.id}` is off the table"
         for thing in workspace.objects
@@ -97,7 +94,7 @@ def _workspace(path: Path) -> Finding:
         for name, pose in poses.items()
         if pose.rotation[2, 1] > -0.1
     ]
-    if len(poses) == 2 and poses["left"].inverse().apply(poses["right"].position)[0] <= 0:
+    if len(poses) == 2 and poses[Camera.LEFT].inverse().apply(poses[Camera.RIGHT].position)[0] <= 0:
         doubts.append("the right camera is not to the right of the left one")
     if not poses:
         doubts.append("no `cameras` or `neck`, so the cameras' poses must come from TF")
@@ -106,21 +103,26 @@ def _workspace(path: Path) -> Finding:
     )
 
 
-def execute(options: Namespace) -> None:
-    checks: dict[str, Callable[[], Finding]] = {
-        "libraries": _libraries,
-        "ROS 2": _ros,
-        "models": partial(_pipeline, options),
-    }
-    for name, check in (("camera", _camera), ("right_camera", _camera), ("workspace", _workspace)):
-        if path := getattr(options, name):
-            checks[name.replace("_", " ")] = partial(check, path)
-    failures = 0
-    for name, run in checks.items():
-        try:
-            verdict, detail = run()
-        except (GazeError, ImportError) as error:
-            verdict, detail, failures = "FAILED", str(error), failures + 1
-        print(f"{verdict:8} {name}: {detail}")
-    if failures:
-        raise GazeError(f"{failures} of {len(checks)} checks failed")
+@dataclass(kw_only=True)
+class Command:
+    setup: Setup
+    backends: Models
+
+    def run(self) -> None:
+        checks: dict[str, Callable[[], Finding]] = {
+            "libraries": _libraries,
+            "ROS 2": _ros,
+            "models": partial(_pipeline, self.backends),
+        }
+        for name, check in (("camera", _camera), ("right_camera", _camera), ("workspace", _workspace)):
+            if path := getattr(self.setup, name):
+                checks[name.replace("_", " ")] = partial(check, path)
+        failures = 0
+        for name, run in checks.items():
+            try:
+                verdict, detail = run()
+            except (GazeError, ImportError) as error:
+                verdict, detail, failures = "FAILED", str(error), failures + 1
+            print(f"{verdict:8} {name}: {detail}")
+        if failures:
+            raise GazeError(f"{failures} of {len(checks)} checks failed")

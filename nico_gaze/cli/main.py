@@ -1,56 +1,73 @@
 """The `nico-gaze` command."""
 
-import argparse
 import os
 import sys
 import warnings
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any
 
-from nico_gaze.cli import (
-    calibrate,
-    cross_validate,
-    doctor,
-    evaluate,
-    heat_maps,
-    models,
-    run,
-    synthesize,
-    tags,
-    train,
-    validate,
-)
 from nico_gaze.errors import GazeError
 
+# Each is the class `Command` in the module of its name. Only the chosen one is imported.
+COMMANDS = {
+    "run": "Read gaze from an image, a folder, a video, a camera or a bag.",
+    "calibrate": "Measure the lenses, the eyes' poses, the table, its objects, or one person.",
+    "validate": "Measure the accuracy in your own lab, from looks at known targets.",
+    "evaluate": "Measure accuracy on a data set of eyes, on Pointing'04, on table scenes or on head poses.",
+    "tags": "Make a printable PDF of the ArUco tags that a workspace's `tagged_objects` name.",
+    "models": "List, fetch or verify the models, so that a robot can work offline.",
+    "doctor": "Check the install, and any files that you name.",
+    "synthesize": "Render labelled people. Run it again to go on where it stopped.",
+    "train": "Train a gaze network. Run it again to go on where it stopped.",
+    "cross-validate": "Train and score a model fold by fold. Run it again to go on where it stopped.",
+    "heat-maps": "Draw each DeeSCo branch's heat map, and their mixture, for a few samples.",
+}
+CALIBRATION_STEPS = {
+    "board": "Make a printable board at true scale.",
+    "lens": "One camera's lens, from views of the board or from NICO-software's JSON file.",
+    "stereo": "The pose between the eyes, from boards that both see.",
+    "table": "The cameras' pose, or the whole neck, from a board lying on the table.",
+    "objects": "Place objects by clicking them in an image or in rviz.",
+    "person": "One person's profile, from 1 to 9 looks at known targets.",
+}
 EXTRAS = {"torch": "train", "onnx": "train", "onnxscript": "train", "bpy": "synthesis"}
 
 
+def _choose(program: str, choices: Mapping[str, str], arguments: Sequence[str]) -> str:
+    if arguments and arguments[0] in choices:
+        return arguments[0]
+    asked = bool(arguments) and arguments[0] in ("-h", "--help")
+    lines = [f"usage: {program} COMMAND [--help]", "", *(f"  {name:16}{meaning}" for name, meaning in choices.items())]
+    print("\n".join(lines), file=sys.stdout if asked else sys.stderr)
+    sys.exit(0 if asked else 2)
+
+
+def _parse(arguments: Sequence[str]) -> Any:
+    import tyro
+
+    words = [_choose("nico-gaze", COMMANDS, arguments)]
+    meaning = COMMANDS[words[0]]
+    if words == ["calibrate"]:
+        words.append(_choose("nico-gaze calibrate", CALIBRATION_STEPS, arguments[1:]))
+        meaning = CALIBRATION_STEPS[words[1]]
+    module = import_module(".".join(["nico_gaze.cli", *words]).replace("-", "_"))
+    return tyro.cli(
+        module.Command,
+        prog=" ".join(["nico-gaze", *words]),
+        description=meaning,
+        args=arguments[len(words) :],
+        config=(tyro.conf.OmitArgPrefixes, tyro.conf.DisallowNone, tyro.conf.PositionalMetavarFromFieldName),
+    )
+
+
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="nico-gaze", description="What is the person across the table looking at?")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (
-        run,
-        calibrate,
-        validate,
-        evaluate,
-        tags,
-        models,
-        doctor,
-        synthesize,
-        train,
-        cross_validate,
-        heat_maps,
-    ):
-        command = commands.add_parser(
-            module.__name__.rpartition(".")[2].replace("_", "-"), help=module.__doc__, description=module.__doc__
-        )
-        module.add_arguments(command)
-        command.set_defaults(execute=module.execute)
-    options = parser.parse_args(arguments)
     # Our own errors say what these libraries would print.
     warnings.filterwarnings("ignore", "Image size .* could be decompression bomb")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
-        options.execute(options)
+        _parse(sys.argv[1:] if arguments is None else arguments).run()
     except GazeError as error:
         sys.exit(f"nico-gaze: {error}")
     except BrokenPipeError:

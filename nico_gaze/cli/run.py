@@ -1,28 +1,50 @@
-"""Read gaze from an image, a folder, a video, a camera or a bag."""
+"""`nico-gaze run`."""
 
-from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
 from pathlib import Path
 
-from nico_gaze.cli.arguments import add_backends, add_inputs, add_person, add_setup_files, add_still_neck
+from nico_gaze.analysis.looks import LookLog
+from nico_gaze.cli.common.inputs import open_pipeline
+from nico_gaze.cli.common.options import MaybeFile, MaybeFolder, MaybeYaml, Setup, StereoInput, check_suffix
+from nico_gaze.cli.common.recording import process_recording
+from nico_gaze.errors import GazeError
+from nico_gaze.media.results import RECORD_WRITERS
+from nico_gaze.media.sources import IMAGE_SUFFIXES
+from nico_gaze.settings import Settings
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_inputs(parser)
-    add_setup_files(parser)
-    add_still_neck(parser)
-    add_person(parser)
-    add_backends(parser)
-    parser.add_argument("--stills", action="store_true", help="treat each image alone")
-    parser.add_argument(
-        "--output", type=Path, metavar="FILE", help=".jsonl or .csv (default: JSON Lines on the terminal)"
-    )
-    parser.add_argument("--overlay", type=Path, metavar="FILE", help="a video (.mp4, .avi) or pictures (.png, .jpg)")
-    parser.add_argument(
-        "--summary", type=Path, metavar="FOLDER", help="looks, time per object, a timeline and a heat map"
-    )
+@dataclass(kw_only=True)
+class Command:
+    given: StereoInput
+    setup: Setup
+    settings: Settings
+    person: MaybeYaml = None
+    """A profile for the first primary person"""
+    stills: bool = False
+    """Treat each image alone"""
+    output: MaybeFile = None
+    """.jsonl or .csv; by default JSON Lines on the terminal"""
+    overlay: MaybeFile = None
+    """A video (.mp4, .avi) or pictures (.png, .jpg)"""
+    summary: MaybeFolder = None
+    """Looks, time per object, a timeline and a heat map"""
 
+    def run(self) -> None:
+        self._check()
+        pipeline = open_pipeline(self.setup, self.settings, self.person)
+        log = LookLog() if self.summary else None
+        process_recording(self.given, pipeline, self.stills, self.output, self.overlay, log)
+        if self.summary and log and pipeline.workspace:
+            from nico_gaze.analysis.summary import write_summary
 
-def execute(options: Namespace) -> None:
-    from nico_gaze.cli.recording import process_recording
+            write_summary(self.summary, log, pipeline.workspace)
 
-    process_recording(options)
+    def _check(self) -> None:
+        if self.output:
+            check_suffix(self.output, *RECORD_WRITERS)
+        if (self.summary or self.given.right) and not self.setup.workspace:
+            raise GazeError(f"--{'summary' if self.summary else 'right'} needs --workspace")
+        if self.overlay:
+            inputs, overlay = {Path(source).resolve() for source in self.given.sources.values()}, self.overlay.resolve()
+            if overlay in inputs or (overlay.parent in inputs and overlay.suffix.lower() in IMAGE_SUFFIXES):
+                raise GazeError(f"{self.overlay}: would overwrite or join the input; choose another place")

@@ -1,24 +1,25 @@
-"""Make a printable PDF of the ArUco tags that a workspace's `tagged_objects` name."""
+"""`nico-gaze tags`."""
 
-from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
 from pathlib import Path
 
+from tyro.conf import Positional
+
+from nico_gaze.cli.common.options import check_suffix
+from nico_gaze.drawing.tag_sheet import write_tag_sheet
 from nico_gaze.errors import GazeError
+from nico_gaze.scene.workspace import read_workspace
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("workspace", type=Path, metavar="WORKSPACE")
-    parser.add_argument("--output", type=Path, default=Path("tags.pdf"), metavar="PDF", help="(default: %(default)s)")
+@dataclass(kw_only=True)
+class Command:
+    workspace: Positional[Path]
+    output: Path = Path("tags.pdf")
 
-
-def execute(options: Namespace) -> None:
-    from nico_gaze.attention.workspace import read_workspace
-    from nico_gaze.drawing.tag_sheet import write_tag_sheet
-
-    things = read_workspace(options.workspace).tagged_objects
-    if not things:
-        raise GazeError(f"{options.workspace}: has no `tagged_objects`; list some, such as {{id: cup, tag: 0}}")
-    if options.output.suffix.lower() != ".pdf":
-        raise GazeError(f"{options.output}: must end in .pdf")
-    write_tag_sheet(options.output, things)
-    print(f"{options.output}: {len(things)} tags; print it at 100%")
+    def run(self) -> None:
+        things = read_workspace(self.workspace).tagged_objects
+        if not things:
+            raise GazeError(f"{self.workspace}: has no `tagged_objects`; list some, such as {{id: cup, tag: 0}}")
+        check_suffix(self.output, ".pdf")
+        write_tag_sheet(self.output, things)
+        print(f"{self.output}: {len(things)} tags; print it at 100%")

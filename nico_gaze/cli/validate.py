@@ -1,27 +1,68 @@
-"""Measure the accuracy in your own lab, from looks at known targets."""
+"""`nico-gaze validate`."""
 
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from dataclasses import dataclass
 
-from nico_gaze.cli.arguments import add_person, positive
-from nico_gaze.cli.calibrate import add_cues
+import numpy as np
+
+from nico_gaze.calibration.trials import Trial, score_trials
+from nico_gaze.cli.common.inputs import open_pipeline
+from nico_gaze.cli.common.known_looks import Cues, run_trials
+from nico_gaze.cli.common.options import (
+    MaybeFile,
+    MaybeFolder,
+    MaybeYaml,
+    Setup,
+    StereoInput,
+    check_positive,
+    check_suffix,
+)
+from nico_gaze.datasets.recordings import Recorder
+from nico_gaze.drawing.calibration import write_look_errors
 from nico_gaze.errors import GazeError
+from nico_gaze.settings import Settings
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_cues(parser)
-    add_person(parser)
-    parser.add_argument("--count", type=positive, default=14, help="looks to prompt for (default: %(default)s)")
-    parser.add_argument("--picture", type=Path, metavar="FILE", help="draw each look's error (.png, .svg)")
-    parser.add_argument("--save", type=Path, metavar="FOLDER", help="keep the eyes, for `evaluate` and `train`")
-    parser.add_argument("--name", help="with --save: a code for this person, the same in each of their recordings")
+@dataclass(kw_only=True)
+class Command:
+    given: StereoInput
+    setup: Setup
+    cues: Cues
+    settings: Settings
+    person: MaybeYaml = None
+    """A profile for the first primary person"""
+    count: int = 14
+    """Looks to prompt for"""
+    picture: MaybeFile = None
+    """Draw each look's error (.png, .svg)"""
+    save: MaybeFolder = None
+    """Keep the eyes, for `evaluate` and `train`"""
+    name: str = ""
+    """With --save: a code for this person, the same in each of their recordings"""
 
+    def run(self) -> None:
+        self._check()
+        pipeline = open_pipeline(self.setup, self.settings, self.person)
+        recorder = Recorder(self.save, self.name) if self.save else None
 
-def execute(options: Namespace) -> None:
-    from nico_gaze.cli.known_looks import validate
+        def record(trial: Trial) -> None:
+            if recorder:
+                recorder.add(trial.results[-1].views[0], trial.results[-1], np.asarray(trial.position))
 
-    if options.save and not options.name:
-        raise GazeError("--save needs --name, so that one person never lands in both training and test")
-    if options.picture and options.picture.suffix.lower() not in (".png", ".svg"):
-        raise GazeError(f"{options.picture}: must end in .png or .svg")
-    validate(options)
+        trials = run_trials(self.given, self.cues, pipeline, self.count, record)
+        assert pipeline.workspace
+        centre = np.array([*pipeline.workspace.table.center, 0])
+        print(f"{f'{len(trials)} looks':28}right target   mean angle   median miss")
+        for name, (right, degrees, miss) in score_trials(trials, centre).items():
+            print(f"{name:28}{right:12.0%}{degrees:12.1f}°{miss:11.1f} cm")
+        if self.picture:
+            write_look_errors(self.picture, [trial.look for trial in trials if trial.results], None)
+        if recorder:
+            print(f"Saved {recorder.write()} pictures of eyes in {self.save}.")
+
+    def _check(self) -> None:
+        self.setup.needed()
+        check_positive(count=self.count)
+        if self.save and not self.name:
+            raise GazeError("--save needs --name, so that one person never lands in both training and test")
+        if self.picture:
+            check_suffix(self.picture, ".png", ".svg")

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from nico_gaze.attention.stage import Person, Result, robot_position
+from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.table import ellipse
-from nico_gaze.attention.workspace import ROBOT, Table
+from nico_gaze.capture import Shot
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.lens import Lens
+from nico_gaze.scene.targets import Target
+from nico_gaze.scene.workspace import ROBOT, Table
 
 Colour = tuple[int, int, int]
 
@@ -37,13 +38,13 @@ def _label(canvas: Array, text: str, centre: Array, colour: Colour, scale: float
             cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, scale, ink, thickness, cv2.LINE_AA)
 
 
-def _colour(person: Person, result: Result) -> Colour:
+def _colour(person: PersonResult, result: Result) -> Colour:
     return UNUSABLE if not person.eyes_usable else PRIMARY if person is result.people[0] else OTHER
 
 
 def _draw_scene(canvas: Array, to_pixels: Callable[[Array], Array], result: Result) -> None:
     attended = {person.attended for person in result.people}
-    for thing in result.objects if result.located else ():
+    for thing in result.objects:
         centre, beside = to_pixels(thing.position + np.array([[0, 0, 0], [0, max(thing.size) * 0.7, 0]]))
         radius, lit = max(float(np.linalg.norm(beside - centre)), 4), thing.id in attended
         _ring(canvas, centre, radius, ATTENDED if lit else OBJECT, 3 if lit else 1)
@@ -71,7 +72,7 @@ def _top_view(result: Result, table: Table) -> Array:
     if not result.located:
         _label(canvas, "no table result: camera pose or lens unknown", np.array([canvas.shape[1] / 2, 30]), OBJECT)
         return canvas
-    robot = to_pixels(robot_position(result))
+    robot = to_pixels(Target.of_robot(result.cameras).position)
     colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
     _ring(canvas, robot, 0.06 * scale, colour)
     _label(canvas, ROBOT, robot + np.array([0, 0.06 * scale + 16]), colour)
@@ -83,7 +84,8 @@ def _top_view(result: Result, table: Table) -> Array:
     return canvas
 
 
-def draw_overlay(image: Array, lens: Lens, camera: str, result: Result, table: Table | None) -> Array:
+def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Array:
+    image, lens, camera = shot.image, shot.lens, shot.camera
     scale = HEIGHT / image.shape[0]
     canvas = cv2.resize(image, (2 * max(round(image.shape[1] * scale / 2), 1), HEIGHT))
     if camera in result.cameras:

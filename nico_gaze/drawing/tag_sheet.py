@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from nico_gaze.attention.workspace import TaggedObject
 from nico_gaze.files import replacing
-from nico_gaze.perception.tags import DICTIONARY
+from nico_gaze.scene.tags import DICTIONARY
+from nico_gaze.scene.workspace import TaggedObject
 
 PAGE = np.array([0.21, 0.279])  # metres; fits on both A4 and Letter
 MARGIN = 0.015

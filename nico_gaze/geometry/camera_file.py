@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from nico_gaze.defaults import Camera
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.lens import COEFFICIENT_COUNTS, Lens
+from nico_gaze.geometry.lens import COEFFICIENT_COUNTS, Lens, Trust
 from nico_gaze.yaml_files import Positive, Section, Version, read_yaml
 
 
@@ -77,7 +78,7 @@ class CameraFile(Section):
             model=self.distortion_model,
             coefficients=tuple(self.distortion_coefficients.data),
             valid_radius=self.valid_radius or math.inf,
-            trust="nominal" if self.nominal else "calibrated",
+            trust=Trust.NOMINAL if self.nominal else Trust.CALIBRATED,
             source=source,
         )
 
@@ -98,3 +99,8 @@ class CameraFile(Section):
 
 def read_lens(path: Path | str) -> Lens:
     return read_yaml(path, CameraFile).lens(str(path))
+
+
+def read_lenses(left: Path | str | None, right: Path | str | None) -> dict[Camera, Lens]:
+    """Those whose file is given."""
+    return {camera: read_lens(path) for camera, path in zip(Camera, (left, right), strict=True) if path}

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from nico_gaze.geometry.directions import Array
-from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.lens import Lens, Trust
 
 DARK, LIT = 28, 45  # grey levels
 # In focal lengths from the centre. No fisheye's circle ends before the first or reaches the last.
@@ -27,7 +27,7 @@ def _probes(lens: Lens) -> list[tuple[Array, Array]]:
 
 def zoom_contradicts(image: Array, lens: Lens) -> bool:
     """Whether there is picture where this lens has none, or a black surround where it has picture."""
-    if lens.model != "equidistant" or lens.trust == "assumed":
+    if lens.model != "equidistant" or lens.trust is Trust.ASSUMED:
         return False
     inside, rim, beyond = (image[rows, columns, 1] for rows, columns in _probes(lens))
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
+from nico_gaze.defaults import Word
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array, unit
 
@@ -22,6 +23,13 @@ def check_image_size(size: tuple[int, int]) -> None:
         )
 
 
+class Trust(Word):
+    CALIBRATED = "calibrated"
+    NOMINAL = "nominal"  # measured on another camera of this type
+    ASSUMED = "assumed"  # a guess
+    CONTRADICTED = "contradicted"  # by what the images show
+
+
 @dataclass(frozen=True)
 class Lens:
     size: tuple[int, int]  # width, height
@@ -30,14 +38,16 @@ class Lens:
     model: str = "plumb_bob"
     coefficients: tuple[float, ...] = (0.0,) * 5
     valid_radius: float = math.inf  # of the image circle, in pixels
-    trust: str = "calibrated"  # or "nominal" (another camera of this type), or "assumed" (a guess)
+    trust: Trust = Trust.CALIBRATED
     source: str = "the calibration"  # names it in messages
 
     @classmethod
     def webcam(cls, size: tuple[int, int]) -> "Lens":
         focal = math.hypot(*size) / 2 / math.tan(WEBCAM_DIAGONAL / 2)
         centre = ((size[0] - 1) / 2, (size[1] - 1) / 2)
-        return cls(size, (focal, focal), centre, trust="assumed", source="an ordinary webcam")
+        return cls(
+            size, (focal, focal), centre, trust=Trust.ASSUMED, source="an ordinary webcam (70° across the diagonal)"
+        )
 
     def resized(self, size: tuple[int, int]) -> "Lens":
         """The same lens at another resolution of the same aspect."""

@@ -1,30 +1,48 @@
 """ROS 1 and ROS 2 bags, read without ROS."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import Connection
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
+from nico_gaze.capture import Frame
+from nico_gaze.defaults import JOINT_TOPIC, OBJECTS_TOPIC, Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.geometry.neck import NeckHistory
 from nico_gaze.media.camera_info import info_topic, lens_from_info
-from nico_gaze.media.frames import Frame
 from nico_gaze.media.pixels import decode, raw_to_bgr
+from nico_gaze.media.recorded_transforms import RecordedTransforms
+from nico_gaze.scene.reports import Report, report_of
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.scene import Scene
 
 IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-NICO_LEFT = "/nico/vision/left"
+JOINTS, TRANSFORMS, OBJECTS = "sensor_msgs/msg/JointState", "tf2_msgs/msg/TFMessage", "nico_gaze/msg/TableObjectArray"
+# Bags from Humble hold no definitions, and an install without ROS has no msg folder.
+OUR_TYPES = {
+    "nico_gaze/msg/TableObject": "string id\ngeometry_msgs/Point position\ngeometry_msgs/Vector3 size\nbool remove",
+    OBJECTS: "std_msgs/Header header\nfloat64 lifetime\nTableObject[] objects",
+}
+
+
+def known_types() -> Typestore:
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    for name, definition in OUR_TYPES.items():
+        store.register(get_types_from_msg(definition, name))
+    return store
 
 
 def _image_topic(path: Path, reader: AnyReader, wanted: str | None) -> str:
     topics = sorted({link.topic for link in reader.connections if link.msgtype in (IMAGE, COMPRESSED)})
-    name = (wanted or NICO_LEFT).strip("/")
+    name = (wanted or Camera.LEFT.topic).strip("/")
     matches = [topic for topic in topics if topic.strip("/") in (name, f"{name}/compressed")]
     if matches or (wanted is None and len(topics) == 1):
         return (matches or topics)[0]
@@ -61,37 +79,77 @@ def _pixels(path: Path, message: Any, recorded: float) -> Array:
         raise GazeError(f"{path}, at {recorded:.3f} s: {error}") from error
 
 
+def _joint_links(path: Path, reader: AnyReader, wanted: str) -> list[Connection]:
+    """A robot often publishes its goals as JointState too, so only one topic may move the neck."""
+    links = [link for link in reader.connections if link.msgtype == JOINTS]
+    topics = sorted({link.topic for link in links})
+    named = [link for link in links if link.topic.strip("/") == wanted.strip("/")]
+    if named or (wanted == JOINT_TOPIC and len(topics) <= 1):
+        return named or links
+    raise GazeError(f"{path}: no joints on {wanted}; choose with --joint-topic from: {', '.join(topics) or 'none'}")
+
+
+def _object_links(path: Path, reader: AnyReader) -> list[Connection]:
+    """`gaze/objects`, in whichever namespace the pipeline ran."""
+    links = [link for link in reader.connections if link.msgtype == OBJECTS and link.topic.endswith(OBJECTS_TOPIC)]
+    topics = sorted({link.topic for link in links})
+    if len(topics) > 1:
+        raise GazeError(f"{path}: holds the objects of several pipelines ({', '.join(topics)}); keep one of the topics")
+    return links
+
+
+@dataclass(frozen=True)
+class _Undecoded:
+    camera: Camera
+    topic: str
+    image: Future[Array]
+    stamp: float
+    frame_id: str
+    recorded: float
+
+
 def bag_frames(
-    path: Path, topics: Mapping[str, str | None], neck: NeckHistory | None
-) -> Iterator[tuple[str, Frame, float]]:
-    """Each camera's frames with the time they were recorded. Joint states go into `neck` on the way."""
+    path: Path, topics: Mapping[Camera, str | None], joint_topic: str, rig: Rig, scene: Scene | None
+) -> Generator[tuple[Camera, Frame, float], None, None]:
+    """Each camera's frames with the time they were recorded. Poses go to `rig` and objects to `scene` on the way."""
     with _reading(path):
-        reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
+        reader = AnyReader([path], default_typestore=known_types())
         reader.open()
     with closing(reader), ThreadPoolExecutor(len(topics)) as decoder:
         cameras = {_image_topic(path, reader, wanted): camera for camera, wanted in topics.items()}
-        infos = {info_topic(topic): camera for topic, camera in cameras.items()}
-        links = [
-            link
-            for link in reader.connections
-            if link.topic in cameras | infos or (neck and link.msgtype == "sensor_msgs/msg/JointState")
-        ]
-        lenses: dict[str, Lens | None] = {}
-        held: list[tuple[str, Future[Array], float, float]] = []
+        infos = {info_topic(topic): camera for topic, camera in cameras.items() if camera not in rig.lenses}
+        links = [link for link in reader.connections if link.topic in cameras | infos]
+        links += _joint_links(path, reader, joint_topic) if rig.neck else []
+        objects = _object_links(path, reader) if scene else []
+        if objects or rig.pose_source == "tf":
+            links += objects + [link for link in reader.connections if link.msgtype == TRANSFORMS]
+        transforms = RecordedTransforms()
+        rig.follow(transforms)
+        lenses: dict[Camera, Lens | None] = {}
+        held: list[_Undecoded] = []
+        reports: list[tuple[Report, float]] = []
 
-        def release(count: int) -> Iterator[tuple[str, Frame, float]]:
+        def release(count: int) -> Iterator[tuple[Camera, Frame, float]]:
             while len(held) > count:
-                camera, image, stamp, recorded = held.pop(0)
-                yield camera, Frame(image.result(), stamp, path.name, lenses.get(camera)), recorded
+                entry = held.pop(0)
+                while scene and reports and reports[0][1] <= entry.recorded:  # live, a later one would not count yet
+                    scene.report(*reports.pop(0))
+                image, lens = entry.image.result(), lenses.get(entry.camera)
+                frame = Frame(image, entry.stamp, path.name, entry.topic, lens, entry.frame_id, entry.recorded)
+                yield entry.camera, frame, entry.recorded
 
         for topic, message, recorded in _messages(path, reader, links):
             if topic in cameras:
-                image = decoder.submit(_pixels, path, message, recorded)
-                held.append((cameras[topic], image, _stamp(message, recorded), recorded))
-                # An image waits for the next, so that the CameraInfo and joints just after it count.
+                image, stamp = decoder.submit(_pixels, path, message, recorded), _stamp(message, recorded)
+                held.append(_Undecoded(cameras[topic], topic, image, stamp, message.header.frame_id, recorded))
+                # An image waits for the next, so that the CameraInfo and poses just after it count.
                 yield from release(len(cameras))
             elif topic in infos:
                 lenses[infos[topic]] = lens_from_info(message, topic)
-            elif neck:
-                neck.add(_stamp(message, recorded), dict(zip(message.name, message.position, strict=False)))
+            elif message.__msgtype__ == TRANSFORMS:
+                transforms.add(message, static=topic.endswith("static"))
+            elif message.__msgtype__ == OBJECTS:
+                reports.append((report_of(message), recorded))
+            elif rig.neck:
+                rig.neck.add(_stamp(message, recorded), dict(zip(message.name, message.position, strict=False)))
         yield from release(0)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 
+from nico_gaze.capture import Frame
 from nico_gaze.errors import GazeError
-from nico_gaze.media.frames import Frame
 
 # From linux/videodev2.h and linux/v4l2-controls.h
 GET_CONTROL, SET_CONTROL = 0xC008561B, 0xC008561C

@@ -1,27 +1,22 @@
-"""Writing results as JSON Lines or CSV, and overlays as pictures or video."""
+"""Writing results as JSON Lines or CSV."""
 
 import csv
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TextIO
 
-import cv2
 from scipy.spatial.transform import Rotation
 
-from nico_gaze.attention.stage import Person, Result
-from nico_gaze.errors import GazeError
+from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.geometry.directions import Array
-from nico_gaze.media.sources import FOLDER_RATE, IMAGE_SUFFIXES
+from nico_gaze.scene.targets import Targets
 
 Record = dict[str, Any]
 
-VIDEO_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 FRAME_COLUMNS = ["frame", "stamp", "source", "frame_id"]
 PERSON_COLUMNS = ["id", "attended", "probability", "dwell", "sigma", "yaw", "pitch", "eyes_usable", "calibration_fits"]
 PERSON_COLUMNS += ["personalised"]
-LAST_COLUMNS = ["sigma_yaw", "sigma_pitch"]
+LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
 
 
@@ -29,7 +24,7 @@ def _rounded(values: Array | None) -> Any:
     return None if values is None else values.round(6).tolist()
 
 
-def _person_record(person: Person) -> Record:
+def _person_record(person: PersonResult) -> Record:
     return {
         "id": person.id,
         "origin": _rounded(person.origin),
@@ -38,6 +33,7 @@ def _person_record(person: Person) -> Record:
         "sigma_yaw": round(person.sigma_yaw, 5),
         "sigma_pitch": round(person.sigma_pitch, 5),
         "table_point": _rounded(person.table_point),
+        "state": person.state.value,
         "attended": person.attended,
         "probability": round(person.probability, 4),
         "probabilities": {target or "": round(value, 4) for target, value in person.probabilities.items()},
@@ -53,15 +49,34 @@ def _person_record(person: Person) -> Record:
     }
 
 
-def frame_record(number: int, source: str, result: Result) -> Record:
-    people = [_person_record(person) for person in result.people]
-    return {
-        "frame": number,
-        "stamp": round(result.stamp, 6),
-        "source": source,
-        "frame_id": result.frame_id,
-        "people": people,
-    }
+class Records:
+    """Turns a recording's results into its lines."""
+
+    def __init__(self, repeat_objects: bool) -> None:
+        """Unless they are repeated, a line holds the objects only when they have changed."""
+        self._repeat_objects = repeat_objects
+        self._number = 0
+        self._targets: Targets | None = None
+        self._objects: list[Record] | None = None
+
+    def next(self, source: str, result: Result) -> Record:
+        record: Record = {
+            "frame": self._number,
+            "stamp": round(result.stamp, 6),
+            "source": source,
+            "frame_id": result.frame_id,
+            "people": [_person_record(person) for person in result.people],
+        }
+        self._number += 1
+        objects = self._objects
+        if result.targets is not self._targets:
+            objects = [{"id": o.id, "position": _rounded(o.position), "size": list(o.size)} for o in result.objects]
+        if self._repeat_objects or objects != self._objects:
+            record["objects"] = objects
+        self._targets, self._objects = result.targets, objects
+        if result.events:
+            record["events"] = [vars(event) | {"stamp": round(event.stamp, 6)} for event in result.events]
+        return record
 
 
 def as_text(value: object) -> object:
@@ -91,43 +106,3 @@ def csv_writer(file: TextIO) -> Callable[[Record], None]:
 
 
 RECORD_WRITERS = {".jsonl": json_writer, ".csv": csv_writer}
-
-
-@contextmanager
-def overlay_writer(path: Path) -> Iterator[Callable[[Array, float], None]]:
-    """Takes pictures with their stamps. A video keeps real time; further pictures are numbered files."""
-    suffix = path.suffix.lower()
-    if suffix not in VIDEO_CODECS and suffix not in IMAGE_SUFFIXES:
-        raise GazeError(f"{path}: an overlay must end in .png, .jpg or one of {', '.join(VIDEO_CODECS)}")
-    video: cv2.VideoWriter | None = None
-    size, count, last, owed = (0, 0), 0, 0.0, 0.0
-
-    def write(picture: Array, stamp: float) -> None:
-        nonlocal video, size, count, last, owed
-        if count == 0:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        if suffix in IMAGE_SUFFIXES:
-            target = path.with_stem(f"{path.stem}_{count:05}") if count else path
-            target.write_bytes(cv2.imencode(suffix, picture)[1].tobytes())
-        else:
-            if video is None:
-                size = picture.shape[1], picture.shape[0]
-                video = cv2.VideoWriter(
-                    str(path.resolve()), cv2.VideoWriter.fourcc(*VIDEO_CODECS[suffix]), FOLDER_RATE, size
-                )
-                if not video.isOpened():
-                    raise GazeError(f"{path}: cannot write a video here")
-            owed += (stamp - last) * FOLDER_RATE if count and 0 < stamp - last < 1 else 1
-            while owed > 0.5:
-                video.write(cv2.resize(picture, size))
-                owed -= 1
-        count, last = count + 1, stamp
-
-    try:
-        yield write
-    finally:
-        if video is not None:
-            video.release()
-    # OpenCV's writer reports no failure, but a file that it could not finish does not open.
-    if video is not None and cv2.VideoCapture(str(path.resolve())).get(cv2.CAP_PROP_FRAME_COUNT) < 1:
-        raise GazeError(f"{path}: could not be finished; is the disk full?")

@@ -10,10 +10,12 @@ from pathlib import Path
 import cv2
 from natsort import natsorted, ns
 
+from nico_gaze.capture import Frame
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import IMAGE_SIDES
-from nico_gaze.media.frames import Frame, Pairer
+from nico_gaze.media.pairing import Pairer
 from nico_gaze.media.pixels import decode
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
@@ -81,13 +83,13 @@ def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
             yield frame
 
 
-def pair_by_time(frames: Iterable[tuple[str, Frame, float]]) -> Iterator[dict[str, Frame]]:
+def pair_by_time(frames: Iterable[tuple[Camera, Frame, float]]) -> Iterator[dict[Camera, Frame]]:
     """Pairs from (camera, frame, arrival time), as they would have been made live."""
     pairer: Pairer[Frame] = Pairer()
     return filter(None, (pairer.add(camera, frame, frame.stamp, arrival) for camera, frame, arrival in frames))
 
 
-def pair_in_order(left: Iterable[Frame], right: Iterable[Frame]) -> Iterator[dict[str, Frame]]:
+def pair_in_order(left: Iterable[Frame], right: Iterable[Frame]) -> Iterator[dict[Camera, Frame]]:
     """The n-th frame of each; when one source ends, the other goes on alone."""
     for pair in itertools.zip_longest(left, right):
-        yield {camera: frame for camera, frame in zip(("left", "right"), pair, strict=True) if frame}
+        yield {camera: frame for camera, frame in zip(Camera, pair, strict=True) if frame}

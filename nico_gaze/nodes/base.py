@@ -1,8 +1,8 @@
-"""What every node has: parameters and a health report."""
+"""What every node has: its parameters, a health report, and parts that it can close."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from difflib import get_close_matches
-from functools import cache
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -10,10 +10,10 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from nico_gaze.attention.workspace import Workspace, open_workspace
 from nico_gaze.errors import GazeError
-from nico_gaze.nodes.health import Health
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
+from nico_gaze.nodes.outputs.health import Health
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS, Parameter
+from nico_gaze.settings import Settings
 
 
 def _describe(parameter: Parameter) -> ParameterDescriptor:
@@ -21,9 +21,9 @@ def _describe(parameter: Parameter) -> ParameterDescriptor:
     if parameter.choices:
         descriptor.additional_constraints = f"one of {', '.join(parameter.choices)}"
     if parameter.limits and isinstance(parameter.default, float):
-        descriptor.dynamic_typing = True  # so that 1 may stand for 1.0; `_check_numbers` takes over
+        descriptor.dynamic_typing = True  # so that 1 may stand for 1.0; `_on_change` takes over
         descriptor.floating_point_range = [
-            FloatingPointRange(from_value=parameter.limits[0], to_value=parameter.limits[1])
+            FloatingPointRange(from_value=float(parameter.limits[0]), to_value=float(parameter.limits[1]))
         ]
     elif parameter.limits:
         descriptor.integer_range = [IntegerRange(from_value=parameter.limits[0], to_value=parameter.limits[1], step=1)]
@@ -31,60 +31,80 @@ def _describe(parameter: Parameter) -> ParameterDescriptor:
 
 
 class GazeNode(Node):
-    """A host for one or more stages."""
-
-    def __init__(self, name: str, parameters: Mapping[str, Parameter]) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, parameters: Mapping[str, Parameter], **options: Any) -> None:
+        super().__init__(name, **options)
         self._table = parameters
-        self.add_on_set_parameters_callback(self._check_numbers)
-        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._check_spelling()
+        self.values: dict[str, Any] = {}  # of its parameters, kept up to date
+        self.settings = Settings(tags=False)  # `gaze_tags` searches, so that no frame waits for it
+        self.add_on_set_parameters_callback(self._on_change)
+        for parameter_name, parameter in parameters.items():
+            self.declare_parameter(parameter_name, parameter.default, _describe(parameter))
+        self.settings.check()
+
         self.frame_group = MutuallyExclusiveCallbackGroup()  # what handles frames, on a thread of its own
+        self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.parts = ExitStack()
         self.finished = False
-        self.farewells: list[Callable[[], None]] = []
         self.health = Health(self)
-        self.every(1.0, self.health.publish)
-        # Stages in one node share one of each helper: `node.shared(Cameras)`.
-        self.shared: Callable[[Callable[[GazeNode], Any]], Any] = cache(lambda make: make(self))
-
-    def check_spelling(self) -> None:
-        """A file for all nodes may hold others' parameters too, so only a near miss is taken for a slip."""
-        for given in self._parameter_overrides.keys() - {*PIPELINE, *CAMERA, *self._table}:
-            if meant := get_close_matches(given, self._table, 1, 0.85):
-                raise GazeError(f"parameter {given}: unknown; did you mean {meant[0]}?")
-
-    def _check_numbers(self, changes: Sequence[Any]) -> SetParametersResult:
-        for change in changes:
-            limits = self._table[change.name].limits if change.name in self._table else None
-            if limits and not (type(change.value) in (int, float) and limits[0] <= change.value <= limits[1]):
-                return SetParametersResult(
-                    reason=f"{change.name} must be a number in the range {limits[0]} to {limits[1]}"
-                )
-        return SetParametersResult(successful=True)
-
-    def declare(self, *names: str) -> None:
-        for name in names:
-            if not self.has_parameter(name):
-                parameter = self._table[name]
-                value = self.declare_parameter(name, parameter.default, _describe(parameter)).value
-                if parameter.choices and value not in parameter.choices:
-                    raise GazeError(f"parameter {name}: `{value}` is not one of {', '.join(parameter.choices)}")
-
-    def setting(self, name: str) -> Any:
-        self.declare(name)
-        return self.get_parameter(name).value
-
-    def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> None:
-        """A timer in real time, which also runs while a bag's clock stands still."""
-        self.create_timer(seconds, callback, self.frame_group if with_frames else None, clock=self._steady_clock)
+        self.create_timer(1.0, self.health.publish, clock=self.steady_clock)
 
     def now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9
 
+    def close(self) -> None:
+        self.parts.close()
+        self.destroy_node()
 
-def workspace_of(node: GazeNode) -> Workspace | None:
-    text = node.setting("neck_degrees")
-    try:
-        neck_degrees = [float(angle) for angle in text.strip("[] ").split(",")] if text else None
-    except ValueError as error:
-        raise GazeError(f"parameter neck_degrees: expected YAW,PITCH such as 0,20, not `{text}`") from error
-    return open_workspace(node.setting("workspace_file"), neck_degrees)
+    def _check_spelling(self) -> None:
+        """A file for all nodes may hold others' parameters too, so only a near miss is taken for a slip."""
+        for given in self._parameter_overrides.keys() - {*PIPELINE, *TAGS, *CAMERA, *self._table}:
+            if meant := get_close_matches(given, self._table, 1, 0.85):
+                raise GazeError(f"parameter {given}: unknown; did you mean {meant[0]}?")
+
+    def _on_change(self, changes: Sequence[Any]) -> SetParametersResult:
+        ours = [(change.name, change.value) for change in changes if change.name in self._table]
+        for name, value in ours:
+            limits, choices = self._table[name].limits, self._table[name].choices
+            if limits and not (type(value) in (int, float) and limits[0] <= value <= limits[1]):
+                return SetParametersResult(reason=f"{name} must be a number in the range {limits[0]} to {limits[1]}")
+            if choices and value not in choices:
+                return SetParametersResult(reason=f"{name}: `{value}` is not one of {', '.join(choices)}")
+        for name, value in ours:
+            self.values[name] = value
+            if self._table[name].setting:
+                setattr(self.settings, self._table[name].setting, value)
+        return SetParametersResult(successful=True)
+
+
+class Part:
+    """One job of a node. Whatever it opens goes when it is closed; the node closes its newest part first."""
+
+    def __init__(self, node: GazeNode) -> None:
+        self.node = node
+        self.opened = ExitStack()
+        node.parts.callback(self.close)
+
+    def close(self) -> None:
+        self.opened.close()
+
+    def publisher(self, kind: type, topic: str, qos: Any) -> Any:
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.opened.callback(self.node.destroy_publisher, publisher)
+        return publisher
+
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable[[Any], object], qos: Any, with_frames: bool = False
+    ) -> None:
+        group = self.node.frame_group if with_frames else None
+        subscription = self.node.create_subscription(kind, topic, callback, qos, callback_group=group)
+        self.opened.callback(self.node.destroy_subscription, subscription)
+
+    def serve(self, kind: type, name: str, callback: Callable[[Any, Any], Any]) -> None:
+        self.opened.callback(self.node.destroy_service, self.node.create_service(kind, name, callback))
+
+    def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> None:
+        """A timer in real time, which also runs while a bag's clock stands still."""
+        group = self.node.frame_group if with_frames else None
+        timer = self.node.create_timer(seconds, callback, group, clock=self.node.steady_clock)
+        self.opened.callback(self.node.destroy_timer, timer)

@@ -23,24 +23,24 @@ from nico_gaze.geometry.lens import lens_for
 from nico_gaze.media.camera_info import info_topic
 from nico_gaze.media.devices import Framing, device_frames, is_device
 from nico_gaze.media.sources import file_frames
-from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.health import ERROR
-from nico_gaze.nodes.images import image_message, info_message
-from nico_gaze.nodes.parameters import CAMERA
+from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.nodes.image_messages import image_message, info_message
+from nico_gaze.nodes.outputs.health import ERROR
 
 RETRY = 1.0  # seconds between attempts to open a lost source
 SILENCE = 3.0  # seconds without an image from a device before it is a problem
 SAME_MOMENT = 0.002  # seconds; containers round their times
 
 
-class _Eye:
+class _Eye(Part):
     def __init__(self, node: GazeNode, prefix: str) -> None:
-        self.source: str = node.setting(f"{prefix}source")
-        lens_file = node.setting(f"{prefix}camera_file")
+        super().__init__(node)
+        self.source: str = node.values[f"{prefix}source"]
+        lens_file = node.values[f"{prefix}camera_file"]
         self.lens = read_lens(lens_file) if lens_file else None
-        self._frame_id = node.setting(f"{prefix}frame_id")
-        self.images = node.create_publisher(Image, node.setting(f"{prefix}topic"), 1)
-        self._infos = node.create_publisher(CameraInfo, info_topic(self.images.topic_name), 1)
+        self._frame_id = node.values[f"{prefix}frame_id"]
+        self.images = self.publisher(Image, node.values[f"{prefix}topic"], 1)
+        self._infos = self.publisher(CameraInfo, info_topic(self.images.topic_name), 1)
         self.failure: str | None = None
         self.sent, self._last_sent = 0, time.monotonic()
 
@@ -58,15 +58,14 @@ class _Eye:
         self.sent += 1
 
 
-class CameraDriver:
+class CameraDriver(Part):
     """Each device has a thread, so that one goes on when the other is lost. Recordings share one, to stay in step."""
 
     def __init__(self, node: GazeNode) -> None:
-        self._node = node
-        node.declare(*CAMERA)
         self._eyes = [_Eye(node, "")]
-        if node.setting("right_source"):
+        if node.values["right_source"]:
             self._eyes.append(_Eye(node, "right_"))
+        super().__init__(node)  # after its eyes, so that its threads stop before they close
         self._stop = threading.Event()
         threads = ThreadPoolExecutor(len(self._eyes))
         self._jobs = [
@@ -76,17 +75,18 @@ class CameraDriver:
         ]
         if recorded := [eye for eye in self._eyes if not is_device(eye.source)]:
             self._jobs.append(threads.submit(self._keep_trying, recorded, partial(self._play, recorded)))
-        node.every(0.25, self._report)
-        node.farewells += [self._stop.set, threads.shutdown]
+        self.every(0.25, self._report)
+        self.opened.callback(threads.shutdown)
+        self.opened.callback(self._stop.set)
 
     def _report(self) -> None:
         for number, eye in enumerate(self._eyes):
-            self._node.health.report(f"source {number}", eye.problem, ERROR)
-        self._node.health.totals["images sent"] = sum(eye.sent for eye in self._eyes)
+            self.node.health.report(f"source {number}", eye.problem, ERROR)
+        self.node.health.totals["images sent"] = sum(eye.sent for eye in self._eyes)
         for job in self._jobs:
             if job.done():
                 job.result()  # a thread that failed ends the node
-                self._node.finished = True
+                self.node.finished = True
 
     def _keep_trying(self, eyes: list[_Eye], run: Callable[[], None]) -> None:
         while not self._stop.is_set():
@@ -96,28 +96,28 @@ class CameraDriver:
                 eyes[0].failure = f"{error}; trying again"
                 self._stop.wait(RETRY)
             else:
-                if not self._node.setting("loop"):
+                if not self.node.values["loop"]:
                     return
 
     def _film(self, eye: _Eye) -> None:
-        setting = self._node.setting
+        values = self.node.values
         size = eye.lens.size if eye.lens else None
-        if setting("width") and setting("height"):
-            size = setting("width"), setting("height")
-        framing = Framing(setting("zoom"), setting("pan"), setting("tilt"))
-        frames = device_frames(eye.source, size, setting("rate"), None if framing == Framing() else framing)
+        if values["width"] and values["height"]:
+            size = values["width"], values["height"]
+        framing = Framing(values["zoom"], values["pan"], values["tilt"])
+        frames = device_frames(eye.source, size, values["rate"], None if framing == Framing() else framing)
         with closing(frames):
             for frame in frames:
                 if self._stop.is_set():
                     return
                 decoding = round(1e9 * (time.time() - frame.stamp))
-                grabbed = max(self._node.get_clock().now().nanoseconds - decoding, 0)
+                grabbed = max(self.node.get_clock().now().nanoseconds - decoding, 0)
                 eye.send(frame.image, Time(nanoseconds=grabbed).to_msg())
 
     def _play(self, eyes: list[_Eye]) -> None:
-        rate = self._node.setting("rate")
+        rate = self.node.values["rate"]
         # What is played only once must not be over before anybody listens.
-        while not self._node.setting("loop") and not all(eye.images.get_subscription_count() for eye in eyes):
+        while not self.node.values["loop"] and not all(eye.images.get_subscription_count() for eye in eyes):
             if self._stop.wait(0.1):
                 return
         with ExitStack() as files:
@@ -130,5 +130,5 @@ class CameraDriver:
                 if frame.stamp - moment > SAME_MOMENT:
                     if self._stop.wait(start + frame.stamp - time.monotonic()):
                         return
-                    moment, stamp = frame.stamp, self._node.get_clock().now().to_msg()
+                    moment, stamp = frame.stamp, self.node.get_clock().now().to_msg()
                 eye.send(frame.image, stamp)

@@ -1,45 +1,43 @@
 """Plays the rendered clip into the graph, and prints what comes out beside the truth."""
 
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 from ament_index_python import get_package_share_path
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header, String
 
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.media.results import overlay_writer
+from nico_gaze.evaluation.scenes import read_truth, true_target
+from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.media.sources import FOLDER_RATE, file_frames, pair_in_order
-from nico_gaze.nodes.announcer import ATTENDED_OBJECT, LATCHED
-from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.display import OVERLAY
-from nico_gaze.nodes.images import image_message, to_bgr
-from nico_gaze.nodes.messages import seconds
-from nico_gaze.training.scene_evaluation import read_truth, true_target
+from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.nodes.image_messages import image_message, to_bgr
+from nico_gaze.nodes.outputs.announcer import ATTENDED_OBJECT
+from nico_gaze.nodes.outputs.objects import LATCHED
+from nico_gaze.nodes.outputs.overlay import OVERLAY
+from nico_gaze.nodes.stamps import seconds
 
 START_TIMEOUT = 60.0
 
 
-class DemoPlayer:
+class DemoPlayer(Part):
     def __init__(self, node: GazeNode) -> None:
-        self._node, folder = node, get_package_share_path("nico_gaze") / "demo"
+        super().__init__(node)
+        folder = get_package_share_path("nico_gaze") / "demo"
         self._truth = [true_target(line) or "" for line in read_truth(folder)]
         self._frames = pair_in_order(file_frames(folder / "left.mp4"), file_frames(folder / "right.mp4"))
-        self._publishers = {
-            name: node.create_publisher(Image, node.setting(f"{name}_topic"), 1) for name in ("left", "right")
-        }
+        self._publishers = {camera: self.publisher(Image, node.values[f"{camera}_topic"], 1) for camera in Camera}
         self._answers: list[str] = []
         self._answer: str | None = None
         self._deadline = time.monotonic() + START_TIMEOUT
-        node.create_subscription(String, ATTENDED_OBJECT, self._on_answer, LATCHED)
-        self._overlay_file = node.setting("overlay_file")
+        self.subscribe(String, ATTENDED_OBJECT, self._on_answer, LATCHED)
+        self._overlay_file = node.values["overlay_file"]
         if self._overlay_file:
-            files = ExitStack()
-            write = files.enter_context(overlay_writer(Path(self._overlay_file)))
-            node.create_subscription(Image, OVERLAY, lambda image: write(to_bgr(image), seconds(image.header.stamp)), 5)
-            node.farewells.append(files.close)
-        node.every(1 / FOLDER_RATE, self._step)
+            write = self.opened.enter_context(overlay_writer(Path(self._overlay_file)))
+            self.subscribe(Image, OVERLAY, lambda image: write(to_bgr(image), seconds(image.header.stamp)), 5)
+        self.every(1 / FOLDER_RATE, self._step)
 
     def _on_answer(self, message: String) -> None:
         self._answer = message.data
@@ -61,7 +59,7 @@ class DemoPlayer:
         if frames is None:
             self._finish()
             return
-        header = Header(stamp=self._node.get_clock().now().to_msg())
+        header = Header(stamp=self.node.get_clock().now().to_msg())
         for name, frame in frames.items():
             self._publishers[name].publish(image_message(frame.image, header))
         self._answers.append(self._answer or "")
@@ -72,4 +70,4 @@ class DemoPlayer:
         print(f"{right} of {len(ends)} looks ended on the right answer (rendered clip).", flush=True)
         if self._overlay_file:
             print(f"Overlay video: {Path(self._overlay_file).resolve()}", flush=True)
-        self._node.finished = True
+        self.node.finished = True

@@ -8,24 +8,23 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from std_msgs.msg import Header
 
 from nico_gaze import msg
-from nico_gaze.attention.stage import Person
+from nico_gaze.attention.result import PersonResult
+from nico_gaze.defaults import Camera
 from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
-from nico_gaze.perception.faces import CameraFaces, Face
-from nico_gaze.perception.gaze_stage import GazeFrame
-from nico_gaze.perception.head_pose import CameraHeads
-from nico_gaze.perception.landmarks import PORTRAIT_SIDE
-from nico_gaze.perception.people import PersonGaze
-
-
-def seconds(stamp: Time) -> float:
-    return stamp.sec + stamp.nanosec / 1e9
+from nico_gaze.nodes import stamps
+from nico_gaze.nodes.stamps import seconds
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.stage import Gazes
+from nico_gaze.perception.faces.face import CameraFaces, Face
+from nico_gaze.perception.faces.landmarks import PORTRAIT_SIDE
+from nico_gaze.perception.head.pose import CameraHeads
 
 
 def point(values: Any, kind: type = geometry.Point) -> Any:
@@ -50,7 +49,7 @@ def from_pose(position: Any, orientation: geometry.Quaternion) -> Pose:
     return Pose.from_quaternion(from_point(position), [orientation.x, orientation.y, orientation.z, orientation.w])
 
 
-def camera_faces(seen: CameraFaces, header: Header) -> msg.CameraFaces:
+def camera_faces(seen: CameraFaces) -> msg.CameraFaces:
     faces = [
         msg.Face(
             track_id=face.id,
@@ -68,7 +67,8 @@ def camera_faces(seen: CameraFaces, header: Header) -> msg.CameraFaces:
         )
         for face in seen.faces
     ]
-    return msg.CameraFaces(header=header, camera=seen.camera, lens_trust=seen.lens_trust, faces=faces)
+    header = stamps.header(seen.stamp, seen.frame_id)
+    return msg.CameraFaces(header=header, camera=seen.camera.value, lens_trust=seen.lens_trust.value, faces=faces)
 
 
 def _from_face(face: msg.Face) -> Face:
@@ -88,11 +88,12 @@ def _from_face(face: msg.Face) -> Face:
 
 def from_camera_faces(message: msg.CameraFaces) -> CameraFaces:
     faces = tuple(map(_from_face, message.faces))
-    return CameraFaces(message.camera, seconds(message.header.stamp), message.lens_trust, faces)
+    header = message.header
+    return CameraFaces(Camera(message.camera), seconds(header.stamp), header.frame_id, Trust(message.lens_trust), faces)
 
 
-def camera_heads(view: CameraHeads, header: Header) -> msg.CameraHeads:
-    return msg.CameraHeads(seen=camera_faces(view.seen, header), heads=[pose(head) for head in view.heads])
+def camera_heads(view: CameraHeads) -> msg.CameraHeads:
+    return msg.CameraHeads(seen=camera_faces(view.seen), heads=[pose(head) for head in view.heads])
 
 
 def from_camera_heads(message: msg.CameraHeads) -> CameraHeads:
@@ -106,6 +107,7 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
         id=gaze.id,
         origin=point(gaze.origin),
         direction=point(gaze.direction, geometry.Vector3),
+        uncorrected_direction=point(gaze.uncorrected, geometry.Vector3),
         yaw=float(gaze.yaw),
         pitch=float(gaze.pitch),
         sigma=float(gaze.sigma),
@@ -121,21 +123,23 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
     )
 
 
-def estimates(frame: GazeFrame, header: Header) -> msg.GazeEstimateArray:
+def estimates(gazes: Gazes) -> msg.GazeEstimateArray:
+    header = stamps.header(gazes.stamp, gazes.frame_id)
     return msg.GazeEstimateArray(
         header=header,
-        located=frame.located,
-        cameras=[msg.CameraPose(camera=name, pose=pose(value)) for name, value in frame.cameras.items()],
-        estimates=[estimate(gaze, header) for gaze in frame.people],
+        located=gazes.located,
+        cameras=[msg.CameraPose(camera=str(name), pose=pose(value)) for name, value in gazes.cameras.items()],
+        estimates=[estimate(gaze, header) for gaze in gazes.people],
     )
 
 
-def from_estimates(message: msg.GazeEstimateArray) -> GazeFrame:
+def from_estimates(message: msg.GazeEstimateArray) -> Gazes:
     people = [
         PersonGaze(
             id=gaze.id,
             origin=from_point(gaze.origin),
             direction=from_point(gaze.direction),
+            uncorrected=from_point(gaze.uncorrected_direction),
             sigma_yaw=gaze.sigma_yaw,
             sigma_pitch=gaze.sigma_pitch,
             yaw=gaze.yaw,
@@ -150,13 +154,16 @@ def from_estimates(message: msg.GazeEstimateArray) -> GazeFrame:
         )
         for gaze in message.estimates
     ]
-    cameras = {camera.camera: from_pose(camera.pose.position, camera.pose.orientation) for camera in message.cameras}
-    return GazeFrame(seconds(message.header.stamp), message.header.frame_id, message.located, cameras, people)
+    cameras = {
+        Camera(camera.camera): from_pose(camera.pose.position, camera.pose.orientation) for camera in message.cameras
+    }
+    return Gazes(seconds(message.header.stamp), message.header.frame_id, message.located, cameras, people, problems=())
 
 
-def _attention(person: Person) -> msg.Attention:
+def _attention(person: PersonResult) -> msg.Attention:
     message = msg.Attention(
         id=person.id,
+        state=person.state.value,
         target=person.attended or "",
         probability=float(person.probability),
         targets=[target or "" for target in person.probabilities],
@@ -171,5 +178,9 @@ def _attention(person: Person) -> msg.Attention:
     return message
 
 
-def attention(people: Sequence[Person], header: Header) -> msg.AttentionArray:
+def attention(people: Sequence[PersonResult], header: Header) -> msg.AttentionArray:
     return msg.AttentionArray(header=header, people=[_attention(person) for person in people])
+
+
+def table_object(id: str, position: Any, size: Any) -> msg.TableObject:
+    return msg.TableObject(id=id, position=point(position), size=point(size, geometry.Vector3))

@@ -1,78 +1,78 @@
-"""A person's profile in ROS: from a file at the start, or from looks that a behaviour asks for."""
+"""`gaze/calibrate_person`: a profile from looks that a behaviour asks for."""
 
 import time
 from collections import deque
+from collections.abc import Callable
 
-from nico_gaze import advice
-from nico_gaze.attention.stage import target_position
 from nico_gaze.calibration.person import MAX_MISS, KnownLook, describe, fit_profile
 from nico_gaze.errors import GazeError
-from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.live_objects import objects_of
-from nico_gaze.perception.gaze_stage import GazeFrame, GazeStage
-from nico_gaze.perception.profile import Profile
+from nico_gaze.geometry.directions import Array
+from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.people.profile import Profile
+from nico_gaze.people.stage import Gazes, PeopleStage
+from nico_gaze.scene.targets import Target
+from nico_gaze.scene.workspace import ROBOT
 from nico_gaze.srv import CalibratePerson
-from nico_gaze.yaml_files import as_yaml, parse_yaml, read_yaml
+from nico_gaze.yaml_files import as_yaml, parse_yaml
 
 LOOK = 0.5  # seconds
-MAX_LOOKS = 30
+MAX_LOOKS, MAX_PEOPLE = 30, 16
 
 
-class Personalisation:
-    def __init__(self, node: GazeNode, stage: GazeStage) -> None:
-        self._node, self._stage, self._objects = node, stage, node.shared(objects_of)
-        if path := node.setting("person_file"):
-            stage.personalise(read_yaml(path, Profile), source=path)
-        self._recent: deque[tuple[float, GazeFrame]] = deque(maxlen=120)
-        self._person = 0
-        self._looks: list[KnownLook] = []
-        node.create_service(CalibratePerson, "gaze/calibrate_person", self._on_request)
+class Personalisation(Part):
+    def __init__(self, node: GazeNode, people: PeopleStage, position_of: Callable[[str], Array | None]) -> None:
+        """`position_of` places an object by its id."""
+        super().__init__(node)
+        self._people, self._position_of = people, position_of
+        self._recent: deque[tuple[float, Gazes]] = deque(maxlen=120)
+        self._looks: dict[int, list[KnownLook]] = {}  # by person
+        self._primary = 0
+        self.serve(CalibratePerson, "gaze/calibrate_person", self._on_request)
 
-    def notice(self) -> None:
-        self._recent.append((time.monotonic(), self._stage.unpersonalised))
-        self._node.health.report("profile", advice.PROFILE_LAPSED if self._stage.profile_lapsed else None)
+    def notice(self, gazes: Gazes) -> None:
+        if gazes.people:
+            self._primary = gazes.people[0].id
+            self._recent.append((time.monotonic(), gazes))
 
     def _on_request(self, request: CalibratePerson.Request, _: CalibratePerson.Response) -> CalibratePerson.Response:
+        person = self._primary
         try:
-            profile, message = self._change(request)
+            profile, looks, message = self._profile_for(person, request)
+            self._people.give_profile(person, profile)
         except GazeError as error:
             return CalibratePerson.Response(message=str(error))
-        text = as_yaml(profile) if profile else ""
-        return CalibratePerson.Response(
-            success=True, message=message, id=self._person, looks=len(self._looks), profile=text
-        )
+        self._looks = dict(list(self._looks.items())[-MAX_PEOPLE:]) | {person: looks}
+        if profile is None:
+            return CalibratePerson.Response(success=True, message=message)
+        text = as_yaml(profile)
+        return CalibratePerson.Response(success=True, message=message, id=person, looks=len(looks), profile=text)
 
-    def _change(self, request: CalibratePerson.Request) -> tuple[Profile | None, str]:
+    def _profile_for(
+        self, person: int, request: CalibratePerson.Request
+    ) -> tuple[Profile | None, list[KnownLook], str]:
         if not request.target and not request.profile:
-            self._stage.personalise(None)
-            self._person, self._looks = 0, []
-            return None, "No profile applies."
-        frames = [frame for heard, frame in self._recent.copy() if time.monotonic() - heard < LOOK and frame.people]
-        if not frames:
+            return None, [], "No profile applies."
+        moments = [gazes for heard, gazes in self._recent.copy() if time.monotonic() - heard < LOOK]
+        if not moments:
             raise GazeError("nobody is in view")
-        person = frames[-1].people[0].id
         if request.profile:
-            looks, message = list[KnownLook](), "The profile applies."
-            profile = parse_yaml(request.profile.encode(), Profile, "the profile")
-        else:
-            earlier = self._looks[-MAX_LOOKS + 1 :] if person == self._person else []
-            looks = [*earlier, self._look(frames, person, request.target)]
-            profile = fit_profile(looks, self._stage.model.fingerprint)
-            message = " ".join(describe(looks, profile))
-        self._stage.personalise(profile, person)
-        self._person, self._looks = person, looks
-        return profile, message
+            return parse_yaml(request.profile.encode(), Profile, "the profile"), [], "The profile applies."
+        looks = [*self._looks.get(person, []), self._look(moments, person, request.target)][-MAX_LOOKS:]
+        profile = fit_profile(looks, self._people.model.fingerprint)
+        return profile, looks, " ".join(describe(looks, profile))
 
-    def _look(self, frames: list[GazeFrame], person: int, target: str) -> KnownLook:
+    def _look(self, moments: list[Gazes], person: int, target: str) -> KnownLook:
         sightings = []
-        for frame in frames:
-            gaze = frame.people[0]
-            if (position := target_position(target, frame, self._objects.current)) is None:
+        for gazes in moments:
+            gaze = gazes.people[0]
+            position = Target.of_robot(gazes.cameras).position if target == ROBOT else self._position_of(target)
+            if position is None:
                 raise GazeError(f"`{target}` is neither an object on the table nor `robot`")
-            if gaze.id == person and gaze.eyes_usable and gaze.calibration_fits and frame.located:
-                sightings.append((gaze, frame.viewpoint, position))
-        if len(sightings) < len(frames) / 2:
+            if gaze.id == person and gaze.eyes_usable and gaze.calibration_fits and gazes.located:
+                sightings.append((gaze, gazes.viewpoint, position))
+        if len(sightings) < len(moments) / 2:
             raise GazeError("their eyes were shut or hidden, or there is no table result; see /diagnostics")
-        if (look := KnownLook.of(sightings)).miss() >= MAX_MISS:
+        look = KnownLook.of(sightings)
+        if look.miss() >= MAX_MISS:
             raise GazeError(f"they were not looking at `{target}`; ask again")
         return look

@@ -18,14 +18,14 @@ from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.parameters import Parameter
 
 
-class _Lane(SingleThreadedExecutor):
+class Lane(SingleThreadedExecutor):
     """Runs either a node's frame callbacks or all its others, so that poses and services never wait for an image.
 
     rclpy's MultiThreadedExecutor would hand every frame from one thread to another, which costs latency.
     """
 
     def __init__(self, node: GazeNode, for_frames: bool) -> None:
-        super().__init__()
+        super().__init__(context=node.context)
         self._node, self._for_frames = node, for_frames
         if not for_frames:
             self.add_node(node)
@@ -48,8 +48,8 @@ class _Lane(SingleThreadedExecutor):
 
 
 def _spin(node: GazeNode) -> None:
-    frames = _Lane(node, for_frames=True)
-    others = _Lane(node, for_frames=False)
+    frames = Lane(node, for_frames=True)
+    others = Lane(node, for_frames=False)
     with ThreadPoolExecutor(1) as thread:
         job = thread.submit(others.run)
         frames.run()
@@ -72,13 +72,10 @@ def _run(node: GazeNode, assemble: Callable[[GazeNode], object]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, finish)
     try:
-        node.check_spelling()
         assemble(node)
         _spin(node)
     finally:
-        for farewell in node.farewells:
-            farewell()
-        node.destroy_node()
+        node.close()
         rclpy.shutdown()
 
 

@@ -1,1 +1,1 @@
-"""From pixels to gaze rays: faces, head pose and gaze."""
+"""From pixels to sightings."""

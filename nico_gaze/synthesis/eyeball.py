@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 from nico_gaze.geometry.directions import Array
 from nico_gaze.synthesis.meshes import Mesh, lathe, smoothstep
-from nico_gaze.synthesis.person import Person
+from nico_gaze.synthesis.traits import Traits
 
 CORNEA_RADIUS = 0.0079
 BROWN_IRISES = np.array([[0.012, 0.008, 0.006], [0.028, 0.015, 0.008], [0.065, 0.032, 0.014]])
@@ -29,7 +29,7 @@ def _streaks(rng: np.random.Generator, rings: int) -> Array:
     return (noise / noise.std())[..., None]
 
 
-def draw_eyeball(person: Person, rng: np.random.Generator) -> Eyeball:
+def draw_eyeball(person: Traits, rng: np.random.Generator) -> Eyeball:
     radius, limbus = rng.uniform(0.0118, 0.013), rng.normal(0.00585, 0.00022)
     depth = float(np.sqrt(radius**2 - limbus**2))
     palette = LIGHT_IRISES if rng.random() < 0.7 * person.ancestry[2] else BROWN_IRISES

@@ -13,10 +13,10 @@ from nico_gaze.synthesis.eyewear import draw_eyewear
 from nico_gaze.synthesis.hair import Brows, Lashes, head_hair
 from nico_gaze.synthesis.lids import Lids, draw_lid_style, lid_heights
 from nico_gaze.synthesis.meshes import Mesh, join, vertex_normals
-from nico_gaze.synthesis.person import draw_person, draw_shape
 from nico_gaze.synthesis.recipe import USUAL, RenderRecipe
 from nico_gaze.synthesis.skin import paint_detail, paint_skin, scalp_mask, texture_coordinates
 from nico_gaze.synthesis.topology import SIDES, LidRegion, eye_centres, topology
+from nico_gaze.synthesis.traits import draw_shape, draw_traits
 
 # Eyeballs in the lids' opening; at MakeHuman's height; or that, with its own corners and lower lids too.
 EyeKind = Literal["seated", "loose", "stock"]
@@ -64,7 +64,7 @@ class Figure:
         eyes: EyeKind = "seated",
         recipe: RenderRecipe = USUAL,
     ) -> None:
-        self.person = person = draw_person(recipe.population, rng)
+        self.person = person = draw_traits(recipe.population, rng)
         self._topology = mesh = topology(lowest)
         shape = draw_shape(person, rng)
         self._eyeball = eyeball = draw_eyeball(person, rng)

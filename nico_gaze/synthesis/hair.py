@@ -6,14 +6,14 @@ from scipy.spatial import cKDTree
 from nico_gaze.geometry.directions import Array, unit
 from nico_gaze.synthesis.lids import Lids
 from nico_gaze.synthesis.meshes import Mesh, join, ribbons
-from nico_gaze.synthesis.person import Person
 from nico_gaze.synthesis.topology import Topology
+from nico_gaze.synthesis.traits import Traits
 
 FORWARD = np.array([1.0, 0.0, 0.0])
 
 
 class Brows:
-    def __init__(self, topology: Topology, normals: Array, person: Person, rng: np.random.Generator) -> None:
+    def __init__(self, topology: Topology, normals: Array, person: Traits, rng: np.random.Generator) -> None:
         count = int(rng.uniform(500, 1500) * (1.3 if person.male else 1))
         along, side = rng.beta(1.2, 1.5, count), rng.choice([-1, 1], count)
         thickness = rng.uniform(0.0014, 0.003) * (1.2 if person.male else 1 - 0.7 * person.make_up)
@@ -40,7 +40,7 @@ class Brows:
 class Lashes:
     """The lashes of both eyes. They turn with the lids, so they veil an eye that looks down."""
 
-    def __init__(self, person: Person, rng: np.random.Generator) -> None:
+    def __init__(self, person: Traits, rng: np.random.Generator) -> None:
         upper, lower = int(rng.uniform(90, 280)), int(2 + 50 * rng.beta(1, 3))
         self._is_upper = np.arange(upper + lower) < upper
         self._along = 0.14 + 0.85 * rng.beta(1.3, 1.1, upper + lower)
@@ -70,7 +70,7 @@ class Lashes:
         return ribbons(paths, self._width, self._colour, np.array([0.6, 0, 0.8]))
 
 
-def head_hair(skin: Array, normals: Array, scalp: Array, person: Person, count: int, rng: np.random.Generator) -> Mesh:
+def head_hair(skin: Array, normals: Array, scalp: Array, person: Traits, count: int, rng: np.random.Generator) -> Mesh:
     """Hair combed along the scalp, and for some people a fringe that reaches the eyes."""
     chosen = rng.choice(np.flatnonzero(scalp > 0.6), count)
     up = normals[chosen]

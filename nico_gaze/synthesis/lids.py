@@ -6,9 +6,9 @@ import numpy as np
 
 from nico_gaze.geometry.directions import Array
 from nico_gaze.synthesis.meshes import smoothstep
-from nico_gaze.synthesis.person import Person
 from nico_gaze.synthesis.recipe import LidShapes
 from nico_gaze.synthesis.topology import LidRegion
+from nico_gaze.synthesis.traits import Traits
 
 PUPIL_DEPTH = 0.011  # from the eyeball's centre to where the pupil appears
 
@@ -33,7 +33,7 @@ class LidStyle:
         return replace(self, lower=lower, corner_follow=0, inner_reach=0, outer_lift=0, stretch=0, outer_wrap=0)
 
 
-def draw_lid_style(person: Person, shapes: LidShapes, rng: np.random.Generator) -> LidStyle:
+def draw_lid_style(person: Traits, shapes: LidShapes, rng: np.random.Generator) -> LidStyle:
     asian = person.ancestry[1]
     single_lid = rng.random() < 0.6 * asian
     return LidStyle(

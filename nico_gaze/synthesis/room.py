@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from nico_gaze.attention.workspace import Table, TableObject
 from nico_gaze.geometry.directions import Array, optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View, sample_at
+from nico_gaze.scene.workspace import Table, TableObject
 from nico_gaze.synthesis import studio
 from nico_gaze.synthesis.figure import Expression, Figure, turned
 from nico_gaze.synthesis.meshes import Mesh, lathe, smoothstep

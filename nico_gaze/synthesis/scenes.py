@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from nico_gaze.attention.workspace import ROBOT, NeckSection, Placement, Workspace, placements
+from nico_gaze.defaults import Camera
 from nico_gaze.files import replacing
 from nico_gaze.geometry.camera_file import CameraFile
 from nico_gaze.geometry.directions import Array, unit
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.scene.workspace import ROBOT, NeckSection, Placement, Workspace, placements
 from nico_gaze.synthesis.figure import heading
 from nico_gaze.synthesis.meshes import smoothstep
 from nico_gaze.synthesis.room import Room
@@ -30,8 +31,8 @@ NECK = NeckSection(
     base=Placement(position=(-0.025, 0, 0.19), orientation=(0, 0, 0, 1)),
     pitch_origin=(0, 0, 0.105),
     cameras={
-        "left": Placement(position=(0.1, 0.035, 0.09), orientation=FORWARD_OPTICAL),
-        "right": Placement(position=(0.1, -0.035, 0.09), orientation=FORWARD_OPTICAL),
+        Camera.LEFT: Placement(position=(0.1, 0.035, 0.09), orientation=FORWARD_OPTICAL),
+        Camera.RIGHT: Placement(position=(0.1, -0.035, 0.09), orientation=FORWARD_OPTICAL),
     },
 )
 

@@ -6,8 +6,8 @@ import numpy as np
 from nico_gaze.geometry.directions import Array
 from nico_gaze.synthesis.lids import LidStyle
 from nico_gaze.synthesis.meshes import smoothstep
-from nico_gaze.synthesis.person import Person
 from nico_gaze.synthesis.topology import Topology
+from nico_gaze.synthesis.traits import Traits
 
 TEXTURE_SPAN = 0.2  # metres of face, seen from the front, that the texture covers
 TEXTURE_SIZE = 400
@@ -27,7 +27,7 @@ def _tint(colours: Array, amount: Array, tint: Array | list[float] | float) -> A
     return colours * (1 + np.clip(amount, 0, 1)[:, None] * (np.asarray(tint) - 1))
 
 
-def paint_skin(topology: Topology, person: Person, style: LidStyle, scalp: Array, rng: np.random.Generator) -> Array:
+def paint_skin(topology: Topology, person: Traits, style: LidStyle, scalp: Array, rng: np.random.Generator) -> Array:
     folded = np.abs(topology.rest * [0, 1, 0]) + topology.rest * [1, 0, 1]
 
     def blob(centre: list[float], size: list[float]) -> Array:
@@ -73,7 +73,7 @@ def paint_skin(topology: Topology, person: Person, style: LidStyle, scalp: Array
     return colours + topology.shirt[:, None] * (rng.uniform(0.02, 0.2, 3) - colours)
 
 
-def paint_detail(person: Person, rng: np.random.Generator) -> Array:
+def paint_detail(person: Traits, rng: np.random.Generator) -> Array:
     """A grey multiplier of the skin's colour. Row 0 is the bottom."""
     size, pixels_a_metre = TEXTURE_SIZE, TEXTURE_SIZE / TEXTURE_SPAN
     detail = np.zeros((size, size), np.float32)

@@ -9,10 +9,10 @@ from tqdm import tqdm
 
 from nico_gaze.geometry.directions import angles_from_direction, unit
 from nico_gaze.media.sheets import write_sheet
-from nico_gaze.perception.eye_patches import Strip
+from nico_gaze.perception.gaze.eye_patches import Strip
 from nico_gaze.synthesis.figure import EyeKind, Figure
-from nico_gaze.synthesis.looks import SHUT_CLOSURE, draw_lamps, draw_look, draw_studio
 from nico_gaze.synthesis.recipe import RenderRecipe
+from nico_gaze.synthesis.snapshots import SHUT_CLOSURE, draw_lamps, draw_snapshot, draw_studio
 from nico_gaze.synthesis.studio import develop
 
 
@@ -41,7 +41,7 @@ def render_person(path: Path, framing: Framing, count: int, recipe: RenderRecipe
     pictures, labels = [], []
     width, height = framing.size
     for _ in range(count):
-        look = draw_look(rng, recipe.gazes)
+        look = draw_snapshot(rng, recipe.gazes)
         draw_lamps(stage, look.view, rng, recipe.light)
         landmarks = figure.pose(look.head, np.zeros(3), look.target, look.expression)
         # Centre the picture on the lids, which lie in front of the eyeballs' centres.

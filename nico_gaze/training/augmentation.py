@@ -7,14 +7,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
-from nico_gaze.perception.eye_patches import Crop, outline_centres, side_by_side
-from nico_gaze.perception.face_shape import EYE_DISTANCE
+from nico_gaze.perception.faces.shape import EYE_DISTANCE
+from nico_gaze.perception.gaze.eye_patches import Crop, outline_centres, side_by_side
 from nico_gaze.training.camera_faults import cast_colour, degrade
 from nico_gaze.training.eye_changes import clutter, cover, hide, put_on_sunglasses, raise_lower_lids
 from nico_gaze.training.faults import Faults
 from nico_gaze.training.redirection import can_redirect, redirect, shut
-from nico_gaze.training.sets.sample import EyeSample
 
 EYE_RANGE = np.radians([38.0, 30.0])  # how far redirected eyes turn in the head
 DARKEST_LENS = 0.08  # sunglasses that pass less hide the eyes
@@ -68,8 +68,7 @@ def _with_other_eyes(sample: EyeSample, faults: Faults, rng: np.random.Generator
     if can_redirect(sample):
         if rng.random() < faults.shut:
             return shut(sample)
-        is_eye_contact = np.abs(sample.gaze).max() < 1e-3
-        if rng.random() < (faults.redirected_eye_contact if is_eye_contact else faults.redirected):
+        if rng.random() < (faults.redirected_eye_contact if sample.is_eye_contact else faults.redirected):
             return redirect(sample, _other_gaze(sample, faults, rng), rng)
     if sample.landmarks is None:
         return sample
@@ -127,8 +126,7 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
     hidden = [0, 1] if transmission < DARKEST_LENS else _hide_eyes(patches, faults, rng)
     landmarks[hidden] = np.nan
 
-    head_error = np.radians(faults.head_error) * (faults.real_head_error if sample.real else 1)
-    head = sample.head + head_error * rng.normal(size=3) - [0, 0, roll]
+    head = sample.head + np.radians(faults.head_error) * rng.normal(size=3) - [0, 0, roll]
     unusable = float(sample.shut or len(hidden) == 2)
     gaze = _rolled(sample.gaze, roll)
     return Example(side_by_side(*patches), head, _places(sample, rng), gaze, unusable, size, landmarks)

@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.errors import GazeError
+from nico_gaze.evaluation import eyes as evaluation
+from nico_gaze.evaluation.eyes import Figures
 from nico_gaze.files import replacing
 from nico_gaze.geometry.directions import Array
-from nico_gaze.perception.gaze_model import Predictions
-from nico_gaze.perception.model_card import Doubt
-from nico_gaze.training import eye_evaluation as evaluation
+from nico_gaze.perception.gaze.card import Doubt
+from nico_gaze.perception.gaze.model import Predictions
 from nico_gaze.training.doubt import fit_doubt
 from nico_gaze.training.export import export
-from nico_gaze.training.eye_evaluation import Figures
 from nico_gaze.training.models.base import Network
-from nico_gaze.training.sets.sample import EyeSample
 from nico_gaze.training.trainer import Plan, load_network, train
 from nico_gaze.yaml_files import as_yaml, read_yaml
 

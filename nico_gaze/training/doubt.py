@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from nico_gaze.attention.likelihood import TAIL
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.geometry.directions import Array
-from nico_gaze.perception.gaze_model import Predictions
-from nico_gaze.perception.model_card import Doubt
-from nico_gaze.training.sets.sample import EyeSample
+from nico_gaze.perception.gaze.card import Doubt
+from nico_gaze.perception.gaze.model import Predictions
 
 
 def misses(angles: Array, truth: Array) -> Array:

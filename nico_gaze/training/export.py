@@ -11,15 +11,15 @@ import torch
 from onnx import numpy_helper
 from onnxruntime import quantization
 
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.errors import GazeError
+from nico_gaze.evaluation.eyes import inputs_of
 from nico_gaze.files import replacing
 from nico_gaze.geometry.directions import Array
-from nico_gaze.perception.eye_patches import position_masks
-from nico_gaze.perception.gaze_model import GazeModel, Predictions
-from nico_gaze.perception.model_card import METADATA_KEY, Doubt, ModelCard
-from nico_gaze.training.eye_evaluation import inputs_of
+from nico_gaze.perception.gaze.card import METADATA_KEY, Doubt, ModelCard
+from nico_gaze.perception.gaze.eye_patches import position_masks
+from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.training.models.base import Network
-from nico_gaze.training.sets.sample import EyeSample
 
 PARITY, EIGHT_BIT_PARITY = 0.001, 0.007  # the mean difference in each output; for angles, in radians
 LARGE = 10_000  # numbers in a tensor that is stored in half precision

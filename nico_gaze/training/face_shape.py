@@ -10,9 +10,9 @@ from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import fit_similarity
 from nico_gaze.geometry.view import View
 from nico_gaze.media.sheets import label_files, read_sheet
-from nico_gaze.perception.face_models import FaceDetector, FaceMesh
-from nico_gaze.perception.face_shape import FaceShape
-from nico_gaze.perception.landmarks import eye_points, locate_landmarks, view_of_detection, view_of_landmarks
+from nico_gaze.perception.faces.landmarks import eye_points, locate_landmarks, view_of_detection, view_of_landmarks
+from nico_gaze.perception.faces.models import FaceDetector, FaceMesh
+from nico_gaze.perception.faces.shape import FaceShape
 
 MAX_TURN = np.radians(35)  # further round, the mesh guesses the hidden side
 FOREHEAD, CHIN = 10, 152

@@ -24,8 +24,7 @@ class Faults(Section):
     head_error: tuple[Positive, Positive, Positive] = (4, 8, 2)  # yaw, pitch and roll
     centre_error: Positive = 0.0009  # metres
     roll_error: Positive = 3.4
-    real_head_error: Chance = 0.4  # the share of these errors that real pictures get, on top of their own
-    real_crop_error: Chance = 0.6
+    real_crop_error: Chance = 0.6  # the share of the crop's errors that real pictures get, on top of their own
 
     # Rendered eyes
     raised_lids: Chance = 0.3
@@ -35,9 +34,9 @@ class Faults(Section):
     rim: Chance = 0.1
 
     # Real eyes whose outline is known
-    redirected: Chance = 0.45
-    redirected_eye_contact: Chance = 0.95  # such sets hold no other direction
-    redirection: tuple[Positive, Positive] = (18, 16)  # standard deviations of yaw and pitch
+    redirected: Chance = 0.25
+    redirected_eye_contact: Chance = 0.8  # such sets hold no other direction
+    redirection: tuple[Positive, Positive] = (14, 12)  # standard deviations of yaw and pitch
     shut: Chance = 0.04
 
     # Things in front of the eyes

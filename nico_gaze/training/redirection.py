@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.geometry.directions import Array, direction_from_angles
-from nico_gaze.perception.eye_patches import outline_centres
-from nico_gaze.training.sets.sample import EyeSample
+from nico_gaze.perception.gaze.eye_patches import outline_centres
 
 # In metres
-# From where the pupil appears to the eye's centre of rotation, which is nearer for a look up or down.
-PUPIL_DEPTHS = np.array([0.011, 0.0085])
+PUPIL_DEPTHS = np.array([0.011, 0.0105])  # from where the pupil appears to the centre of a turn aside, and of a nod
 CORNER_DEPTH = 0.007  # from that centre to the middle of the eye's corners
 IRIS_RADIUS = 0.007  # with a margin, because its place is only estimated
 UPPER_REACH, LOWER_REACH = 0.009, 0.007  # how far from the lashes the skin still moves
 NARROWEST = 0.003  # an opening that shows less has too little iris to move
 
+UPWARD_GAIN = 1.35  # a raised iris bares no real white below it, and so looks less raised than it is
 PUPIL_HEIGHT = 0.4  # of the way from the upper lid to the lower
 LOWER_LID, UPPER_LID = list(range(9)), [*range(8, 16), 0]  # in an outline
 
@@ -115,6 +115,8 @@ def redirect(sample: EyeSample, gaze: Array, rng: np.random.Generator) -> EyeSam
     """The same face in the same pose, with its eyes turned to the yaw and pitch `gaze`."""
     new, old = direction_from_angles([gaze, sample.gaze])
     travel = PUPIL_DEPTHS * sample.pixels_a_metre * (new - old)[:2]
+    if travel[1] < 0:
+        travel[1] *= UPWARD_GAIN
     upper, lower, corners = travel[1] * rng.uniform([0.65, 0.25, 0.04], [1.05, 0.55, 0.2])
     return replace(_moved(sample, [_Movement(travel, upper, lower, corners)] * 2), gaze=gaze)
 

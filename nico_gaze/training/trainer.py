@@ -14,13 +14,13 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.errors import GazeError
+from nico_gaze.evaluation.eyes import predict, targets
 from nico_gaze.files import replacing
 from nico_gaze.training import build_model
 from nico_gaze.training.batches import Batches
-from nico_gaze.training.eye_evaluation import predict, targets
 from nico_gaze.training.models.base import Network, Recipe
-from nico_gaze.training.sets.sample import EyeSample
 
 CHECK_EVERY = 250
 FORMAT_VERSION = 2

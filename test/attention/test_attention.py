@@ -4,31 +4,53 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DEMO, gaze_at
 
+from nico_gaze.analysis.looks import LookLog
 from nico_gaze.attention.likelihood import target_probabilities
-from nico_gaze.attention.looks import LookLog
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
-from nico_gaze.attention.workspace import TableObject, read_workspace
 from nico_gaze.geometry.directions import optical_frame
-from nico_gaze.perception.gaze_stage import GazeFrame
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.people.stage import Gazes
+from nico_gaze.scene.reports import Change, Report
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.scene import Scene
+from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.settings import Settings
 
 WORKSPACE = read_workspace(DEMO / "workspace.yaml")
 PLACES = {thing.id: thing.position for thing in WORKSPACE.objects}
 RED, BLUE = gaze_at(PLACES["red_ball"]), gaze_at(PLACES["blue_ball"])
-SHUT = gaze_at((0, 0, 2), sigma=0.26, eyes_usable=False)
+SHUT = gaze_at(WORKSPACE.fixed_poses["left"].position, sigma=0.26, eyes_usable=False)  # the head faces the robot
 
 
 def frame(stamp, *people, located=True):
-    return GazeFrame(stamp, "table", located, WORKSPACE.fixed_poses, people)
+    return Gazes(stamp, "table", located, WORKSPACE.fixed_poses, people, ())
 
 
-def play(gazes, rate=30):
-    stage = AttentionStage(WORKSPACE)
+def new_scene():
+    return Scene(Rig({}, WORKSPACE, Settings()), Settings())
+
+
+def new_stage(scene=None):
+    return AttentionStage(scene or new_scene(), WORKSPACE.table, Settings())
+
+
+def play(gazes, rate=30, stage=None):
+    stage = stage or new_stage()
     return [stage.attend(frame(number / rate, *[gaze] * (gaze is not None))) for number, gaze in enumerate(gazes)]
 
 
-def targets(gazes):
-    return [result.attended for result in play(gazes)]
+def targets(gazes, rate=30):
+    return [result.attended for result in play(gazes, rate)]
+
+
+def events(gazes):
+    return [(e.kind, e.target, round(30 * e.stamp)) for result in play(gazes) for e in result.events]
+
+
+def box(position, size=(0.05, 0.05, 0.05), doubt=0.0):
+    return Target("box", Kind.OBJECT, Pose(np.eye(3), np.array(position)), size, doubt)
 
 
 @pytest.mark.parametrize(
@@ -48,16 +70,16 @@ def test_each_target_is_chosen_when_looked_at(point, target):
 
 @given(st.tuples(*[st.floats(-1, 0.8)] * 3), st.floats(0.01, 0.3))
 def test_probabilities_sum_to_one(point, sigma):
-    values = target_probabilities(gaze_at(point, sigma=sigma), np.array(list(PLACES.values())), np.full((6, 3), 0.05))
+    values = target_probabilities(gaze_at(point, sigma=sigma), new_scene().objects)
     assert values.sum() == pytest.approx(1)
     assert (values > 0).all()
 
 
 def test_a_tall_object_is_chosen_although_the_ray_lands_on_another():
-    centres, sizes = np.array([[0.6, 0, 0.15], [0.38, 0, 0]]), np.array([[0.05, 0.05, 0.3], [0.05, 0.05, 0.01]])
+    boxes = Targets.of([box((0.6, 0, 0.15), (0.05, 0.05, 0.3)), box((0.38, 0, 0), (0.05, 0.05, 0.01))])
     gaze = gaze_at((0.6, 0, 0.22), sigma=0.03)
     assert project_on_table(gaze, WORKSPACE.table)[0][0] < 0.38
-    assert target_probabilities(gaze, centres, sizes).argmax() == 0
+    assert target_probabilities(gaze, boxes).argmax() == 0
 
 
 def test_a_vague_ray_names_no_target():
@@ -65,9 +87,9 @@ def test_a_vague_ray_names_no_target():
 
 
 def test_the_table_covariance_matches_sampled_rays():
-    gaze = gaze_at((0.4, 0.2, 0), sigma=0.01)
-    noise = np.random.default_rng(0).normal(0, 0.01, (20000, 2))
-    rays = gaze.direction + noise @ optical_frame(gaze.direction)[:, :2].T
+    gaze = gaze_at((0.4, 0.2, 0), sigma=(0.005, 0.012))
+    noise = np.random.default_rng(0).normal(0, (0.005, 0.012), (20000, 2))
+    rays = gaze.direction + noise @ optical_frame(gaze.direction, np.array([0, 0, -1.0]))[:, :2].T
     hits = gaze.origin - rays * gaze.origin[2] / rays[:, 2:]
     point, covariance = project_on_table(gaze, WORKSPACE.table)
     assert point == pytest.approx([0.4, 0.2, 0])
@@ -75,9 +97,76 @@ def test_the_table_covariance_matches_sampled_rays():
     assert project_on_table(gaze_at((0.4, 0.7, 0)), WORKSPACE.table) == (None, None)
 
 
-def test_a_switch_takes_under_200_ms_and_a_glitch_changes_nothing():
-    assert targets([RED] * 5 + [BLUE] * 6)[-1] == "blue_ball"
-    assert set(targets([RED] * 5 + [BLUE] * 2 + [RED] * 5)) == {"red_ball"}
+def test_a_miss_counts_less_along_the_axis_that_is_doubted_more():
+    above, beside = box((0, 0, 0.5)), box((0, 0.1, 0.4))
+    for sigma, likelier in (((0.02, 0.1), 0), ((0.1, 0.02), 1)):
+        assert target_probabilities(gaze_at((0, 0, 0.4), sigma=sigma), Targets.of([above, beside])).argmax() == likelier
+
+
+def test_a_doubtful_place_is_reached_from_further_off():
+    gaze = gaze_at((0.4, 0.2, 0), sigma=0.03)
+    sure, doubtful = (target_probabilities(gaze, Targets.of([box((0.4, 0, 0), doubt=d)]))[0] for d in (0, 0.1))
+    assert sure < 0.3 < 0.5 < doubtful
+
+
+def test_a_switch_takes_under_200_ms_and_its_events_carry_the_onset():
+    gazes = [RED] * 5 + [BLUE] * 6
+    assert targets(gazes)[-1] == "blue_ball"
+    assert events(gazes) == [
+        ("look_started", "red_ball", 0),
+        ("look_ended", "red_ball", 5),
+        ("look_started", "blue_ball", 5),
+    ]
+
+
+def test_a_glitch_names_nothing_wrong_and_does_not_end_the_look():
+    gazes = [RED] * 5 + [BLUE] * 2 + [RED] * 5
+    assert targets(gazes)[4:8] == ["red_ball", None, None, "red_ball"]
+    assert events(gazes) == [("look_started", "red_ball", 0)]
+
+
+@pytest.mark.parametrize("rate", [2, 5, 15, 30, 120])
+def test_a_target_is_never_named_against_the_evidence(rate):
+    looks = list(PLACES) * 3
+    said = targets([gaze_at(PLACES[look]) for look in looks], rate)
+    assert all(answer == look or (answer is None and rate > 8) for answer, look in zip(said, looks, strict=True))
+
+
+def test_a_look_ends_although_its_challenger_keeps_changing():
+    assert events([RED] * 3 + [BLUE, gaze_at(PLACES["purple_ball"])] * 4)[-1] == ("look_ended", "red_ball", 3)
+
+
+def test_stamps_that_stand_still_do_not_freeze_the_answer():
+    stage = new_stage()
+    assert [stage.attend(frame(7.0, gaze)).attended for gaze in [RED] * 3 + [BLUE] * 6][-1] == "blue_ball"
+
+
+@pytest.mark.parametrize(
+    ("gaze", "state"),
+    [
+        (RED, "on_target"),
+        (gaze_at(PLACES["green_ball"], sigma=0.26), "ambiguous"),
+        (gaze_at((0, 2, 1)), "elsewhere"),
+        (SHUT, "eyes_hidden"),
+        (gaze_at(PLACES["red_ball"], calibration_fits=False), "unknown"),
+    ],
+)
+def test_each_state_is_told_apart(gaze, state):
+    for earlier in ([], [BLUE] * 5):
+        person = play(earlier + [gaze] * 20)[-1].people[0]
+        assert (person.state, person.attended) == (state, "red_ball" if state == "on_target" else None)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([RED, BLUE, SHUT, None, gaze_at((0, 2, 1))]), st.integers(1, 20)), max_size=12)
+)
+def test_every_look_that_starts_ends_once_and_not_before_it_began(stretches):
+    stage = new_stage()
+    results = play([gaze for gaze, frames in stretches for _ in range(frames)], stage=stage)
+    happened = [event for result in results for event in result.events] + stage.finish()
+    assert [event.kind for event in happened] == ["look_started", "look_ended"] * (len(happened) // 2)
+    assert [event.target for event in happened[::2]] == [event.target for event in happened[1::2]]
+    assert np.diff([event.stamp for event in happened]).min(initial=0) > -1e-9
 
 
 def test_a_look_between_two_objects_does_not_flicker():
@@ -88,7 +177,9 @@ def test_a_look_between_two_objects_does_not_flicker():
 
 def test_a_blink_keeps_the_target_but_shut_eyes_lose_it():
     half_shut = gaze_at(PLACES["yellow_ball"])
-    assert set(targets([RED] * 5 + [half_shut] * 2 + [SHUT] * 6 + [half_shut] * 6 + [RED] * 5)) == {"red_ball"}
+    blink = [RED] * 5 + [SHUT] * 6 + [half_shut] * 4 + [RED] * 5
+    assert set(targets(blink)) == {"red_ball"}
+    assert events(blink[:5] + [half_shut] * 2 + blink[5:]) == [("look_started", "red_ball", 0)]
     assert targets([RED] * 5 + [SHUT] * 25)[-1] is None
 
 
@@ -103,7 +194,7 @@ def test_dwell_counts_from_the_start_of_the_look_even_at_a_slow_rate():
 
 
 def test_a_jump_back_in_time_starts_afresh():
-    stage = AttentionStage(WORKSPACE)
+    stage = new_stage()
     stage.attend(frame(100, RED))
     person = stage.attend(frame(3, BLUE)).people[0]
     assert (person.attended, person.dwell) == ("blue_ball", 0)
@@ -113,27 +204,28 @@ def test_a_jump_back_in_time_starts_afresh():
     "doubtful", [frame(0.1, RED, located=False), frame(0.1, gaze_at(PLACES["red_ball"], calibration_fits=False))]
 )
 def test_doubtful_geometry_gives_no_table_result(doubtful):
-    stage = AttentionStage(WORKSPACE)
+    stage = new_stage()
     stage.attend(frame(0, RED))
     result = stage.attend(doubtful)
     assert (result.attended, result.people[0].attended, result.people[0].table_point) == (None, None, None)
 
 
 def test_an_expired_object_stops_being_the_target_at_once():
-    stage, gaze = AttentionStage(WORKSPACE), gaze_at((0.7, 0.5, 0))
-    stage.objects.put(TableObject(id="cup", position=(0.7, 0.5, 0)), stamp=0, lifetime=1)
-    stage.objects.expire(0.9)
+    scene, gaze = new_scene(), gaze_at((0.7, 0.5, 0))
+    stage = new_stage(scene)
+    scene.report(Report([Change("cup", (0.7, 0.5, 0))], lifetime=1), now=0)
+    scene.advance(0.9)
     assert stage.attend(frame(0, gaze)).attended == "cup"
-    stage.objects.expire(1.1)
+    scene.advance(1.1)
     assert stage.attend(frame(0.03, gaze)).attended is None
-    assert len(stage.objects.current) == 6
+    assert len(scene.objects.ids) == 6
 
 
 def test_looks_have_a_start_and_a_length():
-    log = LookLog()
-    for result in play([RED] * 30 + [None] * 30 + [RED] * 15):
+    log, stage = LookLog(), new_stage()
+    for result in play([RED] * 30 + [None] * 30 + [RED] * 15, stage=stage):
         log.add(result)
-    log.finish()
+    log.finish(stage.finish())
     assert [(look.target, round(look.start, 3), round(look.length, 3)) for look in log.looks] == [
         ("red_ball", 0, 1),
         ("red_ball", 2, 0.5),

@@ -1,8 +1,8 @@
 import pytest
 from support import CONFIG
 
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.errors import GazeError
+from nico_gaze.scene.workspace import read_workspace
 
 GOOD = """\
 table: {center: [0.36, 0], size: [0.72, 1.2]}

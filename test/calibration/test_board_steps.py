@@ -9,11 +9,11 @@ import pytest
 from boards import BOARD, CAMERAS, HALF, ON_TABLE, RIGHT_IN_LEFT, apart, waved, write_views
 from support import CONFIG, DEMO, LENS, NECK, degrees_between, run, shared
 
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.calibration.board import Board
 from nico_gaze.calibration.table import lying_at
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.scene.workspace import read_workspace
 
 CIRCULAR = Lens((800, 600), (230.0, 231.0), (410.0, 290.0), "equidistant", (-0.03, 0.01, 0, 0), valid_radius=330)
 WEBCAM = Lens((800, 600), (560.0, 560.0), (395.0, 305.0), "plumb_bob", (-0.2, 0.05, 0.001, 0, 0))

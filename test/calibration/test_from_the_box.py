@@ -7,8 +7,8 @@ from boards import CAMERAS, ON_TABLE, RIGHT_IN_LEFT, apart, waved, write_views
 from support import CONFIG, DEMO, LENS, STEADY, TRUTH, looking_at, run
 
 from nico_gaze import GazePipeline
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.geometry.rays import miss_at_height
+from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import as_yaml
 
 ASKED, CHECKED = ["red_ball", "purple_ball", "white_ball", "robot"], ["green_ball", "blue_ball", "yellow_ball"]

@@ -8,9 +8,10 @@ from support import DEMO, STEADY, demo_pipeline, looking_at, run
 from nico_gaze import GazePipeline
 from nico_gaze.calibration.person import KnownLook, fit_profile
 from nico_gaze.calibration.trials import Cue, read_cues
+from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.profile import Profile
-from nico_gaze.training.sets import read_eye_set
+from nico_gaze.people.profile import Profile
+from nico_gaze.problems import Cause
 from nico_gaze.yaml_files import write_yaml
 
 GRID = np.radians([(yaw, pitch) for yaw in (-25, 0, 25) for pitch in (-50, -30, -5)])
@@ -39,15 +40,23 @@ def test_one_look_corrects_part_of_the_offset_and_no_gain():
 
 def test_a_profile_stays_with_its_person_and_never_passes_to_the_next(tmp_path):
     plain, image = demo_pipeline(), looking_at("white_ball")
-    write_yaml(tmp_path / "me.yaml", Profile(offset=(0.1, 0), gaze_model=plain.gaze.model.fingerprint))
+    write_yaml(tmp_path / "me.yaml", Profile(offset=(0.1, 0), gaze_model=plain.people.model.fingerprint))
     pipeline = GazePipeline.from_files(DEMO / "left.yaml", DEMO / "workspace.yaml", person=tmp_path / "me.yaml")
     first, back, other = (pipeline.process(image, stamp).people[0] for stamp in (0, 1.5, 5))
     assert first.yaw == pytest.approx(plain.process(image, 0).people[0].yaw + 0.1)
     assert first.table_point[1] < other.table_point[1] - 0.02
     assert [person.personalised for person in (first, back, other)] == [True, True, False]
-    assert pipeline.gaze.profile_lapsed
-    with pytest.raises(GazeError, match=r"me\.yaml: made with other gaze weights"):
-        GazePipeline.from_files(person=tmp_path / "me.yaml", gaze_model="synthetic")
+    assert [problem.cause for problem in pipeline.process(image, 5.1).problems] == [Cause.PROFILE_LAPSED]
+
+
+@pytest.mark.parametrize(("weights", "applies"), [("synthetic", True), ("default", False)])
+def test_a_released_profile_applies_with_its_own_weights_and_is_named_with_others(tmp_path, capsys, weights, applies):
+    (tmp_path / "me.yaml").write_text("version: 1\noffset: [0.1, 0]\ngaze_model: 96fdcc57a085\n")
+    cv2.imwrite(str(tmp_path / "0.png"), looking_at("white_ball"))
+    run("run", tmp_path / "0.png", *SETUP, "--person", tmp_path / "me.yaml", "--gaze-model", weights)
+    out, err = capsys.readouterr()
+    assert json.loads(out)["people"][0]["personalised"] == applies
+    assert ("made with other gaze weights" in err) != applies
 
 
 def test_validate_scores_a_recording_and_saves_it_only_when_asked(tmp_path, capsys, monkeypatch):

@@ -4,8 +4,13 @@ import subprocess
 import sys
 
 import cv2
+import numpy as np
 import pytest
-from support import CONFIG, DEMO, ROOT, STEADY, TRUTH, looking_at, run
+from support import CONFIG, DEMO, NECK, ROOT, STEADY, TRUTH, looking_at, run
+
+from nico_gaze import read_results
+from nico_gaze.cli.main import CALIBRATION_STEPS, COMMANDS
+from nico_gaze.evaluation.scenes import read_truth
 
 SETUP = ["--camera", DEMO / "left.yaml", "--workspace", DEMO / "workspace.yaml"]
 TARGETS = ["yellow_ball", "robot", "purple_ball"]
@@ -121,3 +126,63 @@ def test_tags_are_printed_over_as_many_pages_as_they_need(tmp_path):
     (tmp_path / "lab.yaml").write_text(f"{(DEMO / 'workspace.yaml').read_text()}tagged_objects:\n{tagged}")
     run("tags", tmp_path / "lab.yaml", "--output", tmp_path / "tags.pdf")
     assert b"/Count 3" in (tmp_path / "tags.pdf").read_bytes()
+
+
+@pytest.mark.parametrize(("stills_option", "lines_with_objects"), [([], 1), (["--stills"], 3)])
+def test_results_hold_the_objects_and_read_back(stills, tmp_path, stills_option, lines_with_objects):
+    run("run", stills, *SETUP, "--rate", 1, "--output", tmp_path / "out.jsonl", *stills_option)
+    assert (tmp_path / "out.jsonl").read_text().count('"objects"') == lines_with_objects
+    frames = list(read_results(tmp_path / "out.jsonl"))
+    assert [(frame.people[0].state, frame.people[0].attended) for frame in frames] == [
+        ("on_target", t) for t in TARGETS
+    ]
+    assert frames[-1].objects[0].model_dump() == {
+        "id": "red_ball",
+        "position": (0.35, 0.234, 0.025),
+        "size": (0.05,) * 3,
+    }
+    assert [(event.kind, event.target) for event in frames[1].events] == [
+        ("look_ended", "yellow_ball"),
+        ("look_started", "robot"),
+    ]
+
+
+def test_results_of_the_first_release_read_back():
+    (frame,) = read_results(ROOT / "test/data/released/results.jsonl")
+    assert (frame.people[0].attended, frame.people[0].state, frame.objects) == ("purple_ball", None, None)
+
+
+def test_a_replay_takes_the_robots_tuning_and_says_what_is_nominal(stills, capsys):
+    run("run", stills / "0.jpg", "--camera", CONFIG / "see3cam_zoom200.yaml", *SETUP[2:], "--min-probability", 1)
+    out, err = capsys.readouterr()
+    assert (json.loads(out)["people"][0]["state"], "nominal calibration" in err) == ("ambiguous", True)
+    with pytest.raises(SystemExit, match="switch_time: must be a number from 0 to 10"):
+        run("run", stills, "--switch-time", 120)
+
+
+def test_a_still_neck_is_two_angles(stills, capsys):
+    files = "--camera", DEMO / "left.yaml", "--workspace", NECK / "workspace.yaml"
+    run("run", stills / "0.jpg", *files, "--neck-degrees", *np.degrees(TRUTH[0]["joints"]))
+    assert json.loads(capsys.readouterr().out)["people"][0]["attended"] == "yellow_ball"
+    with pytest.raises(SystemExit, match="need a workspace with a `neck`"):
+        run("run", stills, *SETUP, "--neck-degrees", 0, 20)
+
+
+def test_a_video_takes_its_joints_from_a_file(tmp_path, capsys):
+    lines = [
+        f"{number / 30},{truth['joints'][0]},{truth['joints'][1]}" for number, truth in enumerate(read_truth(NECK))
+    ]
+    (tmp_path / "neck.csv").write_text("\n".join(["time_s,head_z,head_y", *lines]))
+    files = "--camera", DEMO / "left.yaml", "--workspace", NECK / "workspace.yaml"
+    run("run", NECK / "left.mp4", *files, "--joints", tmp_path / "neck.csv")
+    people = [json.loads(line)["people"][0] for line in capsys.readouterr().out.splitlines()]
+    assert [person["attended"] for person in people] == ["yellow_ball"] * 5
+
+
+@pytest.mark.parametrize(
+    "words", [[name] for name in COMMANDS] + [["calibrate", step] for step in CALIBRATION_STEPS], ids=" ".join
+)
+def test_every_command_has_help(capsys, words):
+    with pytest.raises(SystemExit, match="0"):
+        run(*words, "--help")
+    assert f"nico-gaze {' '.join(words)}" in capsys.readouterr().out

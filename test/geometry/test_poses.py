@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 from support import CONFIG
 
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles, optical_frame, unit
-from nico_gaze.geometry.neck import NeckHistory
 from nico_gaze.geometry.pose import Pose, fit_similarity
 from nico_gaze.geometry.rays import meet_plane, triangulate
+from nico_gaze.scene.neck import NeckHistory
+from nico_gaze.scene.workspace import read_workspace
 
 vectors = st.tuples(*[st.floats(-1, 1)] * 3).map(np.array)
 

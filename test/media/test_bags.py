@@ -1,71 +1,20 @@
-import json
-
 import cv2
 import numpy as np
 import pytest
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
-from support import DEMO, LENS, NECK, looking_at
+from bags import Bag
+from rosbags import rosbag2
+from rosbags.typesys import get_types_from_msg
+from scipy.spatial.transform import Rotation
+from support import DEMO, NECK, ROOT, STEADY, TRUTH, looking_at
 
-from nico_gaze.cli.main import main
 from nico_gaze.errors import GazeError
-from nico_gaze.media.bags import bag_frames
+from nico_gaze.evaluation.scenes import read_truth
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.media.bags import OUR_TYPES, bag_frames
 from nico_gaze.media.sources import file_frames
-from nico_gaze.training.scene_evaluation import read_truth
-
-
-class Bag:
-    def __init__(self, folder, version, **options):
-        self.ros1 = version == 1
-        self.path = folder / ("run.bag" if self.ros1 else "run")
-        self.store = get_typestore(Stores.ROS1_NOETIC if self.ros1 else Stores.ROS2_HUMBLE)
-        self.writer = rosbag1.Writer(self.path) if self.ros1 else rosbag2.Writer(self.path, version=8, **options)
-        self.links = {}
-        self.writer.open()
-
-    def add(self, topic, kind, time, stamped=True, **fields):
-        types, kind = self.store.types, f"sensor_msgs/msg/{kind}"
-        stamp = types["builtin_interfaces/msg/Time"](int(time) * stamped, round(time % 1 * 1e9) * stamped)
-        message = types[kind](header=types["std_msgs/msg/Header"](*[0] * self.ros1, stamp, ""), **fields)
-        if topic not in self.links:
-            self.links[topic] = self.writer.add_connection(topic, kind, typestore=self.store)
-        serialize = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
-        self.writer.write(self.links[topic], round(time * 1e9), serialize(message, kind))
-
-    def add_image(self, topic, time, image, stamped=True):
-        self.add(
-            topic,
-            "Image",
-            time,
-            stamped,
-            height=1080,
-            width=1920,
-            encoding="bgr8",
-            is_bigendian=0,
-            step=5760,
-            data=image.ravel(),
-        )
-
-    def add_info(self, topic, time):
-        matrices = {"d": np.array(LENS.coefficients), "k": LENS.matrix.ravel(), "r": np.zeros(9), "p": np.zeros(12)}
-        self.add(
-            topic,
-            "CameraInfo",
-            time,
-            height=1080,
-            width=1920,
-            distortion_model=LENS.model,
-            binning_x=0,
-            binning_y=0,
-            roi=self.store.types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False),
-            **{name.upper() if self.ros1 else name: value for name, value in matrices.items()},
-        )
-
-    def run(self, *arguments):
-        self.writer.close()
-        output = self.path.with_name("out.jsonl")
-        main(["run", str(self.path), "--output", str(output), *map(str, arguments)])
-        return [json.loads(line) for line in output.read_text().splitlines()]
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.settings import Settings
 
 
 @pytest.fixture(params=[1, 2], ids=["ros1", "ros2"])
@@ -88,16 +37,7 @@ def test_stereo_from_unstamped_and_compressed_images_with_camera_info(bag):
 def test_a_bags_joints_place_the_camera(bag):
     for number, (truth, frame) in enumerate(zip(read_truth(NECK), file_frames(NECK / "left.mp4"), strict=True)):
         bag.add_image("/eye", 5 + number / 4, frame.image)
-        none = np.zeros(0)
-        bag.add(
-            "/joints",
-            "JointState",
-            5.01 + number / 4,
-            name=["head_z", "head_y"],
-            position=np.array(truth["joints"]),
-            velocity=none,
-            effort=none,
-        )
+        bag.add_joints("/joints", 5.01 + number / 4, truth["joints"])
     lines = bag.run("--camera", DEMO / "left.yaml", "--workspace", NECK / "workspace.yaml")
     assert [line["people"][0]["attended"] for line in lines] == ["yellow_ball"] * 5
 
@@ -123,7 +63,54 @@ def test_a_damaged_bag_gives_every_frame_or_an_error_that_names_it(tmp_path, ver
         for filler in (bytes(4096), random.bytes(4096)):
             file.write_bytes(whole[:start] + filler + whole[start + 4096 :])
             try:
-                outcomes.add(len(list(bag_frames(bag.path, {"left": None}, None))))
+                outcomes.add(len(list(bag_frames(bag.path, {"left": None}, "", Rig({}, None, Settings()), None))))
             except GazeError as error:
                 outcomes.add(str(error)[: len(str(bag.path))])
     assert outcomes - {10} == {str(bag.path)}
+
+
+YELLOW = TRUTH[STEADY["yellow_ball"]]
+
+
+def test_only_the_named_joint_topic_moves_the_neck(bag):
+    for time in (5.0, 5.05):
+        bag.add_joints("/NICOL/goals", time, [0.9, -0.3])
+        bag.add_joints("/neck", time, YELLOW["joints"])
+        bag.add_image("/eye", time, looking_at("yellow_ball"))
+    files = "--camera", DEMO / "left.yaml", "--workspace", NECK / "workspace.yaml"
+    with pytest.raises(SystemExit, match="--joint-topic from: /NICOL/goals, /neck"):
+        bag.run(*files)
+    assert [line["people"][0]["attended"] for line in bag.run(*files, "--joint-topic", "/neck")] == ["yellow_ball"] * 2
+
+
+def test_a_bags_tf_places_the_camera_and_an_object(tmp_path):
+    bag, workspace = Bag(tmp_path, 2), tmp_path / "lab.yaml"
+    workspace.write_text("table: {center: [0.38, 0], size: [0.76, 1.2]}")
+    camera = read_workspace(DEMO / "workspace.yaml").fixed_poses["left"]
+    table = Pose(Rotation.from_euler("z", 1).as_matrix(), np.array([2.0, 1, 0.7]))
+    bag.add_transform("/tf_static", 1.0, "room", "table", table)
+    bag.add_transform("/tf_static", 1.0, "room", "hand", table @ Pose(np.eye(3), np.array(YELLOW["target"])))
+    bag.add_objects(4.9, "hand", {"cup": (0, 0, 0)})
+    for time, turn in ((4.95, -0.2), (5.05, 0.2)):  # the image lies halfway
+        swung = Pose(camera.rotation @ Rotation.from_euler("y", turn).as_matrix(), camera.position + turn)
+        bag.add_transform("/tf", time, "room", "left_eye_optical", table @ swung)
+    bag.add_image("/eye", 5.0, looking_at("yellow_ball"))
+    bag.add_image("/eye", 6.0, looking_at("yellow_ball"))
+    placed, stale = bag.run("--camera", DEMO / "left.yaml", "--workspace", workspace)
+    assert placed["people"][0]["attended"] == "cup"
+    assert placed["people"][0]["origin"] == pytest.approx(YELLOW["origin"], abs=0.05)
+    assert placed["objects"][0]["position"] == pytest.approx(YELLOW["target"], abs=1e-5)
+    assert (stale["frame_id"], stale["objects"]) == ("left_eye_optical", [])
+
+
+@pytest.mark.parametrize("name", OUR_TYPES)
+def test_our_messages_in_a_bag_are_read_by_their_real_definitions(name):
+    real = (ROOT / "msg" / f"{name.rpartition('/')[2]}.msg").read_text()
+    assert get_types_from_msg(OUR_TYPES[name], name) == get_types_from_msg(real, name)
+
+
+@pytest.mark.parametrize(("topic", "guess"), [("/nico/vision/left", "NICO's See3CAM"), ("/image_raw", "webcam")])
+def test_a_missing_lens_is_guessed_from_the_topic(bag, capsys, topic, guess):
+    bag.add_image(topic, 1.0, looking_at("robot"))
+    bag.run()
+    assert guess in capsys.readouterr().err

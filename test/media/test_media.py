@@ -6,7 +6,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.media import sources
 from nico_gaze.media.camera_info import info_topic
 from nico_gaze.media.devices import device_frames
-from nico_gaze.media.frames import Pairer
+from nico_gaze.media.pairing import Pairer
 
 
 def run_pairer(left, right, right_clock=0.0):

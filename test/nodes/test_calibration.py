@@ -12,9 +12,9 @@ from ros_graph import FILES, header
 from sensor_msgs.msg import JointState
 from support import CONFIG, DEMO, NECK, board_picture, looking_at
 
-from nico_gaze.attention.workspace import read_workspace
 from nico_gaze.calibration.table import lying_at
 from nico_gaze.nodes import messages
+from nico_gaze.scene.workspace import read_workspace
 
 
 def command(graph, *arguments):

@@ -19,9 +19,9 @@ from support import DEMO, STEADY, TRUTH, degrees_between, demo_pipeline, looking
 from nico_gaze import msg
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.neck_publisher import NeckPublisher
-from nico_gaze.perception.gaze_model import GazeModel
-from nico_gaze.perception.model_files import fetch_models
-from nico_gaze.perception.profile import Profile
+from nico_gaze.people.profile import Profile
+from nico_gaze.perception.faces.model_files import fetch_models
+from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.yaml_files import write_yaml
 
 tf2_ros = pytest.importorskip("tf2_ros", reason="needs a full ROS install")

@@ -31,13 +31,13 @@ from support import (
 from visualization_msgs.msg import MarkerArray
 
 from nico_gaze import msg
+from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes import messages
-from nico_gaze.nodes.markers import ATTENDED
 from nico_gaze.nodes.messages import from_point, point
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE
-from nico_gaze.training.scene_evaluation import read_truth
+from nico_gaze.nodes.outputs.markers import ATTENDED
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS
 
 YELLOW = TRUTH[STEADY["yellow_ball"]]
 SEPARATE = ["gaze_undistort", "gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
@@ -235,7 +235,7 @@ def test_the_demo_plays_to_its_end(tmp_path):
 
 def test_every_parameter_is_documented():
     page = (ROOT / "docs/ros.md").read_text()
-    assert [name for name in PIPELINE | CAMERA if f"`{name}`" not in page] == []
+    assert [name for name in PIPELINE | TAGS | CAMERA if f"`{name}`" not in page] == []
 
 
 def test_the_papers_preset_crosses_between_processes(graph, tmp_path):

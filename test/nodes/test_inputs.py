@@ -11,8 +11,9 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from support import DEMO, LENS, degrees_between, demo_pipeline, looking_at, seen_through
 
-from nico_gaze.nodes.images import info_message
-from nico_gaze.nodes.messages import from_point, seconds
+from nico_gaze.nodes.image_messages import info_message
+from nico_gaze.nodes.messages import from_point
+from nico_gaze.nodes.stamps import seconds
 
 
 def forms(bgr):

@@ -4,7 +4,7 @@ import pytest
 
 from nico_gaze.downloads import Wheel, sha256
 from nico_gaze.errors import GazeError
-from nico_gaze.perception import model_files
+from nico_gaze.perception.faces import model_files
 
 
 @pytest.fixture

@@ -8,24 +8,27 @@ import cv2
 import numpy as np
 import pytest
 from paper_weights import flagged, mesh_face, retinaface_weights, sixdrepnet_weights
-from support import DEMO, LENS, ROOT, degrees_between
+from support import DEMO, LENS, ROOT, degrees_between, faces_in, shot
 
 from nico_gaze import GazePipeline
 from nico_gaze.cli.main import main
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.backends import Backends
-from nico_gaze.perception.head_pose import fit_head
-from nico_gaze.perception.landmarks import portrait_view
+from nico_gaze.perception.backends import open_head_estimator
+from nico_gaze.perception.faces.landmarks import portrait_view
+from nico_gaze.perception.gaze.eye_patches import Strip
+from nico_gaze.perception.head.pose import fit_head
+from nico_gaze.perception.stages import FaceStage
+from nico_gaze.settings import Models
 
 
 def test_retinaface_gets_its_colours_and_puts_the_image_left_eye_first(tmp_path):
-    backends = Backends(face_model="retinaface", face_weights=retinaface_weights(tmp_path / "face.onnx"))
+    backends = Models(face_model="retinaface", face_weights=retinaface_weights(tmp_path / "face.onnx"))
     filters = list(warnings.filters)
-    tracker, truth = backends.face_tracker("left"), mesh_face()
+    tracker, truth = FaceStage(backends, Strip()), mesh_face()
     assert ("ignore", None, Warning, None, 0) not in set(warnings.filters) - set(filters)
-    assert tracker.track(flagged((255, 0, 0)), LENS, 0.0).faces == ()
+    assert tracker.find([shot(flagged((255, 0, 0)))])[0].faces == ()
     for stamp in (0.1, 0.2):
-        (face,) = tracker.track(flagged(), LENS, stamp).faces
+        (face,) = tracker.find([shot(flagged(), stamp)])[0].faces
         assert face.id == 1
     assert face.eye_places * LENS.size == pytest.approx(truth.eye_places * LENS.size, abs=1.5)
     assert face.eye_centres == pytest.approx(truth.eye_centres, abs=2.5)
@@ -41,9 +44,9 @@ def test_retinaface_gets_its_colours_and_puts_the_image_left_eye_first(tmp_path)
     ],
 )
 def test_sixdrepnets_signs(tmp_path, angles, axis, expected):
-    backends = Backends(head_model="sixdrepnet", head_weights=sixdrepnet_weights(tmp_path / "head.pth", *angles))
-    (face,) = backends.face_tracker("left").track(flagged(), LENS, 0.0).faces
-    estimator, inputs = backends.head_estimator(), []
+    backends = Models(head_model="sixdrepnet", head_weights=sixdrepnet_weights(tmp_path / "head.pth", *angles))
+    (face,) = faces_in(flagged(), **vars(backends))
+    estimator, inputs = open_head_estimator(backends), []
     estimator._network.model.register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
     assert estimator(face).rotation[:, axis] @ portrait_view(face.points).rotation == pytest.approx(expected, abs=1e-3)
     red, _, blue = inputs[0][0, :, 80:150, 80:150].mean((1, 2)).numpy() * [0.229, 0.224, 0.225] + [0.485, 0.456, 0.406]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from support import CONFIG, ROOT
 
-from nico_gaze.perception.backends import Backends
-from nico_gaze.training.eye_evaluation import evaluate_eyes
-from nico_gaze.training.scene_evaluation import evaluate_scenes, scene_folders
-from nico_gaze.training.sets import read_eye_set
+from nico_gaze.datasets import read_eye_set
+from nico_gaze.evaluation.eyes import evaluate_eyes
+from nico_gaze.evaluation.scenes import evaluate_scenes, scene_folders
+from nico_gaze.settings import Models
 
 pytestmark = pytest.mark.skipif(not find_spec("bpy"), reason="the renderer needs Blender, and so Python 3.11")
 
@@ -42,4 +42,4 @@ def test_eyes_are_seeded_sharded_resumable_and_truly_labelled(tmp_path):
 def test_a_scenes_truth_agrees_with_what_the_cameras_measure(tmp_path):
     lens = CONFIG / "see3cam_zoom200.yaml"
     assert synthesize("scenes", "--people", 1, "--count", 1, "--camera", lens, "--output", tmp_path).returncode == 0
-    assert evaluate_scenes(scene_folders(tmp_path), Backends())[0]["stereo"]["origin_median_cm"] < 2.5
+    assert evaluate_scenes(scene_folders(tmp_path), Models())[0]["stereo"]["origin_median_cm"] < 2.5

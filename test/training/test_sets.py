@@ -10,9 +10,9 @@ from support import LENS, looking_at
 
 from nico_gaze import GazePipeline
 from nico_gaze.cli.main import main
+from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.eye_patches import Crop
-from nico_gaze.training.sets import read_eye_set
+from nico_gaze.perception.gaze.eye_patches import Crop
 
 YAW, PITCH = np.radians([15, -10])
 GAZE = np.array([np.sin(YAW) * np.cos(PITCH), -np.sin(PITCH), -np.cos(YAW) * np.cos(PITCH)])  # x right, y down

@@ -9,12 +9,12 @@ from support import looking_at
 
 from nico_gaze import GazePipeline
 from nico_gaze.cli.main import main
+from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.eye_patches import Crop, position_masks
-from nico_gaze.perception.gaze_model import GazeModel
+from nico_gaze.perception.gaze.eye_patches import Crop, position_masks
+from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.training.augmentation import maybe_mirrored, with_faults
 from nico_gaze.training.faults import Faults
-from nico_gaze.training.sets import read_eye_set
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from nico_gaze.geometry.directions import Array
-from nico_gaze.perception.eye_patches import Crop, position_masks
-from nico_gaze.perception.gaze_model import Predictions
+from nico_gaze.perception.gaze.eye_patches import Crop, position_masks
+from nico_gaze.perception.gaze.model import Predictions
 from nico_gaze.training.faults import Faults
 
 
@@ -26,6 +26,7 @@ class Recipe:
     validation: float = 0.0  # share of the people, kept out to measure sigma and to stop early
     patience: int | None = None  # checks without a new best before training stops, and goes back to the best
     real_share: float = 0.25  # of each batch, when there are both real and rendered samples
+    eye_contact_weight: float = 0.4  # of a set of portraits against another real set; more shrinks real answers
     seed: int = 0
     faults: Faults = field(default_factory=Faults)  # of the augmentation `camera`
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.eye_patches import MASK_SIDE, Crop
+from nico_gaze.perception.gaze.eye_patches import MASK_SIDE, Crop
 from nico_gaze.training.models.base import Batch, Network, Recipe
 from nico_gaze.training.models.deesco_branches import BRANCHES, Scale
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from nico_gaze.perception.eye_patches import Crop
+from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.training.models.base import Batch, Network, Recipe
 
 

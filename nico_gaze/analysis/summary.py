@@ -1,0 +1,72 @@
+"""An experiment's summary: tables of looks, a timeline and a heat map of the table."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.ndimage import gaussian_filter
+
+from nico_gaze.analysis.looks import LookLog
+from nico_gaze.files import replacing
+from nico_gaze.media.results import as_text
+from nico_gaze.scene.workspace import Workspace
+
+
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *(map(as_text, row) for row in rows)])
+
+
+def _timeline(log: LookLog) -> Figure:
+    groups = log.by_target()
+    figure = Figure(figsize=(10, min(1.5 + 0.35 * len(groups), 40)), layout="constrained")
+    axes = figure.subplots()
+    for row, ((person, _), looks) in enumerate(groups.items()):
+        axes.broken_barh(
+            [(look.start, look.length) for look in looks], (row - 0.35, 0.7), color=f"C{(person - 1) % 10}"
+        )
+    axes.set_yticks(range(len(groups)), [f"person {person}: {target}" for person, target in groups], parse_math=False)
+    axes.set(xlim=(0, max(log.duration, 0.1)), xlabel="seconds from the first frame", title="Looks")
+    axes.invert_yaxis()
+    return figure
+
+
+def _heat_map(log: LookLog, workspace: Workspace) -> Figure:
+    table = workspace.table
+    low, high = table.center - np.array(table.size) / 2, table.center + np.array(table.size) / 2
+    first = (low // 0.01).astype(int)
+    seconds = np.zeros((high // 0.01).astype(int) - first + 1)
+    for cell, time in log.table_time.items():
+        seconds[tuple(np.clip(cell - first, 0, np.subtract(seconds.shape, 1)))] += time
+    figure = Figure(figsize=(9, 5.5), layout="constrained")
+    axes = figure.subplots()
+    extent = (low[1], high[1], low[0], high[0])
+    picture = axes.imshow(gaussian_filter(seconds, 1.5), origin="lower", extent=extent, cmap="magma", vmin=0)
+    figure.colorbar(picture, label="seconds a square centimetre", shrink=0.7)
+    for thing in workspace.objects:
+        x, y, _ = thing.position
+        axes.plot(y, x, "o", color="white", fillstyle="none", markersize=12)
+        axes.annotate(
+            thing.id, (y, x), (0, -20), textcoords="offset points", color="white", ha="center", parse_math=False
+        )
+    axes.set(xlabel="y (m)", ylabel="x (m)", title="Where the gaze met the table, seen from the robot's side")
+    axes.invert_xaxis()
+    return figure
+
+
+def write_summary(folder: Path, log: LookLog, workspace: Workspace) -> None:
+    _write_csv(
+        folder / "looks.csv",
+        ["person", "target", "start_s", "length_s"],
+        ((look.person, look.target, round(look.start, 3), round(look.length, 3)) for look in log.looks),
+    )
+    _write_csv(
+        folder / "targets.csv",
+        ["person", "target", "looks", "total_s"],
+        ((*key, len(looks), round(sum(look.length for look in looks), 3)) for key, looks in log.by_target().items()),
+    )
+    for name, figure in (("timeline.png", _timeline(log)), ("heat_map.png", _heat_map(log, workspace))):
+        with replacing(folder / name) as scratch:
+            figure.savefig(scratch, dpi=110)

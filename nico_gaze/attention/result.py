@@ -1,0 +1,50 @@
+"""What comes out of the pipeline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from nico_gaze.attention.events import Event
+from nico_gaze.attention.selection import Probabilities, State
+from nico_gaze.geometry.directions import Array
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.stage import Gazes
+from nico_gaze.perception.head.pose import CameraHeads
+from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.workspace import ROBOT
+
+
+@dataclass(frozen=True)
+class PersonResult(PersonGaze):
+    """A person's gaze, and what it rests on."""
+
+    state: State = State.UNKNOWN
+    attended: str | None = None  # an object's id, `robot`, or None
+    probability: float = 0.0  # of `attended`, or of nothing if that is None; 0 where unknown
+    probabilities: Probabilities = field(default_factory=dict)
+    dwell: float = 0.0  # seconds for which the answer has been the same
+    table_point: Array | None = None
+    table_covariance: Array | None = None
+
+    @property
+    def eye_contact(self) -> bool:
+        return self.attended == ROBOT
+
+
+@dataclass(frozen=True)
+class Result(Gazes):
+    """Everything that is known about one moment."""
+
+    people: Sequence[PersonResult]
+    targets: Targets  # none unless `located`
+    attended: str | None  # the primary person's target, kept through a brief drop-out
+    events: Sequence[Event]
+    views: Sequence[CameraHeads] = ()  # what each camera saw
+    durations: Mapping[str, float] = field(default_factory=dict)  # seconds in each stage
+
+    @property
+    def objects(self) -> list[Target]:
+        return [target for target in self.targets.each if target.kind is Kind.OBJECT]
+
+    def focus(self, person: PersonResult) -> Array | None:
+        """What the person looks at: the target's centre, or else the table point."""
+        return person.table_point if person.attended is None else self.targets.position_of(person.attended)

@@ -1,0 +1,57 @@
+"""What goes into the pipeline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.problems import Problem
+
+
+@dataclass(frozen=True)
+class Frame:
+    """An image as its source gives it."""
+
+    image: Array  # BGR
+    stamp: float
+    source: str = ""  # the name of the file or device
+    topic: str = ""  # where it came through ROS or from a bag
+    lens: Lens | None = None  # where the source knows it
+    frame_id: str = ""
+    received: float | None = None  # by the clock of the graph or the bag, where that is not the camera's
+
+
+@dataclass(frozen=True)
+class Shot:
+    """An image with all that is needed to read it."""
+
+    camera: Camera
+    image: Array
+    stamp: float
+    lens: Lens
+    frame_id: str
+
+
+@dataclass(frozen=True)
+class CameraPoses:
+    """Where the cameras were at one moment."""
+
+    known: Mapping[Camera, Pose]  # the optical frames in the workspace's frame
+    age: float = 0.0  # seconds since the neck was last read, in which it may have begun to turn
+    problems: Sequence[Problem] = ()
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One moment, through one camera or both."""
+
+    shots: Sequence[Shot]  # the left first
+    poses: CameraPoses
+    now: float  # by the clock that reported objects age by
+    problems: Sequence[Problem] = ()
+
+    @property
+    def stamp(self) -> float:
+        return self.shots[0].stamp

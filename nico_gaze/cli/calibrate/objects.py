@@ -1,0 +1,91 @@
+"""`nico-gaze calibrate objects`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from pydantic import ValidationError
+from tyro.conf import Positional
+
+from nico_gaze.calibration.workspace_edits import height_of_centre, with_object
+from nico_gaze.cli.common.inputs import open_input
+from nico_gaze.cli.common.options import Input, MaybeYaml, Setup
+from nico_gaze.cli.common.saving import save, yaml_output
+from nico_gaze.defaults import Camera
+from nico_gaze.drawing.calibration import ask_for_click
+from nico_gaze.errors import GazeError
+from nico_gaze.geometry.camera_file import read_lenses
+from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.rays import meet_plane
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
+from nico_gaze.settings import Settings
+from nico_gaze.yaml_files import first_problem
+
+Locator = Callable[[str, Array | None], Array | None]  # from an id, and its pixel if that was typed
+
+
+def _in_rviz(workspace: Workspace) -> Locator:
+    from nico_gaze.nodes.listening import clicked_points
+
+    clicks = clicked_points(workspace.frame)
+
+    def locate(id: str, pixel: Array | None) -> Array:
+        print(f"With rviz's Publish Point, click the table where `{id}` stands.", flush=True)
+        return next(clicks)
+
+    return locate
+
+
+def _in_image(given: Input, rig: Rig, workspace: Workspace) -> Locator:
+    captures = (rig.capture(frames) for frames in islice(open_input(given, rig), 100))
+    capture = next((capture for capture in captures if Camera.LEFT in capture.poses.known), None)
+    if capture is None:
+        raise GazeError(f"{given.input}: the left camera's pose is not known; give the neck's joints, or use --rviz")
+    shot, camera = capture.shots[0], capture.poses.known[Camera.LEFT]
+
+    def locate(id: str, pixel: Array | None) -> Array | None:
+        ray = camera.rotation @ shot.lens.unproject(ask_for_click(shot.image, id) if pixel is None else pixel)
+        return meet_plane(camera.position - [0, 0, height_of_centre(workspace, id)], ray)
+
+    return locate
+
+
+@dataclass(kw_only=True)
+class MaybeInput(Input):
+    """One camera's images, unless the clicks come from rviz."""
+
+    input: Positional[str] = ""
+    """An image, a folder, a video, a bag, a device (/dev/video0), or ros:TOPIC"""
+
+
+@dataclass(kw_only=True)
+class Command:
+    given: MaybeInput
+    setup: Setup
+    ids: tuple[str, ...]
+    """In the order of the clicks; ID=COLUMN,ROW types the pixel instead"""
+    rviz: bool = False
+    """Take the clicks from rviz's Publish Point tool"""
+    output: MaybeYaml = None
+    """By default the workspace itself"""
+
+    def run(self) -> None:
+        camera_file, workspace_file = self.setup.needed()
+        if self.rviz == bool(self.given.input):
+            raise GazeError("give either an INPUT to click in, or --rviz")
+        output, workspace = yaml_output(self.output or workspace_file), read_workspace(workspace_file)
+        rig = Rig(read_lenses(camera_file, None), open_workspace(workspace_file, self.setup.neck_degrees), Settings())
+        locate = _in_rviz(workspace) if self.rviz else _in_image(self.given, rig, workspace)
+        for entry in self.ids:
+            typed = re.fullmatch(r"(.+)=(\d+\.?\d*),(\d+\.?\d*)", entry)
+            id, pixel = (typed[1], np.array(typed.groups()[1:], float)) if typed else (entry, None)
+            point = locate(id, pixel)
+            try:
+                workspace = with_object(workspace, id, point)
+            except ValidationError as error:
+                raise GazeError(f"`{id}`: {first_problem(error)}") from error
+            print("`{}` stands at x = {:.3f}, y = {:.3f}.".format(id, *np.asarray(point)))
+        save(output, workspace)

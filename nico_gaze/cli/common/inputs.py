@@ -1,0 +1,102 @@
+"""From a command's input to frames, and through the pipeline."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import cv2
+from tqdm import tqdm
+
+from nico_gaze.attention.result import Result
+from nico_gaze.capture import Capture, Frame
+from nico_gaze.cli.common.options import Input, Setup
+from nico_gaze.defaults import Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.media import devices, sources
+from nico_gaze.media.joints_file import with_joints
+from nico_gaze.pipeline import GazePipeline
+from nico_gaze.problems import Cause
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.scene import Scene
+from nico_gaze.settings import Models
+
+ROS = "ros:"
+
+
+def is_live(source: str) -> bool:
+    return source.startswith(ROS) or devices.is_device(source)
+
+
+def is_images(source: str) -> bool:
+    return not is_live(source) and bool(sources.image_files(Path(source)))
+
+
+def _is_bag(path: Path) -> bool:
+    return path.suffix.lower() in (".bag", ".db3", ".mcap") or (path / "metadata.yaml").is_file()
+
+
+def open_input(given: Input, rig: Rig, scene: Scene | None = None) -> Iterator[Mapping[Camera, Frame]]:
+    """Each moment's frames. Poses go to `rig` and objects to `scene` on the way."""
+    has_topics = given.input.startswith(ROS) or _is_bag(Path(given.input))
+    if given.joints and (has_topics or is_live(given.input) or not rig.neck):
+        raise GazeError("--joints is for a video or a folder, and needs a workspace with a `neck` section")
+    if given.input.startswith(ROS):
+        from nico_gaze.nodes.listening import live_frames
+
+        topics = {camera: source.removeprefix(ROS) for camera, source in given.sources.items()}
+        return live_frames(topics, given.joint_topic, rig, scene)
+    return _from_bag(given, rig, scene) if has_topics else _in_order(given, rig)
+
+
+def _from_bag(given: Input, rig: Rig, scene: Scene | None) -> Iterator[Mapping[Camera, Frame]]:
+    from nico_gaze.media.bags import bag_frames
+
+    if len({Path(source).resolve() for source in given.sources.values()}) > 1:
+        raise GazeError(f"{given.sources[Camera.RIGHT]}: for stereo from a bag, give --right the same bag")
+    timed = bag_frames(Path(given.input), given.bag_topics, given.joint_topic, rig, scene)
+    return sources.pair_by_time(timed) if len(given.sources) == 2 else ({camera: frame} for camera, frame, _ in timed)
+
+
+def _in_order(given: Input, rig: Rig) -> Iterator[Mapping[Camera, Frame]]:
+    def frames(camera: Camera) -> Iterator[Frame]:
+        source, lens = given.sources.get(camera), rig.lenses.get(camera)
+        if source is None:
+            return iter(())
+        if devices.is_device(source):
+            return devices.device_frames(source, lens.size if lens else None, given.rate)
+        return sources.read_ahead(sources.file_frames(Path(source), given.rate))
+
+    left, right = map(frames, Camera)
+    counts = [len(sources.image_files(Path(source))) for source in given.sources.values()]
+    if counts[0] != counts[-1]:
+        raise GazeError(
+            f"{given.sources[Camera.RIGHT]}: has {counts[1]} images and {given.input} has {counts[0]}, "
+            "so they cannot be paired"
+        )
+    beside = Path(given.input, "joints.csv")
+    if rig.neck and (given.joints or beside.is_file()):
+        left = with_joints(left, given.joints or beside, rig.neck)
+    return sources.pair_in_order(left, right)
+
+
+def open_pipeline(setup: Setup, settings: Models, person: Path | None = None) -> GazePipeline:
+    cv2.setNumThreads(1)  # the views are too small to share out, and the other cores decode
+    return GazePipeline.from_files(person=person, **vars(setup), **vars(settings))
+
+
+def process_input(given: Input, pipeline: GazePipeline, stills: bool) -> Iterator[tuple[str, Capture, Result]]:
+    """Each moment, with the name of its source. Each problem is said once."""
+    said: set[str] = set()
+    for frames in open_input(given, pipeline.rig, pipeline.scene):
+        right = frames.get(Camera.RIGHT)
+        if right and not right.lens and Camera.RIGHT not in pipeline.rig.lenses:
+            raise GazeError("--right needs --right-camera")
+        if stills:
+            pipeline.reset()
+        capture = pipeline.rig.capture(frames, stereo=len(given.sources) == 2)
+        result = pipeline.read(capture)
+        for problem in result.problems:
+            if problem.key not in said and problem.cause is not Cause.NO_WORKSPACE:  # here that is a choice
+                said.add(problem.key)
+                tqdm.write(f"nico-gaze: {problem}", sys.stderr)
+        yield frames[capture.shots[0].camera].source, capture, result

@@ -1,0 +1,1 @@
+"""Topics in: each class feeds one part of the pipeline."""

@@ -1,0 +1,18 @@
+"""The messages of the stage before, where that runs in another process."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nico_gaze.nodes.base import GazeNode, Part
+
+
+class Upstream(Part):
+    def __init__(self, node: GazeNode, kind: type, topic: str, deliver: Callable[[Any], None]) -> None:
+        super().__init__(node)
+        self._topic = node.resolve_topic_name(topic)
+        self.subscribe(kind, topic, deliver, 1, with_frames=True)
+        self.every(5.0, self._check)
+
+    def _check(self) -> None:
+        missing = f"nothing publishes {self._topic}; start the stage before this one"
+        self.node.health.report("input", None if self.node.count_publishers(self._topic) else missing)

@@ -1,0 +1,1 @@
+"""Topics out: each class publishes one view of a record."""

@@ -1,0 +1,125 @@
+"""What rviz draws. Markers expire by themselves, so nothing stale stays on screen."""
+
+import zlib
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Vector3
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from nico_gaze.attention.result import Result
+from nico_gaze.attention.table import ellipse
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.nodes import messages, stamps
+from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.scene.scene import Scene
+from nico_gaze.scene.targets import Target
+from nico_gaze.scene.workspace import Workspace
+
+Colour = tuple[float, float, float, float]
+
+TABLE, OBJECT, ATTENDED, TEXT = (0.45, 0.36, 0.27, 1.0), (0.7, 0.7, 0.75, 1.0), (0.2, 1.0, 0.2, 1.0), (1.0,) * 4
+HEAD, PRIMARY, OTHER = (0.9, 0.75, 0.65, 0.8), (1.0, 0.8, 0.0, 1.0), (0.3, 0.75, 1.0, 1.0)
+PEOPLE_LIFETIME, WORKSPACE_LIFETIME = Duration(nanosec=400_000_000), Duration(sec=1, nanosec=500_000_000)
+
+
+def _marker(header: Header, name: str, id: int, kind: int, at: Any, scale: Any, colour: Any, **more: Any) -> Marker:
+    red, green, blue, alpha = colour
+    marker = Marker(header=header, ns=name, id=id, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=alpha), **more)
+    marker.pose.position, marker.scale = messages.point(at), messages.point(scale, Vector3)
+    return marker
+
+
+def workspace_markers(workspace: Workspace, objects: Sequence[Target], attended: Container[str | None]) -> list[Marker]:
+    header, table = Header(frame_id=workspace.frame), workspace.table
+    markers = [_marker(header, "table", 0, Marker.CUBE, (*table.center, -0.01), (*table.size, 0.02), TABLE)]
+    for thing in objects:
+        id, lit = zlib.crc32(thing.id.encode()) >> 1, thing.id in attended
+        above = np.add(thing.position, [0, 0, thing.size[2] / 2 + 0.03])
+        markers += [
+            _marker(
+                header,
+                "objects",
+                id,
+                Marker.CUBE,
+                thing.position,
+                np.maximum(thing.size, 0.01),
+                ATTENDED if lit else OBJECT,
+            ),
+            _marker(
+                header,
+                "labels",
+                id,
+                Marker.TEXT_VIEW_FACING,
+                above,
+                (0, 0, 0.03),
+                ATTENDED if lit else TEXT,
+                text=thing.id,
+            ),
+        ]
+    for marker in markers:
+        marker.lifetime = WORKSPACE_LIFETIME
+    return markers
+
+
+def people_markers(result: Result) -> list[Marker]:
+    header = stamps.header(result.stamp, result.frame_id)
+    markers, zero = [], np.zeros(3)
+    for index, camera in enumerate(result.cameras.values()):
+        colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
+        markers.append(_marker(header, "robot", index, Marker.SPHERE, camera.position, (0.04,) * 3, colour))
+    for person in result.people:
+        colour, id = PRIMARY if person is result.people[0] else OTHER, person.id
+        head = _marker(header, "heads", id, Marker.SPHERE, zero, (0.19, 0.15, 0.22), HEAD)
+        head.pose = messages.pose(Pose(person.head_rotation, person.origin - 0.075 * person.head_rotation[:, 0]))
+        end = person.origin + 0.5 * person.direction if person.table_point is None else person.table_point
+        ray = [messages.point(person.origin), messages.point(end)]
+        markers += [head, _marker(header, "rays", id, Marker.ARROW, zero, (0.005, 0.015, 0.03), colour, points=ray)]
+        if person.table_point is not None and person.table_covariance is not None:
+            outline = [messages.point(corner) for corner in ellipse(person.table_point, person.table_covariance)]
+            markers += [
+                _marker(header, "table_points", id, Marker.SPHERE, person.table_point, (0.02,) * 3, colour),
+                _marker(
+                    header, "ellipses", id, Marker.LINE_STRIP, (0, 0, 0.002), (0.004, 0, 0), colour, points=outline
+                ),
+            ]
+    for marker in markers:
+        marker.lifetime = PEOPLE_LIFETIME
+    return markers
+
+
+class MarkersOutput(Part):
+    def __init__(self, node: GazeNode, workspace: Workspace | None, scene: Scene) -> None:
+        super().__init__(node)
+        self._workspace, self._scene = workspace, scene
+        self._markers = self.publisher(MarkerArray, "gaze/markers", 5)
+        self._attended: set[str | None] = set()
+        self._drawn: object = None  # what the workspace's markers last showed
+        self.every(1.0, self._repeat, with_frames=True)
+
+    def publish(self, result: Result) -> None:
+        self._attended = {person.attended for person in result.people}
+        if self._markers.get_subscription_count():
+            with self.node.health.timing("markers"):
+                self._send(people_markers(result))
+
+    def clear(self) -> None:
+        self._attended = set()
+        self._repeat()
+
+    def _repeat(self) -> None:
+        """For an rviz that has only just started, and while no frames come."""
+        self._drawn = None
+        if self._markers.get_subscription_count():
+            self._send([])
+
+    def _send(self, markers: list[Marker]) -> None:
+        objects = self._scene.objects
+        if self._workspace and (objects, self._attended) != self._drawn:
+            self._drawn = objects, self._attended
+            markers = workspace_markers(self._workspace, objects.each, self._attended) + markers
+        if markers:
+            self._markers.publish(MarkerArray(markers=markers))

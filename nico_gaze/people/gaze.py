@@ -1,0 +1,41 @@
+"""One person's gaze, as the people stage hands it on."""
+
+import math
+from dataclasses import dataclass
+
+from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.pose import Pose
+
+
+@dataclass(frozen=True)
+class PersonGaze:
+    id: int
+    origin: Array  # between the eyeball centres
+    direction: Array
+    uncorrected: Array  # the direction before this person's profile
+    sigma_yaw: float  # of the direction, toward the sides of the head
+    sigma_pitch: float  # and toward its top
+    yaw: float  # from the line to the camera, toward image right
+    pitch: float  # from the line to the camera, upward
+    head_rotation: Array
+    origin_covariance: Array
+    eyes_usable: bool
+    eye_pixels: float
+    eye_distance: float | None  # as last measured by both cameras
+    calibration_fits: bool  # false while the images contradict the lenses or the cameras' poses
+    personalised: bool  # whether this person's profile has been applied
+
+    @property
+    def sigma(self) -> float:
+        """The root mean square of the two axes."""
+        return math.hypot(self.sigma_yaw, self.sigma_pitch) / math.sqrt(2)
+
+    @property
+    def ray_frame(self) -> Array:
+        """An optical frame along the gaze, upright as the head is: x is the axis of yaw's doubt, and y of pitch's."""
+        return optical_frame(self.direction, -self.head_rotation[:, 2])
+
+
+def sight_frame(origin: Array, camera: Pose) -> Array:
+    """The frame of a person's yaw and pitch: along the line from the camera, and upright as the camera is."""
+    return optical_frame(origin - camera.position, camera.rotation[:, 1])

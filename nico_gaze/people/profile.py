@@ -1,0 +1,33 @@
+"""One person's correction to the gaze. It holds four numbers, and no image."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
+from nico_gaze.yaml_files import Section, Version, read_yaml
+
+GAINS = (0.6, 1.8)
+
+Offset = Annotated[float, Field(ge=-1, le=1)]
+Gain = Annotated[float, Field(ge=GAINS[0], le=GAINS[1])]
+
+
+class Profile(Section):
+    version: Version = 1
+    offset: tuple[Offset, Offset]  # yaw and pitch, from the line to the camera
+    gain: tuple[Gain, Gain] = (1.0, 1.0)
+    gaze_model: str  # the fingerprint of the weights whose errors it corrects
+
+    def corrected(self, angles: Array) -> Array:
+        return np.multiply(angles, self.gain) + self.offset
+
+    def turned(self, direction: Array, sight: Array) -> Array:
+        """`sight` is the `sight_frame` of the person."""
+        return sight @ direction_from_angles(self.corrected(angles_from_direction(direction @ sight)))
+
+
+def read_profile(path: Path | str | None) -> Profile | None:
+    return read_yaml(path, Profile) if path else None

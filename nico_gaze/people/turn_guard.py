@@ -1,0 +1,28 @@
+"""Notices that the neck has begun to turn, before its next reading says so."""
+
+import math
+from collections import deque
+
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.perception.head.pose import CameraHeads
+
+SWEEP = math.radians(3.5)  # of every face across the image; a seated person makes less between two readings
+LONGEST = 64  # frames
+
+
+class TurnGuard:
+    """Joints at 4 Hz leave a quarter of a second in which a neck that was at rest is wrongly believed to be."""
+
+    def __init__(self) -> None:
+        self._bearings: deque[tuple[float, dict[tuple[Camera, int], Array]]] = deque(maxlen=LONGEST)
+
+    def has_turned(self, view: CameraHeads, pose_age: float) -> bool:
+        seen = view.seen
+        now = {(seen.camera, face.id): unit(head.position) for face, head in zip(seen.faces, view.heads, strict=True)}
+        self._bearings.append((seen.stamp, now))
+        while not 0 <= seen.stamp - self._bearings[0][0] <= pose_age:
+            self._bearings.popleft()
+        then = self._bearings[0][1]
+        sweeps = [math.dist(now[face], then[face]) for face in now if face in then]
+        return bool(sweeps) and min(sweeps) > SWEEP

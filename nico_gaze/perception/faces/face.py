@@ -1,0 +1,68 @@
+"""What the face stage hands on: each face's landmarks, and a strip across its eyes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from nico_gaze.capture import Shot
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.lens import Trust
+from nico_gaze.geometry.view import View
+from nico_gaze.perception.faces.fit import Fit
+from nico_gaze.perception.faces.landmarks import EYE_OUTLINES, eye_points, level_frame, portrait_view
+from nico_gaze.perception.faces.shape import EYE_DISTANCE, average_face
+from nico_gaze.perception.gaze.eye_patches import Strip, outline_centres
+
+
+@dataclass(frozen=True)
+class Face:
+    id: int  # within one camera
+    score: float  # how sure the back end is of its landmarks
+    points: Array  # (468, 3) in the camera's optical frame, up to scale
+    strip: Array  # BGR picture across the eyes
+    strip_view: View
+    strip_scale: float  # its pixels a metre, for a face of average size
+    eye_pixels: float  # between the pupils in the raw image, if the face were frontal
+    eye_places: Array  # of both eyes in the raw image, as fractions of its size
+    portrait: Array | None = None  # through `portrait_view`, for a head pose back end that reads pictures
+
+    @property
+    def eye_outlines(self) -> Array:
+        """In the strip."""
+        return self.strip_view.pixels(self.points[EYE_OUTLINES])
+
+    @property
+    def eye_centres(self) -> Array:
+        return outline_centres(self.eye_outlines)
+
+
+@dataclass(frozen=True)
+class CameraFaces:
+    """What one camera saw in one image."""
+
+    camera: Camera
+    stamp: float
+    frame_id: str
+    lens_trust: Trust
+    faces: tuple[Face, ...]
+
+
+def describe_face(id: int, fit: Fit, shot: Shot, strip: Strip, portrait: bool) -> Face:
+    image, lens = shot.image, shot.lens
+    eyes, shape = eye_points(fit.points), average_face()
+    middle = (eyes[0] + eyes[1]) / 2
+    distance = math.hypot(*middle) * shape.size / shape.spread(fit.points)
+    view = View(level_frame(middle, eyes), strip.pixels_a_metre * distance, strip.size)
+    return Face(
+        id,
+        fit.score,
+        fit.points.astype(np.float32),
+        view.sample_smoothly(image, lens),
+        view,
+        strip.pixels_a_metre,
+        eye_pixels=lens.focal[0] * EYE_DISTANCE / distance,
+        eye_places=lens.project(eyes) / lens.size,
+        portrait=portrait_view(fit.points).sample_smoothly(image, lens) if portrait else None,
+    )

@@ -1,0 +1,94 @@
+"""Looking for new faces all over the lens's field, a few tiles a frame."""
+
+import math
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from nico_gaze.geometry.directions import Array, direction_from_angles, optical_frame
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.view import View, sample_at
+from nico_gaze.perception.faces.landmarks import view_of_detection
+from nico_gaze.perception.faces.models import INPUT_SIZE, Detection, FaceDetector
+
+WIDEST_TILE = math.radians(76)
+COARSEST = 9  # raw pixels to one of a tile's, beyond which a face with 25 between its pupils is missed
+OVERVIEW, WIDEST_OVERVIEW = 2.6, math.radians(135)  # times as wide as the image, and at the most
+SMALLEST_IN_OVERVIEW = 12  # pixels; a smaller face is placed badly there, and well in another tile
+TILE_SPACING = 0.7  # of a tile's width, so that a face cut by one tile is whole in the next
+
+Found = list[tuple[Detection, View]]  # with the tile that each is in
+
+
+def _tile(yaw: float, pitch: float, width: float) -> View:
+    rotation = optical_frame(direction_from_angles([yaw, pitch]) * [1, 1, -1])
+    return View(rotation, INPUT_SIZE / 2 / math.tan(width / 2), (INPUT_SIZE, INPUT_SIZE))
+
+
+def search_tiles(lens: Lens) -> list[View]:
+    """Overlapping views that cover all that the lens sees, the overview first."""
+    columns, rows = (np.linspace(0, extent - 1, 65) for extent in lens.size)
+    rays = lens.unproject(np.stack(np.meshgrid(columns, rows), -1)).reshape(-1, 3)
+    rays = rays[~np.isnan(rays[:, 0])]
+    angles = np.stack([np.arctan2(rays[:, 0], rays[:, 2]), -np.arcsin(rays[:, 1])], 1)
+    low, high = angles.min(0), angles.max(0)
+    middle = (low + high) / 2
+    span = float((high - low).max())
+    # A narrow lens gives distant faces enough pixels, so it gets a second, closer layer.
+    widths = [WIDEST_TILE] if span > WIDEST_TILE else [span * 1.1, span * 0.6]
+    widths[-1] = min(widths[-1], 2 * math.atan(COARSEST * INPUT_SIZE / 2 / lens.focal[0]))
+    # The detector misses a face that fills its picture, so one view sees the whole image small.
+    overview = min(2 * math.atan(OVERVIEW * math.tan(min(span, WIDEST_OVERVIEW) / 2)), WIDEST_OVERVIEW)
+
+    def centres(first: float, last: float, width: float) -> Array:
+        spare = max(last - first - width, 0)
+        return (first + last) / 2 + np.linspace(-spare, spare, 1 + math.ceil(spare / (TILE_SPACING * width))) / 2
+
+    return [_tile(middle[0], middle[1], overview)] + [
+        _tile(yaw, pitch, width)
+        for width in widths
+        for pitch in centres(low[1], high[1], width)
+        for yaw in centres(low[0], high[0], width)
+    ]
+
+
+class FaceSearch:
+    def __init__(self, detector: FaceDetector, second_detector: FaceDetector) -> None:
+        """`second_detector` runs on this search's own thread, so nothing else may use it."""
+        self._detector, self._second_detector = detector, second_detector
+        self._lens: Lens | None = None
+        self._tiles: list[tuple[View, Array]] = []  # each with its `source_pixels`
+        self._progress = 0.0  # in tiles
+        self._worker = ThreadPoolExecutor(1, "face_search")
+        self._pending: Future[Found] | None = None
+
+    def advance(self, image: Array, lens: Lens, share: float, at_once: bool) -> list[View]:
+        """Search the next `share` of the field; views aimed at the faces there, the surest first.
+
+        Unless they are wanted `at_once`, the search runs beside the frame's other work, and the next call gives them.
+        """
+        found = self._collect()
+        if lens != self._lens:
+            self._tiles = [(tile, np.ascontiguousarray(tile.source_pixels(lens))) for tile in search_tiles(lens)]
+            self._lens, self._progress = lens, 0.0
+        start = self._progress
+        end = start + min(share, 1) * len(self._tiles)
+        self._progress = end % len(self._tiles)
+        indices = range(int(start), int(end))
+        if handed_over := indices[1::2] if at_once else indices:
+            self._pending = self._worker.submit(self._look, self._second_detector, image, handed_over)
+        if at_once:
+            found = self._look(self._detector, image, indices[::2]) + self._collect()
+        return [view_of_detection(tile, face) for face, tile in sorted(found, key=lambda pair: -pair[0].score)]
+
+    def _collect(self) -> Found:
+        pending, self._pending = self._pending, None
+        return pending.result() if pending else []
+
+    def _look(self, detector: FaceDetector, image: Array, indices: range) -> Found:
+        found = []
+        for index in indices:
+            tile, pixels = self._tiles[index % len(self._tiles)]
+            smallest = SMALLEST_IN_OVERVIEW if index % len(self._tiles) == 0 else 0
+            found += [(face, tile) for face in detector.detect(sample_at(image, pixels)) if face.side >= smallest]
+        return found

@@ -1,0 +1,1 @@
+"""Each face's gaze, as one camera sees it."""

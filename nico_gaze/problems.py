@@ -1,0 +1,54 @@
+"""Why a result is missing or doubtful, with the fix. Diagnostics, `doctor` and `run` all word it from here."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Cause(Enum):
+    """A setting is named as its ROS parameter and, in brackets, as the command line's option."""
+
+    GUESSED_LENS = (
+        "no calibration for the {camera} camera: assuming {detail}, and giving no table result; "
+        "set camera_file (--camera) and in stereo right_camera_file (--right-camera), or publish CameraInfo"
+    )
+    NOMINAL_LENS = "nominal calibration: the lens file is another camera's; run `nico-gaze calibrate lens` on this one"
+    NOMINAL_POSES = (
+        "nominal calibration: the workspace's poses are a drawing's; run `nico-gaze calibrate table` and `stereo`"
+    )
+    NO_WORKSPACE = (
+        "no workspace, so gaze is in the camera's frame and there is no table result; set workspace_file (--workspace)"
+    )
+    NO_FIXED_POSE = "no pose for the {camera} camera, so no table result from it: add it to the workspace's `cameras`"
+    NO_JOINTS = (
+        "no pose for the {camera} camera at the image's stamp, so no table result from it: publish {detail} in radians "
+        "on joint_topic (--joint-topic, or --joints for a file), stamped by the camera's clock, or set neck_degrees "
+        "(--neck-degrees); joints at a low rate place the cameras only while the neck is still"
+    )
+    NO_TRANSFORM = (
+        "no pose for the {camera} camera at the image's stamp, so no table result from it: publish TF {detail}, "
+        "or give the workspace poses"
+    )
+    WRONG_ZOOM = (
+        "the images do not fit the calibration{detail}, so no table result: set each camera to the zoom of its "
+        "calibration, and in stereo check that left and right are not swapped, and show the same moment"
+    )
+    ONE_EYE = "one eye only: the other is silent, or their stamps are over 50 ms apart; stamp both from one clock"
+    SMALL_FACE = "face too small (under 25 px between the pupils): raise the resolution, or sit closer"
+    PROFILE_LAPSED = "the person with the profile has left, so it no longer applies; give it again when they are back"
+    OTHER_WEIGHTS = "the profile was made with other gaze weights than `{detail}`, so it is not used; calibrate again"
+    BAD_REPORT = "{detail}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: Cause
+    camera: str = ""
+    detail: str = ""
+
+    @property
+    def key(self) -> str:
+        """The same for as long as it is the same problem, although its detail may change."""
+        return f"{self.cause.name} {self.camera}"
+
+    def __str__(self) -> str:
+        return str(self.cause.value).format(camera=self.camera, detail=self.detail)

@@ -1,0 +1,135 @@
+"""The cameras: their lenses, and where they were at an image's stamp."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+from nico_gaze.capture import CameraPoses, Capture, Frame, Shot
+from nico_gaze.defaults import Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.lenses import lens_of
+from nico_gaze.scene.neck import NeckHistory
+from nico_gaze.scene.workspace import Workspace
+from nico_gaze.settings import Settings
+
+
+class Transforms(Protocol):
+    """TF, live or recorded."""
+
+    def lookup(self, parent: str, child: str, stamp: float, max_age: float) -> Pose | None: ...
+
+
+class Exposure(Protocol):
+    """A `Shot`, or what a later stage still knows of one."""
+
+    @property
+    def camera(self) -> Camera: ...
+    @property
+    def stamp(self) -> float: ...
+    @property
+    def frame_id(self) -> str: ...
+
+
+def lens_problems(camera: Camera, lens: Lens) -> Iterator[Problem]:
+    if lens.trust is Trust.ASSUMED:
+        yield Problem(Cause.GUESSED_LENS, camera, lens.source)
+    elif lens.trust is Trust.NOMINAL:
+        yield Problem(Cause.NOMINAL_LENS)
+
+
+def _pose_source(workspace: Workspace | None, wanted: str) -> str:
+    has_neck = bool(workspace and workspace.neck)
+    has_cameras = bool(workspace and workspace.cameras)
+    if (wanted == "neck" and not has_neck) or (wanted == "fixed" and not has_cameras):
+        section = "neck" if wanted == "neck" else "cameras"
+        raise GazeError(f"pose_source {wanted} needs a workspace with a `{section}` section, and no neck_degrees")
+    if wanted != "auto" and workspace:
+        return wanted
+    if has_neck:
+        return "neck"
+    return "tf" if workspace and not has_cameras else "fixed"
+
+
+class Rig:
+    """Sources feed `neck` with joints, and give it their TF through `follow`."""
+
+    def __init__(self, lenses: Mapping[Camera, Lens], workspace: Workspace | None, settings: Settings) -> None:
+        self.lenses, self.workspace, self._settings = lenses, workspace, settings
+        self.frame_id = workspace.frame if workspace else ""
+        self.pose_source = _pose_source(workspace, settings.pose_source)
+        self._fixed = workspace.fixed_poses if workspace else {}
+        self._transforms: Transforms | None = None
+        self.neck: NeckHistory | None = None
+        if workspace and workspace.neck and self.pose_source == "neck":
+            self.neck = NeckHistory(workspace.neck.kinematics)
+        self._frame_names = {Camera.LEFT: settings.left_frame, Camera.RIGHT: settings.right_frame}
+        self._cameras_by_frame = {
+            name: camera for camera in Camera for name in (camera.frame_id, self._frame_names[camera])
+        }
+
+    def follow(self, transforms: Transforms) -> None:
+        self._transforms = transforms
+
+    def shot(self, camera: Camera, frame: Frame) -> Shot:
+        frame_id = self._frame_names[camera] or frame.frame_id or camera.frame_id
+        self._cameras_by_frame[frame_id] = camera
+        return Shot(camera, frame.image, frame.stamp, lens_of(frame, self.lenses.get(camera)), frame_id)
+
+    def capture(
+        self, frames: Mapping[Camera, Frame], stereo: bool = False, poses: Mapping[Camera, Pose] | None = None
+    ) -> Capture:
+        """`stereo` says that both eyes were expected. `poses` overrule the rig's own."""
+        shots = [self.shot(camera, frames[camera]) for camera in Camera if camera in frames]
+        problems = [problem for shot in shots for problem in lens_problems(shot.camera, shot.lens)]
+        if stereo and len(shots) == 1:
+            problems.append(Problem(Cause.ONE_EYE))
+        first = frames[shots[0].camera]
+        now = first.stamp if first.received is None else first.received
+        return Capture(shots, self.locate(shots) if poses is None else CameraPoses(poses), now, problems)
+
+    def locate(self, exposures: Sequence[Exposure]) -> CameraPoses:
+        if self.workspace is None:
+            return CameraPoses({}, problems=[Problem(Cause.NO_WORKSPACE)])
+        known, age = self._fixed, 0.0
+        if self.neck:
+            known, age = self._from_neck(self.neck, exposures), self.neck.age(exposures[0].stamp)
+        elif self.pose_source == "tf":
+            known = {seen.camera: pose for seen in exposures if (pose := self._from_tf(seen.frame_id, seen.stamp))}
+        problems = [self._missing(exposure) for exposure in exposures if exposure.camera not in known]
+        if self.workspace.nominal and self.pose_source != "tf":
+            problems.append(Problem(Cause.NOMINAL_POSES))
+        return CameraPoses(known, age, problems)
+
+    def pose_of(self, frame_id: str, stamp: float) -> Pose | None:
+        """Where any named frame was in the workspace's."""
+        if frame_id in ("", self.frame_id):
+            return IDENTITY
+        camera = self._cameras_by_frame.get(frame_id)
+        if camera is None or self.pose_source == "tf":
+            return self._from_tf(frame_id, stamp)
+        cameras = self.neck.camera_poses(stamp, self._settings.max_pose_age) if self.neck else self._fixed
+        return cameras.get(camera)
+
+    def _from_neck(self, neck: NeckHistory, exposures: Sequence[Exposure]) -> dict[Camera, Pose]:
+        """Each camera at its own image's stamp. One without an image is placed at the first's."""
+        first, *others = exposures
+        poses = neck.camera_poses(first.stamp, self._settings.max_pose_age)
+        for other in others:
+            later = neck.camera_poses(other.stamp, self._settings.max_pose_age)
+            if poses and other.camera in later:
+                poses[other.camera] = later[other.camera]
+        return poses
+
+    def _from_tf(self, frame_id: str, stamp: float) -> Pose | None:
+        if self._transforms is None:
+            return None
+        return self._transforms.lookup(self.frame_id, frame_id, stamp, self._settings.max_pose_age)
+
+    def _missing(self, exposure: Exposure) -> Problem:
+        if self.neck and exposure.camera in self.neck.neck.cameras:
+            return Problem(Cause.NO_JOINTS, exposure.camera, " and ".join(self.neck.neck.joints))
+        if self.pose_source == "tf":
+            return Problem(Cause.NO_TRANSFORM, exposure.camera, f"from {self.frame_id} to {exposure.frame_id}")
+        return Problem(Cause.NO_FIXED_POSE, exposure.camera)

@@ -1,0 +1,155 @@
+"""The workspace file: the table, its objects, and where the cameras are."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME, Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.neck import Neck
+from nico_gaze.yaml_files import Section, Version, read_yaml
+
+ROBOT = "robot"
+MAX_OBJECTS = 1000
+MAX_METRES = 10.0
+
+
+def _in_metres(value: float) -> float:
+    if abs(value) > MAX_METRES:
+        raise ValueError(f"{value:g} is beyond {MAX_METRES:g} m; lengths are in metres")
+    return value
+
+
+def _unit_length(xyzw: tuple[float, ...]) -> tuple[float, ...]:
+    if abs(math.hypot(*xyzw) - 1) > 0.02:
+        raise ValueError(f"must be a unit quaternion, x y z w, but its length is {math.hypot(*xyzw):.3g}")
+    return xyzw
+
+
+Metres = Annotated[float, AfterValidator(_in_metres)]
+Length = Annotated[Metres, Field(ge=0)]
+Position = tuple[Metres, Metres, Metres]
+Quaternion = Annotated[tuple[float, float, float, float], AfterValidator(_unit_length)]
+Name = Annotated[str, Field(min_length=1)]
+MayBeBlank = BeforeValidator(lambda value: () if value in ("", "~", "null") else value)
+
+
+class Placement(Section):
+    position: Position
+    orientation: Quaternion
+
+    @property
+    def pose(self) -> Pose:
+        return Pose.from_quaternion(self.position, self.orientation)
+
+    @classmethod
+    def of(cls, pose: Pose) -> "Placement":
+        return cls(position=pose.position.round(6).tolist(), orientation=pose.quaternion.round(7).tolist())
+
+
+def placements(poses: Mapping[Camera, Pose]) -> dict[Camera, Placement]:
+    return {Camera(name): Placement.of(pose) for name, pose in poses.items()}
+
+
+class Table(Section):
+    center: tuple[Metres, Metres]
+    size: tuple[Annotated[Metres, Field(gt=0)], Annotated[Metres, Field(gt=0)]]
+
+    def holds(self, point: Array) -> bool:
+        return all(abs(point[axis] - self.center[axis]) <= self.size[axis] / 2 for axis in (0, 1))
+
+
+class Thing(Section):
+    DEFAULT_SIZE: ClassVar = (0.05, 0.05, 0.05)
+    id: Name
+    size: tuple[Length, Length, Length] = DEFAULT_SIZE
+
+    @field_validator("id")
+    @classmethod
+    def _not_reserved(cls, id: str) -> str:
+        if id == ROBOT:
+            raise ValueError(f"`{ROBOT}` is reserved for the robot itself; choose another id")
+        return id
+
+
+class TableObject(Thing):
+    position: Position  # of its centre
+
+
+class TaggedObject(Thing):
+    tag: Annotated[int, Field(ge=0, lt=100)]
+    tag_size: Annotated[float, Field(ge=0.01, le=0.15)] = 0.04  # the black square's side
+    tag_depth: Metres | None = None  # from the tag in to the object's centre
+
+    def centre(self, tag: Pose) -> Array:
+        return tag.apply(np.array([0, 0, -self.size[2] / 2 if self.tag_depth is None else -self.tag_depth]))
+
+
+class NeckSection(Section):
+    yaw_joint: Name = NECK_JOINTS[0]
+    pitch_joint: Name = NECK_JOINTS[1]
+    positive_yaw: Literal["left", "right"] = "left"
+    positive_pitch: Literal["down", "up"]
+    base: Placement
+    pitch_origin: Position
+    cameras: Annotated[dict[Camera, Placement], Field(min_length=1)]
+
+    @property
+    def kinematics(self) -> Neck:
+        return Neck(
+            (self.yaw_joint, self.pitch_joint),
+            (1 if self.positive_yaw == "left" else -1, 1 if self.positive_pitch == "down" else -1),
+            self.base.pose,
+            np.array(self.pitch_origin),
+            {name: camera.pose for name, camera in self.cameras.items()},
+        )
+
+
+class Workspace(Section):
+    version: Version = 1
+    nominal: bool = False  # true where the poses are a drawing's, not measured on this robot
+    calibrated: tuple[Literal["stereo", "table"], ...] = ()  # the steps that have been done
+    frame: Name = WORKSPACE_FRAME
+    table: Table
+    objects: Annotated[tuple[TableObject, ...], MayBeBlank, Field(max_length=MAX_OBJECTS)] = ()
+    tagged_objects: Annotated[tuple[TaggedObject, ...], MayBeBlank] = ()
+    cameras: dict[Camera, Placement] = Field(default_factory=dict)
+    neck: NeckSection | None = None
+
+    @model_validator(mode="after")
+    def _unambiguous(self) -> "Workspace":
+        names = [f"id `{thing.id}`" for thing in (*self.objects, *self.tagged_objects)]
+        for name, count in Counter(names + [f"tag {thing.tag}" for thing in self.tagged_objects]).items():
+            if count > 1:
+                raise ValueError(f"objects: the {name} is used {count} times; give each object its own")
+        if self.cameras and self.neck:
+            raise ValueError("both `cameras` and `neck` place the cameras; keep one")
+        return self
+
+    @property
+    def fixed_poses(self) -> dict[Camera, Pose]:
+        return {name: camera.pose for name, camera in self.cameras.items()}
+
+
+def read_workspace(path: Path | str) -> Workspace:
+    return read_yaml(path, Workspace)
+
+
+def open_workspace(path: Path | str | None, neck_degrees: Sequence[float] | None) -> Workspace | None:
+    """The workspace, if there is one. With the angles of a neck that stands still, its cameras are fixed."""
+    workspace = read_workspace(path) if path else None
+    if neck_degrees is None:
+        return workspace
+    if workspace is None or workspace.neck is None:
+        raise GazeError("the neck's angles are given, but they need a workspace with a `neck` section")
+    if len(neck_degrees) != 2 or not all(abs(angle) <= 180 for angle in neck_degrees):
+        raise GazeError("the neck's angles must be two numbers, yaw and pitch, each from -180 to 180 degrees")
+    poses = workspace.neck.kinematics.camera_poses(np.radians(neck_degrees))
+    return workspace.model_copy(update={"neck": None, "cameras": placements(poses)})

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+from support import LENS, demo_pipeline, looking_at, shot
+
+from nico_gaze.drawing.overlay import ATTENDED, HEIGHT, PRIMARY, draw_overlay
+
+BLANK = shot(np.zeros((1080, 1920, 3), np.uint8))
+
+
+def ink(canvas, colour):
+    return np.argwhere(np.abs(canvas.astype(int) - colour).max(2) < 25)[:, ::-1]
+
+
+@pytest.mark.parametrize(("target", "on_the_left"), [("yellow_ball", True), ("purple_ball", False)])
+def test_the_ray_and_its_target_are_drawn_where_they_are(target, on_the_left):
+    pipeline = demo_pipeline()
+    result = pipeline.process(looking_at(target), 0.0)
+    (person,) = result.people
+    picture, top_view = np.split(draw_overlay(BLANK, result, pipeline.workspace.table), [960], axis=1)
+
+    def nearest(colour, point):
+        pixel = LENS.project(result.viewpoint.inverse().apply(point)) * HEIGHT / 1080
+        return np.linalg.norm(ink(picture, colour) - pixel, axis=1).min()
+
+    assert max(nearest(PRIMARY, point) for point in np.linspace(person.origin, person.table_point, 5)) < 3
+    lit = {thing.id for thing in result.objects if nearest(ATTENDED, thing.position) < 35}
+    assert lit == {target}
+    assert (ink(top_view, ATTENDED)[:, 0].mean() < top_view.shape[1] / 2) == on_the_left
