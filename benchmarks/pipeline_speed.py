@@ -22,27 +22,16 @@ import cv2
 import numpy as np
 
 from nico_gaze import GazePipeline
-from nico_gaze import pipeline as pipeline_module
-from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.media.sources import file_frames
-from nico_gaze.people.stage import GazeStage
 from nico_gaze.perception.faces.models import FaceMesh
-from nico_gaze.perception.faces.tracker import FaceTracker
 from nico_gaze.perception.gaze.model import GazeModel
-from nico_gaze.scene.workspace import TableObject
+from nico_gaze.scene.reports import Change, Report
 
 DEMO = Path(__file__).parents[1] / "demo"
 PEER = DEMO.parents[1] / "shared/peer/peer_chain.py"
 FILES = [DEMO / "left.yaml", DEMO / "workspace.yaml", DEMO / "right.yaml"]
 ROUNDS = 5
-STAGES = {
-    "face": (FaceTracker, "track"),
-    "of which the mesh": (FaceMesh, "locate"),
-    "head pose": (pipeline_module, "estimate_head_poses"),
-    "gaze": (GazeStage, "estimate"),
-    "of which the network": (GazeModel, "predict"),
-    "attention": (AttentionStage, "attend"),
-}
+PARTS = {"the mesh": (FaceMesh, "locate"), "the network": (GazeModel, "predict")}
 HEAD = np.s_[:400, 830:1130]  # in the demo's left images
 
 
@@ -70,7 +59,7 @@ def report(cases: dict[str, Callable[[], list[float]]]) -> None:
 def ours(objects: int = 0) -> GazePipeline:
     pipeline = GazePipeline.from_files(*FILES)
     for number, (x, y) in enumerate(np.random.default_rng(0).uniform([0, -0.6], [0.7, 0.6], (objects, 2))):
-        pipeline.objects.put(TableObject(id=f"thing{number}", position=(x, y, 0.025)))
+        pipeline.scene.report(Report([Change(f"thing{number}", (x, y, 0.025))], lifetime=-1), now=0)
     return pipeline
 
 
@@ -105,10 +94,12 @@ def stages(frames: list[np.ndarray]) -> None:
 
     (pipeline := ours()).process(frames[0], 0)
     with ExitStack() as patches:
-        for name, (owner, method) in STAGES.items():
+        for name, (owner, method) in PARTS.items():
             patches.enter_context(patch.object(owner, method, clocked(name, getattr(owner, method))))
-        timed(pipeline.process, frames)
-    print("Stages:", ", ".join(f"{name} {spent[name]:.2f} ms" for name in STAGES))
+        for number, image in enumerate(frames, 1):
+            for name, seconds in pipeline.process(image, number / 30).durations.items():
+                spent[name] += 1000 * seconds / len(frames)
+    print("Stages, and two models within them:", ", ".join(f"{name} {ms:.2f} ms" for name, ms in spent.items()))
 
 
 def crowd(image: np.ndarray, people: int) -> np.ndarray:
@@ -122,7 +113,7 @@ def crowd(image: np.ndarray, people: int) -> np.ndarray:
 
 def among(people: int, frames: list[np.ndarray]) -> list[float]:
     times = timed((pipeline := ours()).process, [crowd(image, people) for image in frames])
-    assert len(pipeline.views[0].heads) == people
+    assert len(pipeline.process(crowd(frames[-1], people), len(frames) / 30).people) == people
     return times
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.problems import Problem
@@ -14,7 +14,7 @@ from nico_gaze.problems import Problem
 class Frame:
     """An image as its source gives it."""
 
-    image: Array  # BGR
+    image: Image  # BGR
     stamp: float
     source: str = ""  # the name of the file or device
     topic: str = ""  # where it came through ROS or from a bag
@@ -28,7 +28,7 @@ class Shot:
     """An image with all that is needed to read it."""
 
     camera: Camera
-    image: Array
+    image: Image
     stamp: float
     lens: Lens
     frame_id: str

@@ -16,8 +16,8 @@ from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Capture, Frame
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lenses
-from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.profile import Profile, read_profile
@@ -97,7 +97,7 @@ class GazePipeline:
         return replace(result, problems=problems, events=events, views=heads, durations=durations)
 
     def process(
-        self, image: Array | None, stamp: float, right: Array | None = None, poses: Mapping[Camera, Pose] | None = None
+        self, image: Image | None, stamp: float, right: Image | None = None, poses: Mapping[Camera, Pose] | None = None
     ) -> Result:
         """Read the gaze in a BGR image from the left camera, the right one, or both.
 
@@ -123,7 +123,7 @@ class GazePipeline:
             self._tags.reset()
 
 
-def _checked(image: Array) -> Array:
+def _checked(image: Image) -> Image:
     if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] != (3,):
         raise GazeError("an image must be a uint8 array of rows x columns x 3, in BGR order")
     return np.ascontiguousarray(image)

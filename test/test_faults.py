@@ -14,11 +14,12 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from support import DEMO, LENS, ROOT, crowd, demo_pipeline, looking_at
+from support import DEMO, LENS, ROOT, STEADY, crowd, demo_pipeline, looking_at
 
 from nico_gaze import GazePipeline
 from nico_gaze.errors import GazeError
 from nico_gaze.media.sources import read_image
+from nico_gaze.perception.gaze.model import GazeModel, Predictions
 
 
 def command(*arguments, limits=()):
@@ -106,3 +107,42 @@ def test_ctrl_c_keeps_the_finished_frames(tmp_path):
     (kept,) = tmp_path.iterdir()
     assert kept.name == "out.partial.jsonl"
     assert 0 < len([json.loads(line) for line in kept.read_text().splitlines()]) < 312
+
+
+def with_sunglasses(image, eyes):
+    for side in (-1, 1):
+        cv2.ellipse(image, (eyes[0] + 33 * side, eyes[1] + 2), (29, 20), 0, 0, 360, (22, 20, 20), -1)
+    return image
+
+
+SPOILT = {
+    "a nod's blur": lambda image, _: cv2.blur(image, (1, 9)),
+    "defocus": lambda image, _: cv2.GaussianBlur(image, (0, 0), 3.5),
+    "heavy JPEG": lambda image, _: cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 4])[1], 1),
+    "sunglasses": with_sunglasses,
+}
+
+
+@pytest.mark.parametrize("fault", SPOILT)
+def test_a_spoilt_picture_raises_the_doubt_and_names_nothing_wrong(fault):
+    pipeline, growth = demo_pipeline(), []
+    for target in STEADY:
+        pipeline.reset()
+        result = pipeline.process(looking_at(target), 0.0)
+        eyes = LENS.project(result.viewpoint.inverse().apply(result.people[0].origin)).astype(int).tolist()
+        pipeline.reset()
+        for person in pipeline.process(SPOILT[fault](looking_at(target), eyes), 0.0).people:
+            assert person.attended in (target, None)
+            growth.append(person.sigma / result.people[0].sigma)
+    assert np.median(growth) > 1.2
+
+
+def test_a_small_face_is_doubted_more_than_the_network_says(monkeypatch):
+    def predict(self, eyes, *_):
+        return Predictions(np.zeros((1, 2)), np.array([[0.04, 0.06]]), np.zeros(1), np.ones(1))
+
+    monkeypatch.setattr(GazeModel, "predict", predict)
+    small = cv2.resize(looking_at("robot"), (576, 324), interpolation=cv2.INTER_AREA)
+    large, tiny = (demo_pipeline().process(image, 0.0).people[0] for image in (looking_at("robot"), small))
+    assert (large.sigma_yaw, large.sigma_pitch) == pytest.approx((0.04, 0.06))
+    assert tiny.sigma_pitch >= 0.0599 * 25 / tiny.eye_pixels > 0.065

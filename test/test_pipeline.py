@@ -196,3 +196,10 @@ def test_4k_gives_what_1080p_gives():
         for k in (1, 2)
     )
     assert degrees_between(small.direction, large.direction) < 1.5
+
+
+def test_a_slow_computer_reads_each_look_although_the_head_jumps_between_frames():
+    pipeline, looks = demo_pipeline(), ["yellow_ball", "robot", "white_ball", "away", "white_ball", "purple_ball"]
+    people = [pipeline.process(looking_at(look), number / 2).people[0] for number, look in enumerate(looks)]
+    for look, person in zip(looks, people, strict=True):
+        assert degrees_between(person.direction, TRUTH[STEADY[look]]["direction"]) < 9

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Matrix, Numbers, Vectors
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.scene.targets import Targets
 
@@ -11,14 +11,14 @@ TAIL = 8.0  # degrees of freedom of the Student distribution of gaze errors
 NOTHING_DENSITY = 0.6
 
 
-def _angles_from_ray(in_ray_frame: Array) -> Array:
+def _angles_from_ray(in_ray_frame: Vectors) -> Angles:
     """For each point, its angle from the ray, as a vector toward it across the ray."""
     across, along = in_ray_frame[:, :2], in_ray_frame[:, 2]
     off_axis = np.hypot(across[:, 0], across[:, 1]) + 1e-12
     return across * (np.arctan2(off_axis, along) / off_axis)[:, None]
 
 
-def _student_density(misses: Array, covariances: Array) -> Array:
+def _student_density(misses: Angles, covariances: Matrix) -> Numbers:
     """In two dimensions, written out because NumPy's general solver is slow on many small matrices."""
     x, y = misses.T
     xx, xy, _, yy = covariances.reshape(-1, 4).T
@@ -27,7 +27,7 @@ def _student_density(misses: Array, covariances: Array) -> Array:
     return (1 + squared_distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))
 
 
-def target_probabilities(gaze: PersonGaze, targets: Targets) -> Array:
+def target_probabilities(gaze: PersonGaze, targets: Targets) -> Numbers:
     """One probability for each target, and a last one for looking at none of them.
 
     A target is judged by its angle from the ray, against the spread that the gaze's sigmas, the target's

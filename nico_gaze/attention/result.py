@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.selection import Probabilities, State
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Matrix, Vector
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.head.pose import CameraHeads
@@ -22,8 +22,8 @@ class PersonResult(PersonGaze):
     probability: float = 0.0  # of `attended`, or of nothing if that is None; 0 where unknown
     probabilities: Probabilities = field(default_factory=dict)
     dwell: float = 0.0  # seconds for which the answer has been the same
-    table_point: Array | None = None
-    table_covariance: Array | None = None
+    table_point: Vector | None = None
+    table_covariance: Matrix | None = None
 
     @property
     def eye_contact(self) -> bool:
@@ -45,6 +45,6 @@ class Result(Gazes):
     def objects(self) -> list[Target]:
         return [target for target in self.targets.each if target.kind is Kind.OBJECT]
 
-    def focus(self, person: PersonResult) -> Array | None:
+    def focus(self, person: PersonResult) -> Vector | None:
         """What the person looks at: the target's centre, or else the table point."""
         return person.table_point if person.attended is None else self.targets.position_of(person.attended)

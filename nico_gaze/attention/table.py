@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Matrix, Vector, Vectors
 from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.scene.workspace import Table
 
 
-def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Array, Array] | tuple[None, None]:
+def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Vector, Matrix] | tuple[None, None]:
     """The point and its covariance in x and y, or nothing if the ray misses the table."""
     point = meet_plane(gaze.origin, gaze.direction)
     if point is None or not table.holds(point):
@@ -21,7 +21,7 @@ def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Array, Array] | tu
     return point, along_ray @ spread @ along_ray.T
 
 
-def ellipse(point: Array, covariance: Array, sigmas: float = 2.0, corners: int = 33) -> Array:
+def ellipse(point: Vector, covariance: Matrix, sigmas: float = 2.0, corners: int = 33) -> Vectors:
     """A closed outline on the table."""
     turn = np.linspace(0, 2 * np.pi, corners)
     offsets = sigmas * np.stack([np.cos(turn), np.sin(turn)], 1) @ np.linalg.cholesky(covariance).T

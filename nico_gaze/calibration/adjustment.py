@@ -10,7 +10,8 @@ from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
 from nico_gaze.calibration.board import MIN_CORNERS, Corners
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Matrix, Numbers, Pixels
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 
@@ -26,20 +27,20 @@ class Report:
     """What a step tells the user."""
 
     lines: list[str]
-    pixels: Array  # the corners that were used
-    held_out: Array  # the corners that the error was measured on
-    offsets: Array  # of those, in pixels
+    pixels: Pixels  # the corners that were used
+    held_out: Numbers  # the corners that the error was measured on
+    offsets: Numbers  # of those, in pixels
 
 
-def as_vector(pose: Pose) -> Array:
+def as_vector(pose: Pose) -> Numbers:
     return np.append(Rotation.from_matrix(pose.rotation).as_rotvec(), pose.position)
 
 
-def as_pose(vector: Array) -> Pose:
+def as_pose(vector: Numbers) -> Pose:
     return Pose(Rotation.from_rotvec(vector[:3]).as_matrix(), vector[3:6])
 
 
-def rms(offsets: Array) -> float:
+def rms(offsets: Numbers) -> float:
     return float(np.sqrt(np.mean(np.sum(offsets**2, -1))))
 
 
@@ -47,7 +48,7 @@ def hold_out(views: Sequence[T]) -> tuple[list[T], list[T]]:
     return [view for n, view in enumerate(views) if n % HOLD_OUT != 1], list(views[1::HOLD_OUT])
 
 
-def offsets_of(corners: Corners, lens: Lens, board: Pose) -> Array:
+def offsets_of(corners: Corners, lens: Lens, board: Pose) -> Numbers:
     return lens.project_unchecked(board.apply(corners.points)) - corners.pixels
 
 
@@ -72,33 +73,33 @@ def board_pose(corners: Corners, lens: Lens) -> Pose | None:
     return as_pose(fit(lambda vector: offsets_of(corners, lens, as_pose(vector)), as_vector(rough)))
 
 
-def fit(offsets: Callable[[Array], Array], start: Array) -> Array:
+def fit(offsets: Callable[[Numbers], Numbers], start: Numbers) -> Numbers:
     return least_squares(lambda x: offsets(x).ravel(), start, loss="soft_l1", f_scale=CORNER_NOISE, x_scale="jac").x
 
 
 @dataclass(frozen=True)
 class Adjustment:
-    shared: Array
-    doubts: Array  # the standard deviation of each
+    shared: Numbers
+    doubts: Numbers  # the standard deviation of each
     boards: list[Pose]
-    errors: Array  # each view's, RMS in pixels
+    errors: Numbers  # each view's, RMS in pixels
 
 
 def adjust(
-    offsets: Callable[[Array, list[Pose]], list[Array]], shared: Array, boards: Sequence[Pose], spreads: Array
+    offsets: Callable[[Numbers, list[Pose]], list[Numbers]], shared: Numbers, boards: Sequence[Pose], spreads: Matrix
 ) -> Adjustment:
     """Fit `shared` and one board pose for each view. `spreads` say how far `shared` is expected to move."""
     count, start = len(shared), np.concatenate([shared, *map(as_vector, boards)])
     owners = np.concatenate([np.full(part.size, n) for n, part in enumerate(offsets(shared, list(boards)))])
 
-    def poses(x: Array) -> list[Pose]:
+    def poses(x: Numbers) -> list[Pose]:
         vectors = x[count:].reshape(-1, 6)
         return list(map(Pose, Rotation.from_rotvec(vectors[:, :3]).as_matrix(), vectors[:, 3:]))
 
-    def residuals(x: Array) -> Array:
+    def residuals(x: Numbers) -> Numbers:
         return np.append(np.concatenate(offsets(x[:count], poses(x))), (x[:count] - shared) / spreads * CORNER_NOISE)
 
-    def jacobian(x: Array) -> Array:
+    def jacobian(x: Numbers) -> Matrix:
         """A board's pose moves only its own corners, so one step along an axis serves every board."""
         here, slopes = residuals(x), np.zeros((len(owners) + count, len(x)))
         for index in range(count + 6):
@@ -120,6 +121,6 @@ def adjust(
     return Adjustment(found.x[:count], np.median(errors) * np.sqrt(variances[:count]), poses(found.x), errors)
 
 
-def sound(errors: Array) -> Array:
+def sound(errors: Numbers) -> Numbers:
     """Which views fit about as well as most do. Blur, a bent board or a miscounted corner spoil the others."""
     return errors <= max(2.5 * np.median(errors), 0.3)

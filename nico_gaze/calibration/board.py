@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels, Vectors
 
 SEARCH_SIDES = (1000, 2000)  # pixels: a quick search, then one for a small board
 MIN_CORNERS = 12
@@ -18,11 +18,11 @@ MIN_CORNERS = 12
 class Corners:
     """The inner corners that one image shows."""
 
-    ids: Array
-    points: Array  # on the board, from its centre: x to the right, y up the page, z out of it
-    pixels: Array
+    ids: Numbers
+    points: Vectors  # on the board, from its centre: x to the right, y up the page, z out of it
+    pixels: Pixels
 
-    def __getitem__(self, chosen: Array) -> "Corners":
+    def __getitem__(self, chosen: Numbers) -> "Corners":
         return Corners(self.ids[chosen], self.points[chosen], self.pixels[chosen])
 
 
@@ -42,7 +42,7 @@ class Board:
             raise GazeError(f"--charuco: `{self.charuco}` is not an ArUco dictionary, such as 5X5_100")
 
     @cached_property
-    def points(self) -> Array:
+    def points(self) -> Vectors:
         x, y = (np.arange(count) - (count - 1) / 2 for count in (self.columns, self.rows))
         return self.square * np.stack(np.meshgrid(x, -y, [0.0]), -1).reshape(-1, 3)
 
@@ -51,13 +51,13 @@ class Board:
         dictionary = cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, f"DICT_{str(self.charuco).upper()}"))
         return cv2.aruco.CharucoBoard((self.columns + 1, self.rows + 1), 1.0, 0.75, dictionary)
 
-    def picture(self, square_pixels: int) -> Array:
+    def picture(self, square_pixels: int) -> Image:
         if self.charuco:
             return self._markers.generateImage((square_pixels * (self.columns + 1), square_pixels * (self.rows + 1)))
         shades = np.indices((self.rows + 1, self.columns + 1)).sum(0) % 2 * 255
         return np.kron(shades, np.ones((square_pixels,) * 2)).astype(np.uint8)
 
-    def _search(self, grey: Array) -> tuple[Array, Array] | None:
+    def _search(self, grey: Image) -> tuple[Numbers, Numbers] | None:
         if self.charuco:
             pixels, ids, _, _ = cv2.aruco.CharucoDetector(self._markers).detectBoard(grey)
             whole = ids is not None and len(ids) >= MIN_CORNERS and not self._markers.checkCharucoCornersCollinear(ids)
@@ -72,7 +72,7 @@ class Board:
         upright = pixels[: self.columns, 0, 1].mean() < pixels[-self.columns :, 0, 1].mean()
         return np.arange(len(pixels)), pixels[:: 1 if upright else -1, 0]
 
-    def find(self, image: Array) -> Corners | None:
+    def find(self, image: Image) -> Corners | None:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         for scale in sorted({min(side / max(grey.shape), 1) for side in SEARCH_SIDES[bool(self.charuco) :]}):
             if found := self._search(cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)):

@@ -12,7 +12,7 @@ from nico_gaze.calibration import adjustment
 from nico_gaze.calibration.adjustment import Adjustment, Report, offsets_of, rms
 from nico_gaze.calibration.board import Corners
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 
@@ -32,11 +32,15 @@ def needs(views: Sequence[Corners], size: tuple[int, int]) -> list[str]:
         for name, toward in REGIONS.items()
         if not (places @ toward > 0.35 if any(toward) else np.abs(places).max(1) < 0.35).any()
     ]
-    wishes = [f"{ENOUGH_VIEWS - len(views)} more views, tilted in different ways"] * (len(views) < ENOUGH_VIEWS)
-    return wishes + [f"the board near the image's {', '.join(missing)}"] * bool(missing)
+    wishes = []
+    if len(views) < ENOUGH_VIEWS:
+        wishes.append(f"{ENOUGH_VIEWS - len(views)} more views, tilted in different ways")
+    if missing:
+        wishes.append(f"the board near the image's {', '.join(missing)}")
+    return wishes
 
 
-def image_circle(brightest: Array, lens: Lens) -> float:
+def image_circle(brightest: Image, lens: Lens) -> float:
     """The radius beyond which every image is black. `brightest` is their maximum, in grey, at any scale."""
     scale = lens.size[0] / brightest.shape[1]
     rows, columns = np.indices(brightest.shape)
@@ -59,7 +63,7 @@ def _first_guess(views: Sequence[Corners], size: tuple[int, int], model: str) ->
     return min((Lens(size, (focal, focal), centre, model, plain) for focal in focals), key=misfit)
 
 
-def _with(lens: Lens, unknowns: Array) -> Lens:
+def _with(lens: Lens, unknowns: Numbers) -> Lens:
     fx, fy, cx, cy, *coefficients = unknowns.tolist()
     return replace(lens, focal=(fx, fy), centre=(cx, cy), coefficients=tuple(coefficients))
 
@@ -70,7 +74,7 @@ def _fit(views: Sequence[Corners], ideal: Lens) -> tuple[Lens, Adjustment, list[
     if len(placed) < 3:
         raise GazeError("too few views fit one lens; are they all from one camera, at one zoom?")
 
-    def offsets(unknowns: Array, boards: list[Pose]) -> list[Array]:
+    def offsets(unknowns: Numbers, boards: list[Pose]) -> list[Numbers]:
         lens = _with(ideal, unknowns)
         return [offsets_of(view, lens, board) for (view, _), board in zip(placed, boards, strict=True)]
 
@@ -81,7 +85,7 @@ def _fit(views: Sequence[Corners], ideal: Lens) -> tuple[Lens, Adjustment, list[
 
 
 def calibrate_lens(
-    views: Sequence[Corners], size: tuple[int, int], model: str, brightest: Array
+    views: Sequence[Corners], size: tuple[int, int], model: str, brightest: Image
 ) -> tuple[Lens, Report]:
     if len(views) < FEWEST_VIEWS:
         raise GazeError(f"the board was found in {len(views)} different views, and {FEWEST_VIEWS} are the least")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, angle_between, angles_from_direction, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, Numbers
+from nico_gaze.geometry.directions import angle_between, angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.gaze import PersonGaze, sight_frame
 from nico_gaze.people.profile import GAINS, Profile
@@ -22,12 +23,12 @@ OUTLIER = 3.0  # noise sigmas at which a look counts half
 
 @dataclass(frozen=True)
 class KnownLook:
-    seen: Array  # yaw and pitch, without any profile
-    true: Array
+    seen: Angles  # yaw and pitch, without any profile
+    true: Angles
     sigma: float
 
     @classmethod
-    def of(cls, frames: Sequence[tuple[PersonGaze, Pose, Array]]) -> "KnownLook":
+    def of(cls, frames: Sequence[tuple[PersonGaze, Pose, Numbers]]) -> "KnownLook":
         """The middle of some frames, each with its camera and the target's position."""
         rows = [
             angles_from_direction(np.array([gaze.uncorrected, target - gaze.origin]) @ sight_frame(gaze.origin, camera))
@@ -64,11 +65,11 @@ def fit_profile(looks: Sequence[KnownLook], gaze_model: str) -> Profile:
     return Profile(offset=offset.round(5).tolist(), gain=gain.round(4).tolist(), gaze_model=gaze_model)
 
 
-def corrected_by(looks: Sequence[KnownLook], angles: Array) -> Array:
+def corrected_by(looks: Sequence[KnownLook], angles: Angles) -> Angles:
     return fit_profile(looks, "").corrected(angles) if any(look.miss() < MAX_MISS for look in looks) else angles
 
 
-def held_out_angles(looks: Sequence[KnownLook]) -> Array:
+def held_out_angles(looks: Sequence[KnownLook]) -> Angles:
     """Each look, corrected by a profile from the others."""
     return np.array([corrected_by([other for other in looks if other is not look], look.seen) for look in looks])
 

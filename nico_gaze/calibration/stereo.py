@@ -12,7 +12,7 @@ from nico_gaze.calibration import adjustment
 from nico_gaze.calibration.adjustment import Adjustment, Report, as_pose, as_vector, offsets_of, rms
 from nico_gaze.calibration.board import Corners
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.rays import triangulate
@@ -28,11 +28,13 @@ class _Pair:
     left: Corners
     right: Corners
     board: Pose  # in the left camera's frame
-    guess: Array  # the right camera's pose, from this pair alone
+    guess: Numbers  # the right camera's pose, from this pair alone
 
 
 def needs(pairs: int) -> list[str]:
-    return [f"{ENOUGH_PAIRS - pairs} more views that both eyes see, near and far"] * (pairs < ENOUGH_PAIRS)
+    if pairs >= ENOUGH_PAIRS:
+        return []
+    return [f"{ENOUGH_PAIRS - pairs} more views that both eyes see, near and far"]
 
 
 def _pair(left: Corners, right: Corners, lenses: Sequence[Lens]) -> _Pair | None:
@@ -46,12 +48,12 @@ def _pair(left: Corners, right: Corners, lenses: Sequence[Lens]) -> _Pair | None
     return _Pair(left, right, first, as_vector(first @ second.inverse())) if first and second else None
 
 
-def _offsets(pair: _Pair, lenses: Sequence[Lens], to_right: Pose, board: Pose) -> Array:
+def _offsets(pair: _Pair, lenses: Sequence[Lens], to_right: Pose, board: Pose) -> Numbers:
     return np.vstack([offsets_of(pair.left, lenses[0], board), offsets_of(pair.right, lenses[1], to_right @ board)])
 
 
 def _fit(pairs: Sequence[_Pair], lenses: Sequence[Lens]) -> Adjustment:
-    def offsets(right: Array, boards: list[Pose]) -> list[Array]:
+    def offsets(right: Image, boards: list[Pose]) -> list[Numbers]:
         to_right = as_pose(right).inverse()
         return [_offsets(pair, lenses, to_right, board) for pair, board in zip(pairs, boards, strict=True)]
 
@@ -59,7 +61,7 @@ def _fit(pairs: Sequence[_Pair], lenses: Sequence[Lens]) -> Adjustment:
     return adjustment.adjust(offsets, start, [pair.board for pair in pairs], np.ones(6))
 
 
-def _triangulated(pair: _Pair, lenses: Sequence[Lens], right: Pose, square: float) -> tuple[Array, Array]:
+def _triangulated(pair: _Pair, lenses: Sequence[Lens], right: Pose, square: float) -> tuple[Numbers, Numbers]:
     """The sides of the squares, and how far each corner in the right image is from where the left puts it."""
     rays = lenses[0].unproject(pair.left.pixels), lenses[1].unproject(pair.right.pixels) @ right.rotation.T
     points = rays[0] * triangulate(np.zeros(3), rays[0], right.position, rays[1])[0][:, None]

@@ -12,7 +12,7 @@ from nico_gaze.calibration.adjustment import Report, as_pose, as_vector, offsets
 from nico_gaze.calibration.board import Corners
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.scene.neck import Neck
@@ -27,7 +27,7 @@ TOP_AWAY_FROM_ROBOT = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])
 @dataclass(frozen=True)
 class TableView:
     corners: Corners
-    joints: Array | None = None
+    joints: Angles | None = None
 
 
 def lying_at(x: float, y: float, thickness: float) -> Pose:
@@ -35,9 +35,10 @@ def lying_at(x: float, y: float, thickness: float) -> Pose:
     return Pose(TOP_AWAY_FROM_ROBOT, np.array([x, y, thickness]))
 
 
-def neck_needs(joints: Sequence[Array], views: int = ENOUGH_NECK_VIEWS) -> list[str]:
+def neck_needs(joints: Sequence[Angles], views: int = ENOUGH_NECK_VIEWS) -> list[str]:
     travel = np.ptp(joints, axis=0) if joints else np.zeros(2)
-    return [f"{views - len(joints)} more neck positions"] * (len(joints) < views) + [
+    wishes = [f"{views - len(joints)} more neck positions"] if len(joints) < views else []
+    return wishes + [
         f"the neck turned further {way} ({math.degrees(done):.0f}° of {math.degrees(wanted):.0f}°)"
         for way, done, wanted in zip(("left and right", "up and down"), travel, NECK_TRAVEL, strict=True)
         if done < wanted
@@ -50,7 +51,7 @@ def _rough_camera(view: TableView, lens: Lens, board: Pose) -> Pose:
     return board @ seen.inverse()
 
 
-def _offsets(views: Sequence[TableView], lens: Lens, board: Pose, camera: Callable[[TableView], Pose]) -> list[Array]:
+def _offsets(views: Sequence[TableView], lens: Lens, board: Pose, camera: Callable[[TableView], Pose]) -> list[Numbers]:
     return [offsets_of(view.corners, lens, camera(view).inverse() @ board) for view in views]
 
 
@@ -88,7 +89,7 @@ def _judge(
 
 def calibrate_fixed(views: Sequence[TableView], lens: Lens, board: Pose) -> tuple[Pose, Report]:
     def solve(chosen: Sequence[TableView]) -> Pose:
-        def offsets(vector: Array) -> Array:
+        def offsets(vector: Numbers) -> Numbers:
             return np.concatenate(_offsets(chosen, lens, board, lambda _: as_pose(vector)))
 
         return as_pose(adjustment.fit(offsets, as_vector(_rough_camera(chosen[0], lens, board))))
@@ -105,13 +106,13 @@ def _left_of(neck: Neck) -> Callable[[TableView], Pose]:
     return lambda view: neck.camera_poses(np.asarray(view.joints))[Camera.LEFT]
 
 
-def _fit_neck(views: Sequence[TableView], lens: Lens, board: Pose, start: Neck) -> tuple[Neck, Array]:
+def _fit_neck(views: Sequence[TableView], lens: Lens, board: Pose, start: Neck) -> tuple[Neck, Numbers]:
     """The base and the camera move. The offset between the two axes is the robot model's, and stays."""
 
-    def moved(x: Array) -> Neck:
+    def moved(x: Numbers) -> Neck:
         return replace(start, base=as_pose(x[:6]), cameras={Camera.LEFT: as_pose(x[6:])})
 
-    def offsets(x: Array) -> list[Array]:
+    def offsets(x: Numbers) -> list[Numbers]:
         return _offsets(views, lens, board, _left_of(moved(x)))
 
     base = _rough_camera(views[0], lens, board) @ _left_of(replace(start, base=IDENTITY))(views[0]).inverse()

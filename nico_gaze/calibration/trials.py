@@ -12,7 +12,8 @@ from pydantic import ConfigDict, Field, ValidationError
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.calibration.person import KnownLook
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, angle_between, unit
+from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.directions import angle_between, unit
 from nico_gaze.geometry.rays import miss_at_height
 from nico_gaze.media.csv_files import read_csv
 from nico_gaze.scene.workspace import ROBOT
@@ -49,7 +50,7 @@ def read_cues(path: Path) -> list[Cue]:
 @dataclass
 class Trial:
     cue: Cue
-    position: Array | None = None  # of the target
+    position: Vector | None = None  # of the target
     results: list[Result] = field(default_factory=list)  # of the frames with a table result and usable eyes
 
     def add(self, result: Result) -> bool:
@@ -68,7 +69,7 @@ class Trial:
         return KnownLook.of([(r.people[0], r.viewpoint, np.asarray(self.position)) for r in self.results])
 
 
-def _score(trial: Trial, answer: str | None, aim: Callable[[Array], Array]) -> tuple[bool, float, float]:
+def _score(trial: Trial, answer: str | None, aim: Callable[[Vector], Vector]) -> tuple[bool, float, float]:
     origin, target = np.median([person.origin for person in trial.people], 0), np.asarray(trial.position)
     direction = unit(aim(origin))
     miss = math.nan if trial.cue.target == ROBOT else 100 * miss_at_height(origin, direction, target)
@@ -82,12 +83,12 @@ def _as_read(trial: Trial) -> tuple[bool, float, float]:
     return _score(trial, said, lambda _: np.median([person.direction for person in trial.people], 0))
 
 
-def _always(centre: Array, trial: Trial) -> tuple[bool, float, float]:
+def _always(centre: Vector, trial: Trial) -> tuple[bool, float, float]:
     nearest = min(trial.results[0].objects, key=lambda thing: math.dist(thing.position, centre), default=None)
     return _score(trial, nearest.id if nearest else None, lambda origin: centre - origin)
 
 
-def score_trials(trials: Sequence[Trial], centre: Array) -> dict[str, tuple[float, float, float]]:
+def score_trials(trials: Sequence[Trial], centre: Vector) -> dict[str, tuple[float, float, float]]:
     """The right-target rate, the mean degrees and the median centimetres. An unseen look is a wrong target."""
     methods = {
         "nico_gaze": [_as_read(trial) for trial in trials],

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.neck import Neck
 from nico_gaze.scene.workspace import Placement, TableObject, Workspace, placements
@@ -54,7 +54,7 @@ def height_of_centre(workspace: Workspace, id: str) -> float:
     return next((thing.size for thing in workspace.objects if thing.id == id), TableObject.DEFAULT_SIZE)[2] / 2
 
 
-def with_object(workspace: Workspace, id: str, point: Array | None) -> Workspace:
+def with_object(workspace: Workspace, id: str, point: Vector | None) -> Workspace:
     """The object standing at `point`'s x and y. One that is there already keeps its size."""
     if point is None or not workspace.table.holds(point):
         raise GazeError(f"`{id}` would be off the table; click it again, or enlarge the workspace's `table`")

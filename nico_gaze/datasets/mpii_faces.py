@@ -9,7 +9,8 @@ from scipy.io import loadmat
 from scipy.spatial.transform import Rotation
 
 from nico_gaze.datasets.sample import STRIP, EyeSample, ScreenPoint
-from nico_gaze.geometry.directions import Array, angles_from_direction
+from nico_gaze.geometry.arrays import Angles, Numbers, RotationMatrix
+from nico_gaze.geometry.directions import angles_from_direction
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.media.sources import read_image
@@ -28,13 +29,13 @@ def camera_of(person: Path) -> Lens:
     return Lens((round(2 * cx), round(2 * cy)), (fx, fy), (cx, cy), coefficients=tuple(content["distCoeffs"]))
 
 
-def screen_of(person: Path) -> Callable[[Array], ScreenPoint]:
+def screen_of(person: Path) -> Callable[[Numbers], ScreenPoint]:
     content = read_mat(person / "Calibration/screenSize.mat")
     pixels, size = (np.array([content[f"width_{unit}"], content[f"height_{unit}"]], float) for unit in ("pixel", "mm"))
     return lambda pixel: ScreenPoint(2 * pixel / pixels - 1, size / 1000)
 
 
-def head_of(turn: Array, view: Array) -> Array:
+def head_of(turn: Numbers, view: RotationMatrix) -> Angles:
     """Our head angles from their rotation vector, whose z points into the head. Their eyes are level."""
     return np.append(angles_from_direction(Rotation.from_rotvec(turn).apply([0, 0, -1]) @ view), 0)
 

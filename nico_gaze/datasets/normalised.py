@@ -10,14 +10,15 @@ import numpy as np
 
 from nico_gaze.datasets.mpii_faces import camera_of, head_of, read_mat, screen_of
 from nico_gaze.datasets.sample import EyeSample, strip_of_patches
-from nico_gaze.geometry.directions import Array, angles_from_direction, unit
+from nico_gaze.geometry.arrays import Image, Vector
+from nico_gaze.geometry.directions import angles_from_direction, unit
 from nico_gaze.media.pixels import decode
 
 CROP_METRES = 60 * 0.6 / 960  # seen from 0.6 m with a focal length of 960 pixels
 SIDES = ("right", "left")  # the person's, so the image-left eye comes first
 
 
-def _sample(name: str, person: str, eyes: Sequence[Sequence[Array]], **more: Any) -> EyeSample:
+def _sample(name: str, person: str, eyes: Sequence[Sequence[Image]], **more: Any) -> EyeSample:
     """`eyes` holds each eye's crop, gaze vector and head rotation vector."""
     crops, gazes, turns = zip(*eyes, strict=True)
     head = np.mean([head_of(turn, np.eye(3)) for turn in turns], 0)
@@ -49,7 +50,7 @@ def read_mpiigaze(folder: Path) -> Iterator[EyeSample]:
             yield _sample(f"{person}/{path.stem}/{file}", f"mpii/{person}", pair, **more.get(int(Path(file).stem), {}))
 
 
-def _multiview_eye(table: Path) -> Iterator[tuple[Array, Array, Array]]:
+def _multiview_eye(table: Path) -> Iterator[tuple[Image, Vector, Vector]]:
     """The crops lie in a zip beside the table, or in the folder that it unpacks to."""
     archive = table.with_suffix(".zip")
     crops = zipfile.Path(archive) if archive.exists() else table.with_suffix("")

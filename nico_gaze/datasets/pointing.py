@@ -9,7 +9,8 @@ import numpy as np
 
 from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.datasets.whole_faces import Photo, samples_of
-from nico_gaze.geometry.directions import Array, direction_from_angles
+from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.directions import direction_from_angles
 from nico_gaze.geometry.lens import Lens
 
 NAME = re.compile(r"personn?e?(?P<person>\d\d)(?P<sitting>\d)\d\d(?P<tilt>[+-]\d+)(?P<pan>[+-]\d+)\.jpg", re.IGNORECASE)
@@ -27,7 +28,7 @@ class Stare:
     pan: int  # degrees toward image left
 
     @property
-    def direction(self) -> Array:
+    def direction(self) -> Vector:
         """In the camera's optical frame."""
         return direction_from_angles(np.radians([-self.pan, self.tilt]))
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from nico_gaze.datasets.sample import STRIP, EyeSample
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, angles_from_direction
+from nico_gaze.geometry.arrays import Image, Vector
+from nico_gaze.geometry.directions import angles_from_direction
 from nico_gaze.media.sheets import label_files, read_sheet, write_sheet
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.gaze.sighting import head_angles
@@ -26,9 +27,9 @@ class Recorder:
             raise GazeError(f"{folder}: holds renders; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._person = folder, person
-        self._pictures: list[tuple[Array, dict[str, Any]]] = []
+        self._pictures: list[tuple[Image, dict[str, Any]]] = []
 
-    def add(self, view: CameraHeads, frame: Gazes, target: Array) -> None:
+    def add(self, view: CameraHeads, frame: Gazes, target: Vector) -> None:
         """The primary person's eyes, if this camera saw them."""
         camera = frame.cameras.get(view.seen.camera)
         if camera is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels, Vector
 from nico_gaze.perception.gaze.eye_patches import Strip
 
 STRIP = Strip()  # what the readers cut from whole photos
@@ -14,25 +14,25 @@ CENTRE_OF_IMAGE = np.array([[0.47, 0.5], [0.53, 0.5]])
 
 
 class ScreenPoint(NamedTuple):
-    point: Array  # from -1 to 1, toward the viewer's right and down
-    size: Array  # of the screen, in metres
+    point: Vector  # from -1 to 1, toward the viewer's right and down
+    size: Numbers  # of the screen, in metres
 
 
 @dataclass(frozen=True)
 class EyeSample:
     name: str
     person: str
-    strip: Array  # BGR or grey, with the eyes level
-    centres: Array  # of the eyes in the strip, the image-left one first
-    head: Array  # yaw, pitch and roll, from the line to the camera
-    gaze: Array  # yaw and pitch
+    strip: Image  # BGR or grey, with the eyes level
+    centres: Pixels  # of the eyes in the strip, the image-left one first
+    head: Angles  # yaw, pitch and roll, from the line to the camera
+    gaze: Angles  # yaw and pitch
     real: bool = True
     pixels_a_metre: float = STRIP.pixels_a_metre
     shut: bool = False
-    places: Array | None = None  # of the eyes in the whole image, as fractions
+    places: Pixels | None = None  # of the eyes in the whole image, as fractions
     screen: ScreenPoint | None = None
-    landmarks: Array | None = None  # (2, 5, 2) in the strip; our renders only
-    outlines: Array | None = None  # (2, 16, 2) in the strip; photos that went through the face stage only
+    landmarks: Pixels | None = None  # (2, 5, 2) in the strip; our renders only
+    outlines: Pixels | None = None  # (2, 16, 2) in the strip; photos that went through the face stage only
     traits: dict[str, str | float] = field(default_factory=dict)
 
     @property
@@ -45,7 +45,7 @@ class EyeSample:
         return self.person.partition("/")[0]
 
 
-def strip_of_patches(patches: list[Array], metres_wide: float) -> tuple[Array, Array]:
+def strip_of_patches(patches: list[Image], metres_wide: float) -> tuple[Image, Pixels]:
     """A strip and its eye centres from separate crops, with mirrored borders for a cut that is off centre."""
     halves = []
     for patch in patches:

@@ -10,7 +10,8 @@ from tqdm import tqdm
 from nico_gaze.capture import Shot
 from nico_gaze.datasets.sample import STRIP, EyeSample
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array, angles_from_direction, optical_frame
+from nico_gaze.geometry.arrays import Image, Vector
+from nico_gaze.geometry.directions import angles_from_direction, optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.sources import read_image
 from nico_gaze.perception.faces.mesh_finder import MeshFinder
@@ -26,12 +27,12 @@ PORTRAIT_FOCAL = 3.0  # image widths
 class Photo:
     path: Path
     person: str
-    direction: Array  # of the gaze, in an optical frame
+    direction: Vector  # of the gaze, in an optical frame
     lens: Lens | None = None  # if it is known, that frame is the camera's; if not, it is aimed at the face
     real: bool = True
 
 
-def portrait_view_of(image: Array) -> tuple[Array, Lens]:
+def portrait_view_of(image: Image) -> tuple[Image, Lens]:
     """A photo from an unknown camera, no larger than is useful, and a lens such as portraits are taken with."""
     scale = min(LONGEST_SIDE / max(image.shape), 1)
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

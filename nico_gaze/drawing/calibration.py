@@ -14,7 +14,7 @@ from nico_gaze.calibration.person import KnownLook
 from nico_gaze.drawing.tag_sheet import INCH, PAGE
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image, Pixels
 from nico_gaze.geometry.lens import Lens
 
 BORDER = 0.018  # metres of white; a board without it is not found
@@ -56,7 +56,7 @@ def write_corner_errors(path: Path, lens: Lens, report: Report) -> None:
     _save(figure, path)
 
 
-def write_look_errors(path: Path, looks: Sequence[KnownLook], corrected: Array | None) -> None:
+def write_look_errors(path: Path, looks: Sequence[KnownLook], corrected: Angles | None) -> None:
     figure = Figure(figsize=(6, 5), layout="constrained")
     axes = figure.subplots()
     true = np.degrees([look.true for look in looks])
@@ -73,7 +73,7 @@ def write_look_errors(path: Path, looks: Sequence[KnownLook], corrected: Array |
     _save(figure, path)
 
 
-def ask_for_click(image: Array, id: str) -> Array:
+def ask_for_click(image: Image, id: str) -> Pixels:
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(14, 8), layout="constrained")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nico_gaze.files import replacing
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image
 
 
 def write_curves(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
@@ -21,7 +21,7 @@ def write_curves(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
         figure.savefig(scratch, dpi=100)
 
 
-def write_heat_maps(path: Path, eyes: Array, maps: Mapping[str, Array], truth: Array, on_screen: bool) -> None:
+def write_heat_maps(path: Path, eyes: Image, maps: Mapping[str, Image], truth: Angles, on_screen: bool) -> None:
     """A row for each sample: its eyes, then each map with the truth, from -1 to 1, marked in red."""
     figure = Figure(figsize=(1.5 * (len(maps) + 2), 1.5 * len(eyes) + 0.3), layout="constrained")
     grid = figure.subplots(len(eyes), len(maps) + 1, squeeze=False, width_ratios=[2] + [1] * len(maps))

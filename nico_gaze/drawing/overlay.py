@@ -8,7 +8,7 @@ import numpy as np
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.table import ellipse
 from nico_gaze.capture import Shot
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Pixels, Vectors
 from nico_gaze.scene.targets import Target
 from nico_gaze.scene.workspace import ROBOT, Table
 
@@ -20,17 +20,17 @@ OBJECT, ATTENDED, TABLE = (235, 235, 235), (90, 255, 90), (62, 78, 96)
 FREE_RAY = 0.3  # metres drawn of a ray that meets nothing
 
 
-def _line(canvas: Array, pixels: Array, colour: Colour, thickness: int = 2) -> None:
+def _line(canvas: Image, pixels: Pixels, colour: Colour, thickness: int = 2) -> None:
     pixels = pixels[(np.abs(pixels) < 1e5).all(1)]  # drops NaN too
     cv2.polylines(canvas, [(pixels * 16).astype(np.int32)], False, colour, thickness, cv2.LINE_AA, shift=4)
 
 
-def _ring(canvas: Array, centre: Array, radius: float, colour: Colour, thickness: int = 2) -> None:
+def _ring(canvas: Image, centre: Pixels, radius: float, colour: Colour, thickness: int = 2) -> None:
     turn = np.linspace(0, 2 * np.pi, 25)
     _line(canvas, centre + radius * np.stack([np.cos(turn), np.sin(turn)], 1), colour, thickness)
 
 
-def _label(canvas: Array, text: str, centre: Array, colour: Colour, scale: float = 0.45) -> None:
+def _label(canvas: Image, text: str, centre: Pixels, colour: Colour, scale: float = 0.45) -> None:
     if (np.abs(centre) < 1e5).all():
         width = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0][0]
         corner = int(centre[0] - width / 2), int(centre[1])
@@ -42,7 +42,7 @@ def _colour(person: PersonResult, result: Result) -> Colour:
     return UNUSABLE if not person.eyes_usable else PRIMARY if person is result.people[0] else OTHER
 
 
-def _draw_scene(canvas: Array, to_pixels: Callable[[Array], Array], result: Result) -> None:
+def _draw_scene(canvas: Image, to_pixels: Callable[[Pixels], Pixels], result: Result) -> None:
     attended = {person.attended for person in result.people}
     for thing in result.objects:
         centre, beside = to_pixels(thing.position + np.array([[0, 0, 0], [0, max(thing.size) * 0.7, 0]]))
@@ -58,14 +58,14 @@ def _draw_scene(canvas: Array, to_pixels: Callable[[Array], Array], result: Resu
             _line(canvas, to_pixels(ellipse(person.table_point, person.table_covariance)), _colour(person, result), 1)
 
 
-def _top_view(result: Result, table: Table) -> Array:
+def _top_view(result: Result, table: Table) -> Image:
     """As the robot would draw it: x up the picture, y to the left."""
     canvas = np.full((HEIGHT, HEIGHT * 4 // 5, 3), 32, np.uint8)
     low, high = table.center - np.array(table.size) / 2, table.center + np.array(table.size) / 2
     scale = min(HEIGHT / (table.size[0] + 0.8), canvas.shape[1] / (table.size[1] + 0.1))
     middle = table.center + np.array([0.15, 0])
 
-    def to_pixels(points: Array) -> Array:
+    def to_pixels(points: Vectors) -> Pixels:
         return (np.array(canvas.shape[:2]) / 2 - (points[..., :2] - middle) * scale)[..., ::-1]
 
     cv2.rectangle(canvas, to_pixels(low).astype(int).tolist(), to_pixels(high).astype(int).tolist(), TABLE, -1)
@@ -84,14 +84,14 @@ def _top_view(result: Result, table: Table) -> Array:
     return canvas
 
 
-def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Array:
+def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
     image, lens, camera = shot.image, shot.lens, shot.camera
     scale = HEIGHT / image.shape[0]
     canvas = cv2.resize(image, (2 * max(round(image.shape[1] * scale / 2), 1), HEIGHT))
     if camera in result.cameras:
         to_camera = result.cameras[camera].inverse()
 
-        def to_pixels(points: Array) -> Array:
+        def to_pixels(points: Vectors) -> Pixels:
             return (lens.project(to_camera.apply(points)) + 0.5) * scale - 0.5
 
         _draw_scene(canvas, to_pixels, result)

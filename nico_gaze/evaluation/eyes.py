@@ -14,7 +14,8 @@ from nico_gaze.calibration.person import KnownLook, corrected_by
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.datasets.sample import CENTRE_OF_IMAGE, EyeSample
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, angle_between, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels
+from nico_gaze.geometry.directions import angle_between, direction_from_angles
 from nico_gaze.perception.faces.shape import EYE_DISTANCE
 from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
@@ -33,10 +34,10 @@ class Predictor(Protocol):
     crop: Crop
     on_screen: bool
 
-    def predict(self, eyes: Array, head_angles: Array, places: Array) -> Predictions: ...
+    def predict(self, eyes: Image, head_angles: Angles, places: Pixels) -> Predictions: ...
 
 
-def inputs_of(samples: list[EyeSample], crop: Crop) -> tuple[Array, Array, Array]:
+def inputs_of(samples: list[EyeSample], crop: Crop) -> tuple[Image, Angles, Pixels]:
     return (
         np.array([crop.cut(sample.strip, sample.centres, sample.pixels_a_metre) for sample in samples]),
         np.array([sample.head for sample in samples]),
@@ -44,7 +45,7 @@ def inputs_of(samples: list[EyeSample], crop: Crop) -> tuple[Array, Array, Array
     )
 
 
-def in_batches(samples: list[EyeSample], crop: Crop) -> Iterator[tuple[Array, Array, Array]]:
+def in_batches(samples: list[EyeSample], crop: Crop) -> Iterator[tuple[Image, Angles, Pixels]]:
     return (inputs_of(samples[start : start + BATCH], crop) for start in range(0, len(samples), BATCH))
 
 
@@ -53,28 +54,28 @@ def predict(model: Predictor, samples: list[EyeSample]) -> Predictions:
     return Predictions(*(np.concatenate(column) for column in zip(*batches, strict=True)))
 
 
-def targets(samples: list[EyeSample], on_screen: bool) -> Array:
+def targets(samples: list[EyeSample], on_screen: bool) -> Numbers:
     points = [sample.screen.point for sample in samples if sample.screen]
     if on_screen and len(points) < len(samples):
         raise GazeError("points on a screen need MPIIFaceGaze, or MPIIGaze with its Data/Original")
     return np.array(points if on_screen else [sample.gaze for sample in samples])
 
 
-def errors(angles: Array, truth: Array) -> Array:
+def errors(angles: Angles, truth: Angles) -> Angles:
     return angle_between(direction_from_angles(angles), direction_from_angles(truth))
 
 
-def mean_degrees(radians: Array) -> float:
+def mean_degrees(radians: Angles) -> float:
     return round(float(np.degrees(radians.mean())), 2)
 
 
-def score_on_screen(samples: list[EyeSample], predictions: Predictions, counted: Array) -> Figures:
+def score_on_screen(samples: list[EyeSample], predictions: Predictions, counted: Numbers) -> Figures:
     sizes = np.array([sample.screen.size for sample in samples if sample.screen])
     misses = np.linalg.norm((predictions.angles - targets(samples, on_screen=True)) * sizes / 2, axis=1)[counted]
     return {"samples": len(misses), "mean_mm": round(1000 * float(misses.mean()), 1)}
 
 
-def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Array) -> Figures:
+def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Numbers) -> Figures:
     """Figures over the `counted` samples. Shut eyes count only toward the blink figures."""
     shut = np.array([sample.shut for sample in samples])
     chosen = counted & ~shut
@@ -101,7 +102,7 @@ def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Arra
     return figures
 
 
-def _groups(samples: list[EyeSample]) -> dict[str, Array]:
+def _groups(samples: list[EyeSample]) -> dict[str, Numbers]:
     down = -np.degrees([sample.gaze[1] for sample in samples])
     eyewear = np.array([sample.traits.get("eyewear", "") for sample in samples])
     darkness = np.array([sample.traits.get("skin_darkness", np.nan) for sample in samples], float)

@@ -11,7 +11,8 @@ from nico_gaze.attention.result import PersonResult
 from nico_gaze.datasets.pointing import LENS, Stare
 from nico_gaze.defaults import Camera
 from nico_gaze.evaluation.eyes import Figures, Prediction, mean_degrees
-from nico_gaze.geometry.directions import Array, angle_between, direction_from_angles, optical_frame
+from nico_gaze.geometry.arrays import Image
+from nico_gaze.geometry.directions import angle_between, direction_from_angles, optical_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.sources import read_image
 from nico_gaze.perception.backends import open_gaze_model
@@ -42,7 +43,7 @@ class Answer:
         return float(angle_between(CAMERA.rotation @ self.stare.direction, self.person.direction))
 
 
-def room_around(eyes: Array | None) -> Workspace:
+def room_around(eyes: Image | None) -> Workspace:
     """The markers, as objects around a person's eyes."""
     markers = []
     for (tilt, pan), name in TARGETS.items():

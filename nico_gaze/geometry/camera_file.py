@@ -8,19 +8,19 @@ import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.lens import COEFFICIENT_COUNTS, Lens, Trust
 from nico_gaze.yaml_files import Positive, Section, Version, read_yaml
 
 
-class Matrix(Section):
+class StoredMatrix(Section):
     model_config = ConfigDict(extra="ignore")
     rows: Any = None  # ROS's own reader wants these two
     cols: Any = None
     data: list[float]
 
     @classmethod
-    def of(cls, values: Array) -> "Matrix":
+    def of(cls, values: Numbers) -> "StoredMatrix":
         return cls(rows=len(values), cols=values.shape[1], data=values.round(9).ravel().tolist())
 
 
@@ -28,9 +28,9 @@ class CameraFile(Section):
     version: Version = 1
     image_width: Annotated[int, Field(gt=0)]
     image_height: Annotated[int, Field(gt=0)]
-    camera_matrix: Matrix
+    camera_matrix: StoredMatrix
     distortion_model: str
-    distortion_coefficients: Matrix
+    distortion_coefficients: StoredMatrix
     valid_radius: Positive | None = None
     nominal: bool = False
     # ROS's tools write these too. Views are sampled from the raw image, so none is needed.
@@ -51,7 +51,7 @@ class CameraFile(Section):
 
     @field_validator("camera_matrix")
     @classmethod
-    def _pinhole_matrix(cls, matrix: Matrix) -> Matrix:
+    def _pinhole_matrix(cls, matrix: StoredMatrix) -> StoredMatrix:
         k = matrix.data
         if len(k) != 9 or min(k[0], k[4]) <= 1 or [k[3], *k[6:]] != [0, 0, 0, 1] or abs(k[1]) > 1e-3 * k[0]:
             raise ValueError("data must be [fx, 0, cx, 0, fy, cy, 0, 0, 1], in pixels")
@@ -88,11 +88,11 @@ class CameraFile(Section):
             image_width=lens.size[0],
             image_height=lens.size[1],
             camera_name="camera",
-            camera_matrix=Matrix.of(lens.matrix),
+            camera_matrix=StoredMatrix.of(lens.matrix),
             distortion_model=lens.model,
-            distortion_coefficients=Matrix.of(np.array([lens.coefficients])),
-            rectification_matrix=Matrix.of(np.eye(3)),
-            projection_matrix=Matrix.of(np.pad(lens.matrix, ((0, 0), (0, 1)))),
+            distortion_coefficients=StoredMatrix.of(np.array([lens.coefficients])),
+            rectification_matrix=StoredMatrix.of(np.eye(3)),
+            projection_matrix=StoredMatrix.of(np.pad(lens.matrix, ((0, 0), (0, 1)))),
             valid_radius=round(lens.valid_radius, 1) if math.isfinite(lens.valid_radius) else None,
         )
 

@@ -1,35 +1,34 @@
 """Unit vectors, the angles that name them, and frames built around them."""
 
 import math
-from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Array: TypeAlias = np.ndarray[Any, Any]
+from nico_gaze.geometry.arrays import Angles, RotationMatrix, Vector, Vectors
 
 DOWN_IN_IMAGE = np.array([0.0, 1.0, 0.0])
 
 
-def unit(vectors: ArrayLike) -> Array:
+def unit(vectors: ArrayLike) -> Vectors:
     vectors = np.asarray(vectors, float)
     if vectors.ndim == 1:
         return vectors / math.sqrt(vectors @ vectors)
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def cross(a: Array, b: Array) -> Array:
+def cross(a: Vectors, b: Vectors) -> Vector:
     """The cross product of two single vectors, ten times faster than `np.cross`."""
     (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
-def angle_between(a: Array, b: Array) -> Array:
+def angle_between(a: Vectors, b: Vectors) -> Angles:
     """Radians between unit vectors, broadcast over the leading axes."""
     return 2 * np.arcsin(np.minimum(np.linalg.norm(a - b, axis=-1) / 2, 1))
 
 
-def direction_from_angles(angles: ArrayLike) -> Array:
+def direction_from_angles(angles: ArrayLike) -> Vectors:
     """(yaw, pitch) to a direction in an optical frame.
 
     Zero points back at the camera, +yaw is toward image right and +pitch is up.
@@ -39,12 +38,12 @@ def direction_from_angles(angles: ArrayLike) -> Array:
     return np.stack([np.sin(yaw) * np.cos(pitch), -np.sin(pitch), -np.cos(yaw) * np.cos(pitch)], -1)
 
 
-def angles_from_direction(direction: Array) -> Array:
+def angles_from_direction(direction: Vector) -> Angles:
     x, y, z = direction[..., 0], direction[..., 1], direction[..., 2]
     return np.stack([np.arctan2(x, -z), np.arctan2(-y, np.hypot(x, z))], -1)
 
 
-def optical_frame(forward: Array, down: Array = DOWN_IN_IMAGE) -> Array:
+def optical_frame(forward: Vector, down: Vector = DOWN_IN_IMAGE) -> RotationMatrix:
     """The rotation whose z column is `forward` and whose y column is as near `down` as can be."""
     forward = unit(forward)
     right = cross(down, forward)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens, Trust
 
 DARK, LIT = 28, 45  # grey levels
@@ -17,7 +17,7 @@ INSIDE, NARROWEST, WIDEST = (0.5, 0.7), 1.0, 2.15
 
 
 @lru_cache(8)
-def _probes(lens: Lens) -> list[tuple[Array, Array]]:
+def _probes(lens: Lens) -> list[tuple[Numbers, Numbers]]:
     """Rows and columns of pixels well inside the circle, toward its rim, and beyond it."""
     columns, rows = np.meshgrid(*(np.linspace(0, extent - 1, 33).astype(int) for extent in lens.size))
     radii = np.hypot(columns - lens.centre[0], rows - lens.centre[1]) / lens.focal[0]
@@ -25,13 +25,13 @@ def _probes(lens: Lens) -> list[tuple[Array, Array]]:
     return [(rows[ring], columns[ring]) for ring in ((radii > INSIDE[0]) & (radii < INSIDE[1]), rim, radii > WIDEST)]
 
 
-def zoom_contradicts(image: Array, lens: Lens) -> bool:
+def zoom_contradicts(image: Image, lens: Lens) -> bool:
     """Whether there is picture where this lens has none, or a black surround where it has picture."""
     if lens.model != "equidistant" or lens.trust is Trust.ASSUMED:
         return False
     inside, rim, beyond = (image[rows, columns, 1] for rows, columns in _probes(lens))
 
-    def mostly(flags: Array, share: float) -> bool:
+    def mostly(flags: Numbers, share: float) -> bool:
         return len(flags) >= 12 and np.count_nonzero(flags) > share * len(flags)
 
     return mostly(beyond > LIT, 0.45) or (mostly(rim < DARK, 0.97) and mostly(inside > LIT, 0.75))

@@ -9,7 +9,8 @@ import numpy as np
 
 from nico_gaze.defaults import Word
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.arrays import Angles, Matrix, Numbers, Pixels, Vectors
+from nico_gaze.geometry.directions import unit
 
 COEFFICIENT_COUNTS = {"equidistant": (4,), "plumb_bob": (4, 5), "rational_polynomial": (8,)}
 WEBCAM_DIAGONAL = math.radians(70)
@@ -68,10 +69,10 @@ class Lens:
         )
 
     @property
-    def matrix(self) -> Array:
+    def matrix(self) -> Matrix:
         return np.array([[self.focal[0], 0, self.centre[0]], [0, self.focal[1], self.centre[1]], [0, 0, 1]])
 
-    def _radius(self, angle: Array) -> Array:
+    def _radius(self, angle: Angles) -> Numbers:
         """Distance from the centre, in focal lengths, of a ray at `angle` from the axis."""
         if self.model == "equidistant":
             k1, k2, k3, k4 = self.coefficients
@@ -83,7 +84,7 @@ class Lens:
         return tangent * (1 + s * (k1 + s * (k2 + s * k3))) / (1 + s * (k4 + s * (k5 + s * k6)))
 
     @cached_property
-    def _valid_profile(self) -> tuple[Array, Array]:
+    def _valid_profile(self) -> tuple[Numbers, Numbers]:
         """Angles and their radii, out to where the model stops describing a real lens."""
         fisheye = self.model == "equidistant"
         angles = np.linspace(0, math.radians(90 if fisheye else 80), 2000)
@@ -100,15 +101,15 @@ class Lens:
     def max_angle(self) -> float:
         return float(self._valid_profile[0][-1])
 
-    def project(self, rays: Array) -> Array:
+    def project(self, rays: Vectors) -> Pixels:
         """Pixels of rays (..., 3) of any length; NaN outside the valid circle."""
         return self._project(rays, self.max_angle)
 
-    def project_unchecked(self, rays: Array) -> Array:
+    def project_unchecked(self, rays: Vectors) -> Pixels:
         """For fitting, which has to pass through lenses that make no sense."""
         return self._project(rays, math.pi)
 
-    def _project(self, rays: Array, max_angle: float) -> Array:
+    def _project(self, rays: Vectors, max_angle: float) -> Pixels:
         x, y, z = rays[..., 0], rays[..., 1], rays[..., 2]
         off_axis = np.hypot(x, y) + 1e-12
         angle = np.arctan2(off_axis, z)
@@ -120,7 +121,7 @@ class Lens:
             points += 2 * flat * (flat @ [p2, p1])[..., None] + (flat * flat).sum(-1, keepdims=True) * [p2, p1]
         return points * self.focal + self.centre
 
-    def unproject(self, pixels: Array) -> Array:
+    def unproject(self, pixels: Pixels) -> Vectors:
         """Unit rays of pixels (..., 2); NaN outside the valid circle."""
         points = (pixels - np.array(self.centre)) / self.focal
         radius = np.linalg.norm(points, axis=-1, keepdims=True) + 1e-12
@@ -138,7 +139,7 @@ class Lens:
         ).reshape(points.shape)
         return unit(np.concatenate([flat, np.where(np.isnan(angle), np.nan, 1)], -1))
 
-    def sees(self, rays: Array) -> Array:
+    def sees(self, rays: Vectors) -> Numbers:
         """Whether each ray lands inside both the valid circle and the image."""
         pixels = self.project(rays)
         return ((pixels >= -0.5) & (pixels <= np.subtract(self.size, 0.5))).all(-1)

@@ -6,25 +6,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, RotationMatrix, Vector, Vectors
 
 
 @dataclass(frozen=True)
 class Pose:
     """Where a frame is in its parent."""
 
-    rotation: Array
-    position: Array
+    rotation: RotationMatrix
+    position: Vector
 
     @classmethod
     def from_quaternion(cls, position: ArrayLike, xyzw: ArrayLike) -> "Pose":
         return cls(Rotation.from_quat(xyzw).as_matrix(), np.array(position, float))
 
     @property
-    def quaternion(self) -> Array:
+    def quaternion(self) -> Numbers:
         return Rotation.from_matrix(self.rotation).as_quat()
 
-    def apply(self, points: Array) -> Array:
+    def apply(self, points: Vectors) -> Vectors:
         return points @ self.rotation.T + self.position
 
     def inverse(self) -> "Pose":
@@ -37,7 +37,7 @@ class Pose:
 IDENTITY = Pose(np.eye(3), np.zeros(3))
 
 
-def fit_similarity(model: Array, seen: Array, weights: Array) -> tuple[Array, float, Array]:
+def fit_similarity(model: Vectors, seen: Vectors, weights: Numbers) -> tuple[RotationMatrix, float, Vector]:
     """The rotation, scale and shift that best take `model` onto `seen`. Weights sum to one."""
     model_mean, seen_mean = weights @ model, weights @ seen
     weighted = (model - model_mean) * weights[:, None]

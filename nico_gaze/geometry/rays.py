@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, Vector, Vectors
 
 
-def triangulate(origin_a: Array, rays_a: Array, origin_b: Array, rays_b: Array) -> tuple[Array, Array, Array]:
+def triangulate(
+    origin_a: Vector, rays_a: Vectors, origin_b: Vector, rays_b: Vectors
+) -> tuple[Numbers, Numbers, Numbers]:
     """How far along each pair of unit rays they pass closest, and how wide the gap is there.
 
     A length is negative where the rays diverge.
@@ -21,7 +23,7 @@ def triangulate(origin_a: Array, rays_a: Array, origin_b: Array, rays_b: Array) 
     return length_a, length_b, np.linalg.norm(gap, axis=-1)
 
 
-def meet_plane(origin: Array, direction: Array) -> Array | None:
+def meet_plane(origin: Vector, direction: Vector) -> Vector | None:
     """Where a ray from above comes down on z = 0, if it does."""
     if origin[2] <= 0 or direction[2] >= 0:
         return None
@@ -30,7 +32,7 @@ def meet_plane(origin: Array, direction: Array) -> Array | None:
     return point
 
 
-def miss_at_height(origin: Array, direction: Array, target: Array) -> float:
+def miss_at_height(origin: Vector, direction: Vector, target: Vector) -> float:
     """How far from the target the ray crosses the target's height."""
     point = meet_plane(origin - target, direction)
     return math.inf if point is None else math.hypot(*point)

@@ -15,7 +15,7 @@ from rosbags.typesys.store import Typestore
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import JOINT_TOPIC, OBJECTS_TOPIC, Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.camera_info import info_topic, lens_from_info
 from nico_gaze.media.pixels import decode, raw_to_bgr
@@ -72,7 +72,7 @@ def _messages(path: Path, reader: AnyReader, links: Sequence[Connection]) -> Ite
         raise GazeError(f"{path}: damaged: {missing} of the messages that it lists cannot be read")
 
 
-def _pixels(path: Path, message: Any, recorded: float) -> Array:
+def _pixels(path: Path, message: Any, recorded: float) -> Image:
     try:
         return raw_to_bgr(message) if message.__msgtype__ == IMAGE else decode(message.data)
     except GazeError as error:
@@ -102,7 +102,7 @@ def _object_links(path: Path, reader: AnyReader) -> list[Connection]:
 class _Undecoded:
     camera: Camera
     topic: str
-    image: Future[Array]
+    image: Future[Image]
     stamp: float
     frame_id: str
     recorded: float

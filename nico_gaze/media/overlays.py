@@ -7,14 +7,14 @@ from pathlib import Path
 import cv2
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.media.sources import FOLDER_RATE, IMAGE_SUFFIXES
 
 VIDEO_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 
 
 @contextmanager
-def overlay_writer(path: Path) -> Iterator[Callable[[Array, float], None]]:
+def overlay_writer(path: Path) -> Iterator[Callable[[Image, float], None]]:
     """Takes pictures with their stamps. A video keeps real time; further pictures are numbered files."""
     suffix = path.suffix.lower()
     if suffix not in VIDEO_CODECS and suffix not in IMAGE_SUFFIXES:
@@ -22,7 +22,7 @@ def overlay_writer(path: Path) -> Iterator[Callable[[Array, float], None]]:
     video: cv2.VideoWriter | None = None
     size, count, last, owed = (0, 0), 0, 0.0, 0.0
 
-    def write(picture: Array, stamp: float) -> None:
+    def write(picture: Image, stamp: float) -> None:
         nonlocal video, size, count, last, owed
         if count == 0:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
+import PIL.Image
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Pixels
 from nico_gaze.geometry.lens import IMAGE_SIDES, check_image_size
 
 # Bytes a pixel, and the conversion to BGR.
@@ -41,22 +41,22 @@ def check_layout(message: Any) -> int:
     return depth
 
 
-def raw_to_bgr(message: Any) -> Array:
+def raw_to_bgr(message: Any) -> Image:
     depth = check_layout(message)
-    pixels: Array = np.ndarray(
+    pixels: Pixels = np.ndarray(
         (message.height, message.width, depth), np.uint8, message.data, 0, (message.step, depth, 1)
     )
     conversion = ENCODINGS[message.encoding][1]
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
-def decode(data: Any) -> Array:
+def decode(data: Any) -> Image:
     """The bytes of an image file as BGR, turned upright if its EXIF data says so."""
     try:
         # Pillow reads only the header, so that a huge image is refused before it fills the memory.
-        check_image_size(Image.open(io.BytesIO(data)).size)
+        check_image_size(PIL.Image.open(io.BytesIO(data)).size)
         image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
-    except Image.DecompressionBombError as error:
+    except PIL.Image.DecompressionBombError as error:
         raise GazeError(f"the image is far larger than the limit of {IMAGE_SIDES[1]} pixels a side") from error
     except (OSError, ValueError, cv2.error):
         image = None

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from scipy.spatial.transform import Rotation
 
 from nico_gaze.attention.result import PersonResult, Result
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.scene.targets import Targets
 
 Record = dict[str, Any]
@@ -20,7 +20,7 @@ LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
 
 
-def _rounded(values: Array | None) -> Any:
+def _rounded(values: Numbers | None) -> Any:
     return None if values is None else values.round(6).tolist()
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 
 
-def write_sheet(path: Path, pictures: Sequence[tuple[Array, dict[str, Any]]], person: dict[str, Any]) -> None:
+def write_sheet(path: Path, pictures: Sequence[tuple[Image, dict[str, Any]]], person: dict[str, Any]) -> None:
     """The labels are written last, so a sheet with labels is complete."""
     images, labels = zip(*pictures, strict=True)
     path.with_suffix(".jpg").write_bytes(
@@ -27,7 +27,7 @@ def label_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("[0-9]" * 5 + ".json"))
 
 
-def read_sheet(path: Path) -> Iterator[tuple[Array, dict[str, Any]]]:
+def read_sheet(path: Path) -> Iterator[tuple[Image, dict[str, Any]]]:
     """Each picture of one person, with its labels and the person's."""
     person = json.loads(path.read_bytes())
     sheet = cv2.imread(str(path.with_suffix(".jpg")))

@@ -13,7 +13,7 @@ from natsort import natsorted, ns
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import IMAGE_SIDES
 from nico_gaze.media.pairing import Pairer
 from nico_gaze.media.pixels import decode
@@ -24,7 +24,7 @@ MAX_IMAGE_BYTES = 250_000_000
 LONGEST_DAMAGE = 1000  # frames of a video that may be unreadable before it counts as ended
 
 
-def read_image(path: Path) -> Array:
+def read_image(path: Path) -> Image:
     try:
         if path.stat().st_size > MAX_IMAGE_BYTES:
             raise GazeError(f"larger than the limit of {MAX_IMAGE_BYTES // 10**6} MB for an image")

@@ -13,12 +13,13 @@ from pathlib import Path
 
 from builtin_interfaces.msg import Time as Stamp
 from rclpy.time import Time
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from nico_gaze.errors import GazeError
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lens
-from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.lens import lens_for
 from nico_gaze.media.camera_info import info_topic
 from nico_gaze.media.devices import Framing, device_frames, is_device
@@ -39,7 +40,7 @@ class _Eye(Part):
         lens_file = node.values[f"{prefix}camera_file"]
         self.lens = read_lens(lens_file) if lens_file else None
         self._frame_id = node.values[f"{prefix}frame_id"]
-        self.images = self.publisher(Image, node.values[f"{prefix}topic"], 1)
+        self.images = self.publisher(ImageMessage, node.values[f"{prefix}topic"], 1)
         self._infos = self.publisher(CameraInfo, info_topic(self.images.topic_name), 1)
         self.failure: str | None = None
         self.sent, self._last_sent = 0, time.monotonic()
@@ -49,7 +50,7 @@ class _Eye(Part):
         silent = is_device(self.source) and time.monotonic() - self._last_sent > SILENCE
         return self.failure or (f"{self.source}: open, but it sends no images; check its cable" if silent else None)
 
-    def send(self, image: Array, stamp: Stamp) -> None:
+    def send(self, image: Image, stamp: Stamp) -> None:
         header = Header(stamp=stamp, frame_id=self._frame_id)
         if self.lens:
             self._infos.publish(info_message(lens_for(self.lens, (image.shape[1], image.shape[0])), header))

@@ -3,17 +3,18 @@
 import array
 
 from cv_bridge import CvBridge
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage
+from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media import pixels
 
 _BRIDGE = CvBridge()
 
 
-def to_bgr(message: Image | CompressedImage) -> Array:
+def to_bgr(message: ImageMessage | CompressedImage) -> Image:
     if isinstance(message, CompressedImage):
         return pixels.decode(message.data)
     depth = pixels.check_layout(message)
@@ -23,12 +24,12 @@ def to_bgr(message: Image | CompressedImage) -> Array:
     return pixels.raw_to_bgr(message)
 
 
-def image_message(bgr: Array, header: Header) -> Image:
+def image_message(bgr: Image, header: Header) -> ImageMessage:
     """cv_bridge's own way out hands over `bytes`, which rclpy checks one by one: 600 ms at 1080p."""
     data = array.array("B")
     data.frombytes(bgr.reshape(-1).data)
     height, width = bgr.shape[:2]
-    return Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width, data=data)
+    return ImageMessage(header=header, height=height, width=width, encoding="bgr8", step=3 * width, data=data)
 
 
 def info_message(lens: Lens, header: Header) -> CameraInfo:

@@ -14,7 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.inputs.images import Images
 from nico_gaze.nodes.inputs.moments import Moments
@@ -67,7 +67,7 @@ def live_frames(
     raise GazeError(f"{' and '.join(topics.values())}: no image for {PATIENCE:g} s; is the camera running?")
 
 
-def clicked_points(frame_id: str) -> Generator[Array, None, None]:
+def clicked_points(frame_id: str) -> Generator[Vector, None, None]:
     """From rviz's Publish Point tool."""
     clicks: deque[PointStamped] = deque()
     with _listener() as (node, lane):

@@ -14,7 +14,7 @@ from std_msgs.msg import Header
 from nico_gaze import msg
 from nico_gaze.attention.result import PersonResult
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import RotationMatrix, Vector
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
@@ -32,11 +32,11 @@ def point(values: Any, kind: type = geometry.Point) -> Any:
     return kind(x=x, y=y, z=z)
 
 
-def from_point(message: Any) -> Array:
+def from_point(message: Any) -> Vector:
     return np.array([message.x, message.y, message.z])
 
 
-def quaternion(rotation: Array) -> geometry.Quaternion:
+def quaternion(rotation: RotationMatrix) -> geometry.Quaternion:
     x, y, z, w = Pose(rotation, np.zeros(3)).quaternion.tolist()
     return geometry.Quaternion(x=x, y=y, z=z, w=w)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from nico_gaze.calibration.person import MAX_MISS, KnownLook, describe, fit_profile
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.stage import Gazes, PeopleStage
@@ -20,7 +20,7 @@ MAX_LOOKS, MAX_PEOPLE = 30, 16
 
 
 class Personalisation(Part):
-    def __init__(self, node: GazeNode, people: PeopleStage, position_of: Callable[[str], Array | None]) -> None:
+    def __init__(self, node: GazeNode, people: PeopleStage, position_of: Callable[[str], Vector | None]) -> None:
         """`position_of` places an object by its id."""
         super().__init__(node)
         self._people, self._position_of = people, position_of

@@ -6,7 +6,7 @@ from nico_gaze import msg
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.inputs.files import image_topics_of, lenses_of, workspace_of
@@ -76,7 +76,7 @@ class PeopleAlone(Part):
         profile = read_profile(node.values["person_file"])
         self._stage = PeopleStage(open_gaze_model(node.settings), self._rig.frame_id, profile)
         self._poses = Poses(node, self._rig, node.values["joint_topic"])
-        self._places: dict[str, Array] = {}
+        self._places: dict[str, Vector] = {}
         self.subscribe(msg.TableObjectArray, CURRENT_OBJECTS, self._on_objects, LATCHED)
         self._personalisation = Personalisation(node, self._stage, lambda id: self._places.get(id))
         self._output = records.EstimatesOutput(node)

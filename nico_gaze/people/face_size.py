@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.people.ray import smoothing_step
 from nico_gaze.people.stereo import Measurement
 from nico_gaze.perception.gaze.sighting import Sighting
@@ -41,7 +41,7 @@ class FaceSize:
             earlier = self._measured.get(camera, size)
             self._measured[camera] = earlier + step * (size - earlier)
 
-    def place(self, sightings: Sequence[Sighting]) -> Array:
+    def place(self, sightings: Sequence[Sighting]) -> Vector:
         """The point between the eyes."""
         places = [
             seen.viewpoint + (seen.head.position - seen.viewpoint) * self._measured.get(seen.camera, self._judged)

@@ -3,22 +3,23 @@
 import math
 from dataclasses import dataclass
 
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Matrix, RotationMatrix, Vector
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
 
 
 @dataclass(frozen=True)
 class PersonGaze:
     id: int
-    origin: Array  # between the eyeball centres
-    direction: Array
-    uncorrected: Array  # the direction before this person's profile
+    origin: Vector  # between the eyeball centres
+    direction: Vector
+    uncorrected: Vector  # the direction before this person's profile
     sigma_yaw: float  # of the direction, toward the sides of the head
     sigma_pitch: float  # and toward its top
     yaw: float  # from the line to the camera, toward image right
     pitch: float  # from the line to the camera, upward
-    head_rotation: Array
-    origin_covariance: Array
+    head_rotation: RotationMatrix
+    origin_covariance: Matrix
     eyes_usable: bool
     eye_pixels: float
     eye_distance: float | None  # as last measured by both cameras
@@ -31,11 +32,11 @@ class PersonGaze:
         return math.hypot(self.sigma_yaw, self.sigma_pitch) / math.sqrt(2)
 
     @property
-    def ray_frame(self) -> Array:
+    def ray_frame(self) -> RotationMatrix:
         """An optical frame along the gaze, upright as the head is: x is the axis of yaw's doubt, and y of pitch's."""
         return optical_frame(self.direction, -self.head_rotation[:, 2])
 
 
-def sight_frame(origin: Array, camera: Pose) -> Array:
+def sight_frame(origin: Vector, camera: Pose) -> RotationMatrix:
     """The frame of a person's yaw and pitch: along the line from the camera, and upright as the camera is."""
     return optical_frame(origin - camera.position, camera.rotation[:, 1])

@@ -6,7 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, RotationMatrix, Vector
+from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
 from nico_gaze.yaml_files import Section, Version, read_yaml
 
 GAINS = (0.6, 1.8)
@@ -21,10 +22,10 @@ class Profile(Section):
     gain: tuple[Gain, Gain] = (1.0, 1.0)
     gaze_model: str  # the fingerprint of the weights whose errors it corrects
 
-    def corrected(self, angles: Array) -> Array:
+    def corrected(self, angles: Angles) -> Angles:
         return np.multiply(angles, self.gain) + self.offset
 
-    def turned(self, direction: Array, sight: Array) -> Array:
+    def turned(self, direction: Vector, sight: RotationMatrix) -> Vector:
         """`sight` is the `sight_frame` of the person."""
         return sight @ direction_from_angles(self.corrected(angles_from_direction(direction @ sight)))
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.arrays import Angles, Vector
+from nico_gaze.geometry.directions import unit
 from nico_gaze.perception.gaze.sighting import Sighting
 
 DIRECTION_SMOOTHING, ORIGIN_SMOOTHING = 0.12, 0.06  # time constants in seconds
@@ -15,9 +16,9 @@ JITTER, SACCADE = 0.05, 0.15  # radians: a smaller step is smoothed in full, a l
 
 @dataclass(frozen=True)
 class Ray:
-    origin: Array
-    direction: Array
-    sigma: Array  # in yaw and in pitch
+    origin: Vector
+    direction: Vector
+    sigma: Angles  # in yaw and in pitch
     eyes_usable: bool
 
 
@@ -26,7 +27,7 @@ def smoothing_step(elapsed: float, time_constant: float) -> float:
     return 1 - math.exp(-elapsed / time_constant)
 
 
-def join(sightings: Sequence[Sighting], origin: Array) -> Ray:
+def join(sightings: Sequence[Sighting], origin: Vector) -> Ray:
     """The surer view counts more, and a view of the eyes outweighs any of the head alone."""
     with_eyes = [sighting for sighting in sightings if sighting.eyes_usable]
     trusted = with_eyes or sightings

@@ -4,7 +4,8 @@ import math
 from collections import deque
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.directions import unit
 from nico_gaze.perception.head.pose import CameraHeads
 
 SWEEP = math.radians(3.5)  # of every face across the image; a seated person makes less between two readings
@@ -15,7 +16,7 @@ class TurnGuard:
     """Joints at 4 Hz leave a quarter of a second in which a neck that was at rest is wrongly believed to be."""
 
     def __init__(self) -> None:
-        self._bearings: deque[tuple[float, dict[tuple[Camera, int], Array]]] = deque(maxlen=LONGEST)
+        self._bearings: deque[tuple[float, dict[tuple[Camera, int], Vector]]] = deque(maxlen=LONGEST)
 
     def has_turned(self, view: CameraHeads, pose_age: float) -> bool:
         seen = view.seen

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Vector
 from nico_gaze.geometry.pose import Pose
 
 STILL = math.radians(0.3)  # between two readings of a joint at rest: a few steps of its encoder
@@ -24,10 +24,10 @@ class Neck:
     joints: tuple[str, str]  # the names of the yaw and the pitch joint
     signs: tuple[float, float]  # +1 where a positive angle turns left, or looks down
     base: Pose  # the yaw joint in the workspace's frame
-    pitch_origin: Array  # the pitch joint in the yaw joint's frame
+    pitch_origin: Vector  # the pitch joint in the yaw joint's frame
     cameras: Mapping[Camera, Pose]  # the optical frames in the pitch joint's frame
 
-    def camera_poses(self, angles: Array) -> dict[Camera, Pose]:
+    def camera_poses(self, angles: Angles) -> dict[Camera, Pose]:
         yaw, pitch = angles * self.signs
         c, s = math.cos(yaw), math.sin(yaw)
         turned = Pose(np.array([[c, -s, 0], [s, c, 0], [0, 0, 1]]), np.zeros(3))
@@ -84,7 +84,7 @@ class NeckHistory:
             newest = min((readings[-1][0] for readings in self._readings.values() if readings), default=stamp)
         return max(stamp - newest, 0)
 
-    def angles(self, stamp: float, max_age: float) -> Array | None:
+    def angles(self, stamp: float, max_age: float) -> Angles | None:
         """None while the neck turns between readings that are far apart, or once the readings have stopped."""
         with self._lock:
             angles = [_angle_at(stamp, readings, max_age) for readings in self._readings.values()]

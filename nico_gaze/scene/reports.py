@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector
 
 Triple = tuple[float, float, float]
 
@@ -12,7 +12,7 @@ Triple = tuple[float, float, float]
 @dataclass(frozen=True)
 class Change:
     id: str
-    position: Triple | Array = (0.0, 0.0, 0.0)  # of its centre
+    position: Triple | Vector = (0.0, 0.0, 0.0)  # of its centre
     size: Triple = (0.0, 0.0, 0.0)  # all zero is the default size
     remove: bool = False
 

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from nico_gaze.capture import Capture
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Image, Pixels
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
@@ -20,7 +21,7 @@ CORNERS = np.array([[-0.5, 0.5, 0], [0.5, 0.5, 0], [0.5, -0.5, 0], [-0.5, -0.5, 
 CLOSE_UP = 160  # pixels of the view in which a tag is measured
 
 
-def _detect(grey: Array, refine: bool) -> list[tuple[int, Array]]:
+def _detect(grey: Image, refine: bool) -> list[tuple[int, Pixels]]:
     settings = cv2.aruco.DetectorParameters()
     settings.errorCorrectionRate = 0  # a misread tag would put an object in the wrong place
     settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX if refine else cv2.aruco.CORNER_REFINE_NONE
@@ -28,7 +29,7 @@ def _detect(grey: Array, refine: bool) -> list[tuple[int, Array]]:
     return [(int(tags[index][0]), quad[0].astype(float)) for index, quad in enumerate(corners)]
 
 
-def find_tags(image: Array, lens: Lens, sizes: Mapping[int, float]) -> dict[int, Pose]:
+def find_tags(image: Image, lens: Lens, sizes: Mapping[int, float]) -> dict[int, Pose]:
     """The pose in the camera's frame of each tag in `sizes` that is seen exactly once; z points out of it."""
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     found = _detect(grey, refine=False)

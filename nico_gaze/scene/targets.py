@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.defaults import Camera, Word
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Matrix, Vector, Vectors
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.workspace import ROBOT, TableObject
 
@@ -41,11 +41,11 @@ class Target:
         return cls(ROBOT, Kind.ROBOT, Pose(UPRIGHT, between_eyes), ROBOT_HEAD_SIZE)
 
     @property
-    def position(self) -> Array:
+    def position(self) -> Vector:
         return self.pose.position
 
     @property
-    def spread(self) -> Array:
+    def spread(self) -> Matrix:
         """The covariance of the point on it that somebody looks at."""
         axes = self.pose.rotation * np.divide(self.size, 4)
         return axes @ axes.T + self.doubt**2 * UPRIGHT
@@ -57,8 +57,8 @@ class Targets:
 
     each: tuple[Target, ...]
     ids: tuple[str, ...]
-    positions: Array
-    spreads: Array
+    positions: Vectors
+    spreads: Matrix
 
     @classmethod
     def of(cls, targets: Iterable[Target]) -> "Targets":
@@ -78,7 +78,7 @@ class Targets:
             np.concatenate([self.spreads, other.spreads]),
         )
 
-    def position_of(self, id: str) -> Array | None:
+    def position_of(self, id: str) -> Vector | None:
         return self.positions[self.ids.index(id)] if id in self.ids else None
 
 

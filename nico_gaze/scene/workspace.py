@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME, Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.neck import Neck
 from nico_gaze.yaml_files import Section, Version, read_yaml
@@ -62,7 +62,7 @@ class Table(Section):
     center: tuple[Metres, Metres]
     size: tuple[Annotated[Metres, Field(gt=0)], Annotated[Metres, Field(gt=0)]]
 
-    def holds(self, point: Array) -> bool:
+    def holds(self, point: Vector) -> bool:
         return all(abs(point[axis] - self.center[axis]) <= self.size[axis] / 2 for axis in (0, 1))
 
 
@@ -88,7 +88,7 @@ class TaggedObject(Thing):
     tag_size: Annotated[float, Field(ge=0.01, le=0.15)] = 0.04  # the black square's side
     tag_depth: Metres | None = None  # from the tag in to the object's centre
 
-    def centre(self, tag: Pose) -> Array:
+    def centre(self, tag: Pose) -> Pixels:
         return tag.apply(np.array([0, 0, -self.size[2] / 2 if self.tag_depth is None else -self.tag_depth]))
 
 

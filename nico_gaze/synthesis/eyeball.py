@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.synthesis.meshes import Mesh, lathe, smoothstep
 from nico_gaze.synthesis.traits import Traits
 
@@ -24,7 +24,7 @@ class Eyeball:
     cornea: Mesh
 
 
-def _streaks(rng: np.random.Generator, rings: int) -> Array:
+def _streaks(rng: np.random.Generator, rings: int) -> Numbers:
     noise = gaussian_filter(rng.normal(size=(rings, SEGMENTS)), (2.5, 0.5), mode="wrap")
     return (noise / noise.std())[..., None]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, Vectors
 from nico_gaze.synthesis.meshes import Mesh, grids, join, tube
 
 
@@ -30,7 +30,7 @@ def draw_eyewear(kind: str, eye_y: float, bridge_x: float, rng: np.random.Genera
     frames, lenses = [], []
     for side in (-1, 1):
 
-        def on_front(points: Array, side: int = side) -> Array:
+        def on_front(points: Vectors, side: int = side) -> Numbers:
             y, z = side * (eye_y + 0.003 + points[..., 0]), points[..., 1]
             bulge = 4 * (half_width**2 - (points**2).sum(-1))
             return np.stack([front - wrap * y**2 + tilt * z + np.maximum(bulge, 0), y, z - drop], -1)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Numbers, RotationMatrix, Vector, Vectors
 from nico_gaze.synthesis import makehuman, studio
 from nico_gaze.synthesis.eyeball import draw_eyeball
 from nico_gaze.synthesis.eyewear import draw_eyewear
@@ -36,17 +36,17 @@ class Expression:
     closure: float = 0.0  # 1 is shut
 
 
-def turned(yaw: float, pitch: float, roll: float = 0.0) -> Array:
+def turned(yaw: float, pitch: float, roll: float = 0.0) -> RotationMatrix:
     """A rotation of something that faces +x: +yaw to its left, +pitch up."""
     return Rotation.from_euler("ZYX", [yaw, -pitch, roll]).as_matrix()
 
 
-def heading(direction: Array) -> Array:
+def heading(direction: Vector) -> Angles:
     """The (yaw, pitch) that `turned` needs to point +x along `direction`."""
     return np.array([np.arctan2(direction[1], direction[0]), np.arctan2(direction[2], np.hypot(*direction[:2]))])
 
 
-def _lid_middles(skin: Array, region: LidRegion) -> Array:
+def _lid_middles(skin: Vectors, region: LidRegion) -> Numbers:
     """The upper and the lower lash line, halfway between the corners."""
     ring = skin[region.ring]
     halfway = (ring[:, 1].min() + ring[:, 1].max()) / 2
@@ -123,12 +123,17 @@ class Figure:
         )
         self._eye_objects = [[stage.add(*part) for part in parts] for _ in SIDES]
 
-    def _face_hairs(self, skin: Array) -> Mesh:
+    def _face_hairs(self, skin: Vectors) -> Mesh:
         return join([self._brows.mesh(skin), *(self._lashes.mesh(skin, lids) for lids in self._lids)])
 
     def pose(
-        self, rotation: Array, position: Array, target: Array, expression: Expression, body: Array | None = None
-    ) -> Array:
+        self,
+        rotation: RotationMatrix,
+        position: Vector,
+        target: Vector,
+        expression: Expression,
+        body: RotationMatrix | None = None,
+    ) -> Numbers:
         """Place the head, and the body's rotation about the neck, with both eyes on `target`.
 
         Returns world points for each eye: the image-left and image-right corner, the middle of

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.arrays import Numbers, Vectors
+from nico_gaze.geometry.directions import unit
 from nico_gaze.synthesis.lids import Lids
 from nico_gaze.synthesis.meshes import Mesh, join, ribbons
 from nico_gaze.synthesis.topology import Topology
@@ -13,7 +14,7 @@ FORWARD = np.array([1.0, 0.0, 0.0])
 
 
 class Brows:
-    def __init__(self, topology: Topology, normals: Array, person: Traits, rng: np.random.Generator) -> None:
+    def __init__(self, topology: Topology, normals: Vectors, person: Traits, rng: np.random.Generator) -> None:
         count = int(rng.uniform(500, 1500) * (1.3 if person.male else 1))
         along, side = rng.beta(1.2, 1.5, count), rng.choice([-1, 1], count)
         thickness = rng.uniform(0.0014, 0.003) * (1.2 if person.male else 1 - 0.7 * person.make_up)
@@ -32,7 +33,7 @@ class Brows:
         self._hairs = comb * rng.uniform(0.004, 0.007)
         self._colour, self._width = person.hair_colour * rng.uniform(0.4, 1), rng.uniform(0.00014, 0.00028)
 
-    def mesh(self, skin: Array) -> Mesh:
+    def mesh(self, skin: Vectors) -> Mesh:
         roots = (skin[self._anchors] * self._weights[..., None]).sum(1)
         return ribbons(np.stack([roots, roots + self._hairs], 1), self._width, self._colour, self._normals)
 
@@ -55,7 +56,7 @@ class Lashes:
         self._colour = person.hair_colour * 0.35 * (1 - person.make_up)
         self._width = rng.uniform(0.00011, 0.00026) * (1 + 1.1 * person.make_up)
 
-    def mesh(self, skin: Array, lids: Lids) -> Mesh:
+    def mesh(self, skin: Vectors, lids: Lids) -> Mesh:
         roots = np.zeros((len(self._along), 3))
         for chosen, lid in ((self._is_upper, lids.region.upper), (~self._is_upper, ~lids.region.upper)):
             line = skin[lids.region.ring[lid]]
@@ -70,7 +71,9 @@ class Lashes:
         return ribbons(paths, self._width, self._colour, np.array([0.6, 0, 0.8]))
 
 
-def head_hair(skin: Array, normals: Array, scalp: Array, person: Traits, count: int, rng: np.random.Generator) -> Mesh:
+def head_hair(
+    skin: Vectors, normals: Vectors, scalp: Numbers, person: Traits, count: int, rng: np.random.Generator
+) -> Mesh:
     """Hair combed along the scalp, and for some people a fringe that reaches the eyes."""
     chosen = rng.choice(np.flatnonzero(scalp > 0.6), count)
     up = normals[chosen]

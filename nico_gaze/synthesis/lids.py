@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Vector, Vectors
 from nico_gaze.synthesis.meshes import smoothstep
 from nico_gaze.synthesis.recipe import LidShapes
 from nico_gaze.synthesis.topology import LidRegion
@@ -68,12 +68,12 @@ def lid_heights(style: LidStyle, pitch: float, squint: float, closure: float) ->
 class Lids:
     """The lids of one eye."""
 
-    def __init__(self, region: LidRegion, style: LidStyle, side: int, centre: Array, radius: float) -> None:
+    def __init__(self, region: LidRegion, style: LidStyle, side: int, centre: Vector, radius: float) -> None:
         self.region, self.style, self.side, self.centre, self.radius = region, style, side, centre, radius
         reach = 0.010 + (0.002 + style.crease_height) * region.upperness
         self._mobility = smoothstep(region.distance, reach, 0.0015)
 
-    def sculpt(self, skin: Array) -> None:
+    def sculpt(self, skin: Vectors) -> None:
         """Give the eye its corners and hood, in place."""
         region, style = self.region, self.style
         ring, points = skin[region.ring], skin[region.vertices]
@@ -91,7 +91,7 @@ class Lids:
         points += np.outer(fold, [0.0018 * style.hood, 0, -0.0014 * style.hood])
         skin[region.vertices] = points
 
-    def move(self, skin: Array, heights: tuple[float, float], yaw: float, pitch: float) -> None:
+    def move(self, skin: Vectors, heights: tuple[float, float], yaw: float, pitch: float) -> None:
         """Turn the lids about the eyeball, in place, until the lash lines lie at `heights`."""
         region, style = self.region, self.style
         x, y, z = (skin[region.ring] - self.centre).T

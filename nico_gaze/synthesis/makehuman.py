@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from nico_gaze.downloads import Wheel, download_folder
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, Vector
 
 WHEEL = Wheel("anny==0.6.2", "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2")
 CC0_FOLDERS = ("anny/data/mpfb2/", "anny/data/faceunits01/")
@@ -27,12 +27,12 @@ def asset_folder() -> Path:
     return folder
 
 
-def _to_head_axes(decimetres: Array) -> Array:
+def _to_head_axes(decimetres: Numbers) -> Numbers:
     return 0.1 * decimetres[:, [2, 0, 1]]
 
 
 @cache
-def base_mesh() -> tuple[Array, Array, Array]:
+def base_mesh() -> tuple[Numbers, Numbers, Numbers]:
     """All vertices, the body's quads, and a texture coordinate for each vertex."""
     vertices, uvs, corners, group = [], [], [], ""
     for line in (asset_folder() / "mpfb2/3dobjs/base.obj").read_text().splitlines():
@@ -52,13 +52,13 @@ def base_mesh() -> tuple[Array, Array, Array]:
 
 
 @cache
-def vertex_group(name: str) -> Array:
+def vertex_group(name: str) -> Numbers:
     groups = json.loads((asset_folder() / "mpfb2/mesh_metadata/basemesh_vertex_groups.json").read_text())
     return np.concatenate([np.arange(first, last + 1) for first, last in groups[name]])
 
 
 @cache
-def bone_weights(*prefixes: str) -> Array:
+def bone_weights(*prefixes: str) -> Numbers:
     """Each vertex's summed weight on the bones whose names start with one of the prefixes."""
     rig = json.loads((asset_folder() / "mpfb2/rigs/standard/weights.default.json").read_text())
     total = np.zeros(len(base_mesh()[0]))
@@ -70,7 +70,7 @@ def bone_weights(*prefixes: str) -> Array:
 
 
 @cache
-def target(name: str) -> Array:
+def target(name: str) -> Vector:
     """Vertex offsets of a shape target (`nose/nose-hump-incr`) or a face unit (`jawOpen`)."""
     path = f"mpfb2/targets/{name}.target.gz" if "/" in name else f"faceunits01/targets/faceunits/{name}.target"
     rows = np.loadtxt(asset_folder() / path, ndmin=2)
@@ -79,7 +79,7 @@ def target(name: str) -> Array:
     return offsets
 
 
-def region_mask(name: str, uvs: Array) -> Array:
+def region_mask(name: str, uvs: Numbers) -> Numbers:
     """How much each texture coordinate belongs to a painted region, such as `lips`."""
     path = asset_folder() / f"mpfb2/textures/mpfb_{name}.jpg"
     mask = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))

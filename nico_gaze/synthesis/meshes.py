@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.arrays import Numbers, Vector, Vectors
+from nico_gaze.geometry.directions import unit
 
 
 @dataclass(frozen=True)
 class Mesh:
-    vertices: Array
-    quads: Array
-    colours: Array  # linear RGB: one for each vertex, or one for all
+    vertices: Vectors
+    quads: Numbers
+    colours: Numbers  # linear RGB: one for each vertex, or one for all
 
 
 def join(meshes: list[Mesh]) -> Mesh:
@@ -24,19 +25,19 @@ def join(meshes: list[Mesh]) -> Mesh:
     )
 
 
-def smoothstep(value: Array, zero: float | Array, one: float | Array) -> Array:
+def smoothstep(value: Numbers, zero: float | Numbers, one: float | Numbers) -> Numbers:
     fraction = np.clip((value - zero) / (one - zero), 0, 1)
     return fraction * fraction * (3 - 2 * fraction)
 
 
-def edges_of(quads: Array) -> tuple[Array, Array]:
+def edges_of(quads: Numbers) -> tuple[Numbers, Numbers]:
     """The distinct edges, and each quad's four indices into them."""
     pairs = np.sort(np.stack([quads, np.roll(quads, -1, 1)], -1).reshape(-1, 2), 1)
     edges, indices = np.unique(pairs, axis=0, return_inverse=True)
     return edges, indices.reshape(-1, 4)
 
 
-def _averaging(members: Array, columns: int) -> sparse.csr_matrix:
+def _averaging(members: Numbers, columns: int) -> sparse.csr_matrix:
     rows = np.repeat(np.arange(len(members)), members.shape[1])
     weights = np.full(members.size, 1 / members.shape[1])
     return sparse.csr_matrix((weights, (rows, members.ravel())), (len(members), columns))
@@ -46,7 +47,7 @@ def _row_means(matrix: sparse.spmatrix) -> sparse.csr_matrix:
     return sparse.diags(1 / np.maximum(np.asarray(matrix.sum(1)).ravel(), 1e-9)) @ matrix
 
 
-def catmull_clark(quads: Array, vertex_count: int) -> tuple[sparse.csr_matrix, Array]:
+def catmull_clark(quads: Numbers, vertex_count: int) -> tuple[sparse.csr_matrix, Numbers]:
     """One subdivision as a matrix from old to new vertices, and the new quads.
 
     Old vertices keep their indices.
@@ -64,7 +65,7 @@ def catmull_clark(quads: Array, vertex_count: int) -> tuple[sparse.csr_matrix, A
     return sparse.vstack([vertex_points, edge_points, centres]).tocsr(), new_quads
 
 
-def edge_loop(quads: Array, first: int, second: int) -> Array:
+def edge_loop(quads: Numbers, first: int, second: int) -> Numbers:
     """The closed loop that goes straight on through each vertex, starting along one edge."""
     loop = [first, second]
     while loop[-1] != first:
@@ -75,14 +76,14 @@ def edge_loop(quads: Array, first: int, second: int) -> Array:
     return np.array(loop[:-1])
 
 
-def vertex_normals(vertices: Array, quads: Array) -> Array:
+def vertex_normals(vertices: Vectors, quads: Numbers) -> Vectors:
     corners = vertices[quads]
     normals = np.full(vertices.shape, 1e-15)
     np.add.at(normals, quads, np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])[:, None])
     return unit(normals)
 
 
-def grids(points: Array, colours: Array, closed: bool = False) -> Mesh:
+def grids(points: Vectors, colours: Numbers, closed: bool = False) -> Mesh:
     """Quads over the last two index axes of `points`; `closed` joins the last column to the first."""
     index = np.arange(points.size // 3).reshape(points.shape[:-1])
     if closed:
@@ -95,14 +96,14 @@ def grids(points: Array, colours: Array, closed: bool = False) -> Mesh:
     )
 
 
-def lathe(radii: Array, depths: Array, colours: Array, segments: int = 48) -> Mesh:
+def lathe(radii: Numbers, depths: Numbers, colours: Numbers, segments: int = 48) -> Mesh:
     """A surface of revolution about x, facing outward when the profile runs from front to back."""
     turn = -np.arange(segments) * 2 * np.pi / segments
     x, y, z = np.outer(depths, np.ones(segments)), np.outer(radii, np.cos(turn)), np.outer(radii, np.sin(turn))
     return grids(np.stack([x, y, z], -1), colours, closed=True)
 
 
-def tube(path: Array, radius: float | Array, colour: Array) -> Mesh:
+def tube(path: Vectors, radius: float | Numbers, colour: Numbers) -> Mesh:
     along = unit(np.gradient(path, axis=0))
     side = unit(np.cross(along, [1, 0.02, 0.3]))
     turn = np.arange(6)[:, None] * np.pi / 3
@@ -110,7 +111,7 @@ def tube(path: Array, radius: float | Array, colour: Array) -> Mesh:
     return grids(path[:, None] + np.reshape(radius, (-1, 1, 1)) * ring, colour, closed=True)
 
 
-def ribbons(paths: Array, width: float, colours: Array, facing: Array) -> Mesh:
+def ribbons(paths: Vectors, width: float, colours: Numbers, facing: Vector) -> Mesh:
     """Tapering hairs along `paths` (hairs, points, 3), with their flat side toward `facing`."""
     side = unit(np.cross(paths[:, 1] - paths[:, 0], facing) + 1e-12)[:, None]
     half = side * np.linspace(0.5, 0.15, paths.shape[1])[:, None] * width

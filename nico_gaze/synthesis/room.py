@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Angles, Image, Vector
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View, sample_at
@@ -43,7 +44,7 @@ class Room:
         self._furnish()
         self._rays = lens.unproject(np.stack(np.meshgrid(*map(np.arange, lens.size)), -1))
         self._backdrop_pixels = np.nan_to_num(BACKDROP.project(self._rays), nan=-1e4).astype(np.float32)
-        self._backdrops: dict[str, tuple[bytes, Array]] = {}
+        self._backdrops: dict[str, tuple[bytes, Image]] = {}
 
     def _furnish(self) -> None:
         corners = self.table.center + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * self.table.size / 2
@@ -54,15 +55,15 @@ class Room:
             ball = lathe(BALL_SIZE / 2 * np.sin(arc), BALL_SIZE / 2 * np.cos(arc), np.array(colour))
             studio.place(self._stage.add(ball, studio.opaque(0.3, 0.04)), np.eye(3), np.array(thing.position))
 
-    def eyes(self, head_angles: Array) -> Array:
+    def eyes(self, head_angles: Angles) -> Vector:
         """The point between the eyes, with the head at this yaw, pitch and roll from facing the robot."""
         return self._neck - turned(*(head_angles + np.array([np.pi, 0, 0]))) @ self.figure.neck
 
-    def pose(self, head_angles: Array, target: Array, closure: float) -> None:
+    def pose(self, head_angles: Angles, target: Vector, closure: float) -> None:
         rotation = turned(*(head_angles + np.array([np.pi, 0, 0])))
         self.figure.pose(rotation, self.eyes(head_angles), target, Expression(closure=closure), self._body)
 
-    def photograph(self, name: str, camera: Pose) -> Array:
+    def photograph(self, name: str, camera: Pose) -> Image:
         """The room is rendered once for each camera pose, and the head, more finely, every time."""
         key = camera.rotation.tobytes() + camera.position.tobytes()
         if name not in self._backdrops or self._backdrops[name][0] != key:

@@ -11,8 +11,9 @@ from tqdm import tqdm
 
 from nico_gaze.defaults import Camera
 from nico_gaze.files import replacing
+from nico_gaze.geometry.arrays import Angles, Vector
 from nico_gaze.geometry.camera_file import CameraFile
-from nico_gaze.geometry.directions import Array, unit
+from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.scene.workspace import ROBOT, NeckSection, Placement, Workspace, placements
 from nico_gaze.synthesis.figure import heading
@@ -40,13 +41,13 @@ NECK = NeckSection(
 @dataclass(frozen=True)
 class Moment:
     looking_at: str
-    target: Array
-    head: Array  # yaw, pitch and roll, from facing the robot
-    joints: Array
+    target: Vector
+    head: Angles  # yaw, pitch and roll, from facing the robot
+    joints: Angles
     closure: float = 0.0
 
 
-def _look(room: Room, name: str, joints: Array, rng: np.random.Generator) -> Moment:
+def _look(room: Room, name: str, joints: Angles, rng: np.random.Generator) -> Moment:
     places = {thing.id: np.array(thing.position) for thing in room.objects}
     places[ROBOT] = np.mean([pose.position for pose in NECK.kinematics.camera_poses(joints).values()], 0)
     places[AWAY] = np.array([-0.4, rng.choice([-1.1, 1.1]), 0.6])
@@ -75,7 +76,7 @@ def _moments(kind: str, room: Room, count: int, rng: np.random.Generator) -> Ite
                 yield Moment(look.looking_at, look.target, head, joints, closures.get(frame, 0.0))
 
 
-def _write_setup(folder: Path, room: Room, lens: Lens, fixed_joints: Array | None) -> None:
+def _write_setup(folder: Path, room: Room, lens: Lens, fixed_joints: Angles | None) -> None:
     workspace = Workspace(table=room.table, objects=room.objects, neck=NECK)
     if fixed_joints is not None:
         workspace = workspace.model_copy(

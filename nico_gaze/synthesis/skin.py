@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.synthesis.lids import LidStyle
 from nico_gaze.synthesis.meshes import smoothstep
 from nico_gaze.synthesis.topology import Topology
@@ -13,24 +13,26 @@ TEXTURE_SPAN = 0.2  # metres of face, seen from the front, that the texture cove
 TEXTURE_SIZE = 400
 
 
-def texture_coordinates(topology: Topology) -> Array:
+def texture_coordinates(topology: Topology) -> Numbers:
     return topology.rest[:, 1:] / TEXTURE_SPAN + 0.5
 
 
-def scalp_mask(topology: Topology, hairline: float) -> Array:
+def scalp_mask(topology: Topology, hairline: float) -> Numbers:
     x, _, z = topology.rest.T
     edge = np.interp(x, [-0.13, -0.075, -0.04, -0.005], [-0.055, 0.012, 0.022, hairline])
     return smoothstep(z, edge, edge + 0.008) * (1 - topology.masks["ears"])
 
 
-def _tint(colours: Array, amount: Array, tint: Array | list[float] | float) -> Array:
+def _tint(colours: Numbers, amount: Numbers, tint: Numbers | list[float] | float) -> Numbers:
     return colours * (1 + np.clip(amount, 0, 1)[:, None] * (np.asarray(tint) - 1))
 
 
-def paint_skin(topology: Topology, person: Traits, style: LidStyle, scalp: Array, rng: np.random.Generator) -> Array:
+def paint_skin(
+    topology: Topology, person: Traits, style: LidStyle, scalp: Numbers, rng: np.random.Generator
+) -> Numbers:
     folded = np.abs(topology.rest * [0, 1, 0]) + topology.rest * [1, 0, 1]
 
-    def blob(centre: list[float], size: list[float]) -> Array:
+    def blob(centre: list[float], size: list[float]) -> Numbers:
         return np.exp(-(((folded - centre) / size) ** 2).sum(1))
 
     colours = np.tile(person.skin_colour, (len(folded), 1))
@@ -73,7 +75,7 @@ def paint_skin(topology: Topology, person: Traits, style: LidStyle, scalp: Array
     return colours + topology.shirt[:, None] * (rng.uniform(0.02, 0.2, 3) - colours)
 
 
-def paint_detail(person: Traits, rng: np.random.Generator) -> Array:
+def paint_detail(person: Traits, rng: np.random.Generator) -> Image:
     """A grey multiplier of the skin's colour. Row 0 is the bottom."""
     size, pixels_a_metre = TEXTURE_SIZE, TEXTURE_SIZE / TEXTURE_SPAN
     detail = np.zeros((size, size), np.float32)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, cross, optical_frame
+from nico_gaze.geometry.arrays import RotationMatrix, Vector
+from nico_gaze.geometry.directions import cross, optical_frame
 from nico_gaze.synthesis.figure import Expression, heading, turned
 from nico_gaze.synthesis.recipe import USUAL, Gazes, Light, shares
 from nico_gaze.synthesis.studio import SKIES, Studio
@@ -17,9 +18,9 @@ SHUT_CLOSURE = 0.62  # from here on the pupil is covered
 class Snapshot:
     """World poses, with the point between the eyes at the origin."""
 
-    head: Array
-    target: Array
-    view: Array  # the camera's optical frame: aimed at the origin, with the eyes level
+    head: RotationMatrix
+    target: Vector
+    view: RotationMatrix  # the camera's optical frame: aimed at the origin, with the eyes level
     distance: float
     expression: Expression
 
@@ -70,7 +71,7 @@ def draw_studio(rng: np.random.Generator, sky_width: int = 256, light: Light = U
     return Studio(str(rng.choice(SKIES)), rng.uniform(*light.sky), sky_width)
 
 
-def draw_lamps(stage: Studio, view: Array, rng: np.random.Generator, light: Light = USUAL.light) -> None:
+def draw_lamps(stage: Studio, view: RotationMatrix, rng: np.random.Generator, light: Light = USUAL.light) -> None:
     """A key lamp, often overhead, and a weaker fill near the camera."""
     facing = heading(-view[:, 2])[0]
     key = turned(facing + rng.normal(0, 0.8), rng.uniform(-0.1, 1.15))[:, 0]

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from nico_gaze.files import silenced
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Image, Numbers, RotationMatrix, Vector, Vectors
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.synthesis.meshes import Mesh
 
 SKIES = ("interior", "studio", "courtyard", "city", "forest", "sunrise", "sunset", "night")  # Blender's, CC0
@@ -17,13 +18,13 @@ OPTICAL_TO_BLENDER = np.diag([1.0, -1.0, -1.0])
 WORLD_DOWN = np.array([0.0, 0.0, -1.0])
 
 
-def place(thing: Any, rotation: Array, position: Array) -> None:
+def place(thing: Any, rotation: RotationMatrix, position: Vector) -> None:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = rotation, position
     thing.matrix_world = matrix.T.tolist()
 
 
-def reshape(thing: Any, vertices: Array) -> None:
+def reshape(thing: Any, vertices: Vectors) -> None:
     thing.data.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
     thing.data.update()
 
@@ -47,7 +48,7 @@ def _new_material() -> tuple[Any, Any, Any]:
     return material, material.node_tree, material.node_tree.nodes["Material Output"].inputs[0]
 
 
-def opaque(roughness: float, gloss: float, glow: float = 0.0, detail: Array | None = None) -> Any:
+def opaque(roughness: float, gloss: float, glow: float = 0.0, detail: Image | None = None) -> Any:
     """Vertex colours under a clear coat. `glow` stands in for light scattered inside the skin."""
     material, tree, output = _new_material()
     colour = _node(tree, "VertexColor", layer_name="colour")
@@ -75,7 +76,7 @@ def cornea() -> Any:
     return material
 
 
-def spectacle_lens(reflection: Array) -> Any:
+def spectacle_lens(reflection: Numbers) -> Any:
     material, tree, output = _new_material()
     clear = _node(tree, "BsdfTransparent", {0: (*(0.97 - reflection), 1)})
     mirror = _node(tree, "BsdfAnisotropic", {0: (*reflection, 1), "Roughness": 0.02}, distribution="GGX")
@@ -125,7 +126,7 @@ class Studio:
         background.inputs[1].default_value = strength / pixels.reshape(-1, 4)[:, :3].mean()
         world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 128
 
-    def add(self, mesh: Mesh, material: Any, uvs: Array | None = None) -> Any:
+    def add(self, mesh: Mesh, material: Any, uvs: Numbers | None = None) -> Any:
         data = bpy.data.meshes.new("mesh")
         data.vertices.add(len(mesh.vertices))
         data.loops.add(mesh.quads.size)
@@ -143,15 +144,21 @@ class Studio:
         reshape(thing, mesh.vertices)
         return thing
 
-    def set_lamp(self, index: int, toward_lamp: Array, strength: float, size: float) -> None:
+    def set_lamp(self, index: int, toward_lamp: Vector, strength: float, size: float) -> None:
         """A far lamp whose disc is `size` radians across."""
         lamp = self._lamps[index]
         place(lamp, optical_frame(toward_lamp, WORLD_DOWN), np.zeros(3))
         lamp.data.energy, lamp.data.angle = strength, size
 
     def render(
-        self, rotation: Array, position: Array, size: tuple[int, int], focal: float, samples: int, fisheye: bool = False
-    ) -> Array:
+        self,
+        rotation: RotationMatrix,
+        position: Vector,
+        size: tuple[int, int],
+        focal: float,
+        samples: int,
+        fisheye: bool = False,
+    ) -> Image:
         """Linear BGR through an ideal pinhole or equidistant lens, given its optical frame's pose."""
         scene, camera = self._scene, self._scene.camera
         place(camera, rotation @ OPTICAL_TO_BLENDER, position)
@@ -171,6 +178,6 @@ class Studio:
             return np.asarray(cv2.imread(scene.render.filepath, cv2.IMREAD_UNCHANGED))
 
 
-def develop(linear: Array, exposure: float) -> Array:
+def develop(linear: Image, exposure: float) -> Image:
     """Linear light to 8 bits, with a camera's soft shoulder."""
     return (255 * np.tanh(np.maximum(linear * exposure, 0)) ** (1 / 2.2) + 0.5).astype(np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, Pixels, Vectors
 from nico_gaze.synthesis import makehuman
 from nico_gaze.synthesis.meshes import catmull_clark, edge_loop, edges_of, smoothstep
 
@@ -18,18 +18,18 @@ SIDES = (-1, 1)  # the sign of y: the person's right eye, which a camera sees on
 
 @dataclass(frozen=True)
 class LidRegion:
-    ring: Array  # vertices of the lash line, in order
-    upper: Array  # which of them belong to the upper lid
-    vertices: Array  # all the skin that the lids can move
-    distance: Array  # along the skin from the lash line; negative inside the eye
-    follows: Array  # (vertices, ring) weights: which part of the lash line each vertex moves with
+    ring: Numbers  # vertices of the lash line, in order
+    upper: Numbers  # which of them belong to the upper lid
+    vertices: Vectors  # all the skin that the lids can move
+    distance: Numbers  # along the skin from the lash line; negative inside the eye
+    follows: Numbers  # (vertices, ring) weights: which part of the lash line each vertex moves with
 
     @cached_property
-    def upperness(self) -> Array:
+    def upperness(self) -> Numbers:
         return self.follows @ self.upper
 
 
-def eye_centres(base_vertices: Array) -> Array:
+def eye_centres(base_vertices: Vectors) -> Pixels:
     return np.array([base_vertices[makehuman.vertex_group(f"helper-{side}-eye")].mean(0) for side in "rl"])
 
 
@@ -70,7 +70,7 @@ class Topology:
         neck = 0.7 * makehuman.bone_weights("neck03") + 0.35 * makehuman.bone_weights("neck02")
         self.head_weight = np.clip(self.subdivide @ (1 - below_head + neck), 0, 1)
 
-    def drape(self, skin: Array) -> Array:
+    def drape(self, skin: Vectors) -> Vectors:
         """Round the torso out to an oval, so that the shirt hangs like cloth."""
         _, y, z = self.rest.T
         torso = smoothstep(z, -0.2, -0.31) * smoothstep(np.abs(y), 0.2, 0.15)
@@ -81,7 +81,7 @@ class Topology:
         oval = middle + outward / np.linalg.norm(outward / [0.115, 0.165], axis=1, keepdims=True)
         return skin + np.pad(torso[:, None] * (oval - skin[:, :2]), ((0, 0), (0, 1)))
 
-    def _lid_region(self, ring: Array) -> LidRegion:
+    def _lid_region(self, ring: Numbers) -> LidRegion:
         a, b = edges_of(self.quads)[0].T
         lengths = np.linalg.norm(self.rest[a] - self.rest[b], axis=1)
         graph = sparse.csr_matrix((lengths, (a, b)), (len(self.rest),) * 2)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Numbers, Vectors
 from nico_gaze.synthesis import makehuman
 from nico_gaze.synthesis.recipe import Population, shares
 from nico_gaze.synthesis.topology import eye_centres
@@ -34,18 +34,18 @@ SHAPE_AXES = [
 
 @dataclass(frozen=True)
 class Traits:
-    ancestry: Array  # weights of ANCESTRIES
+    ancestry: Numbers  # weights of ANCESTRIES
     male: bool
     age: float  # 0 is a young adult, 1 is old, below 0 is toward a child
     darkness: float  # of the skin, 0 to 1
-    skin_colour: Array
-    hair_colour: Array
+    skin_colour: Numbers
+    hair_colour: Numbers
     make_up: float
     eyewear: str  # "none", "glasses" or "tracker"
-    axis_offset: Array  # radians (outward, up) from the visual axis to the eyeball's own axis
+    axis_offset: Angles  # radians (outward, up) from the visual axis to the eyeball's own axis
 
 
-def _blend(palette: Array, position: float) -> Array:
+def _blend(palette: Numbers, position: float) -> Numbers:
     return np.array([np.interp(position, np.linspace(0, 1, len(palette)), channel) for channel in palette.T])
 
 
@@ -70,7 +70,7 @@ def draw_traits(population: Population, rng: np.random.Generator) -> Traits:
     )
 
 
-def draw_shape(person: Traits, rng: np.random.Generator) -> Array:
+def draw_shape(person: Traits, rng: np.random.Generator) -> Vectors:
     """The base mesh's vertices for this person, with the origin between the eyes."""
     vertices = makehuman.base_mesh()[0].copy()
     ages = {"child": max(-person.age, 0), "young": 1 - abs(person.age), "old": max(person.age, 0)}

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from nico_gaze.datasets.sample import EyeSample
-from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels, Vector
+from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
 from nico_gaze.perception.faces.shape import EYE_DISTANCE
 from nico_gaze.perception.gaze.eye_patches import Crop, outline_centres, side_by_side
 from nico_gaze.training.camera_faults import cast_colour, degrade
@@ -21,22 +22,22 @@ DARKEST_LENS = 0.08  # sunglasses that pass less hide the eyes
 
 
 class Example(NamedTuple):
-    eyes: Array
-    head: Array
-    places: Array
-    target: Array
+    eyes: Image
+    head: Angles
+    places: Pixels
+    target: Numbers
     unusable: float
     size: float = math.nan  # the log of the patches' true over their nominal width
-    landmarks: Array = np.full((2, 5, 2), np.nan)  # from the patch's centre, in half heights
+    landmarks: Pixels = np.full((2, 5, 2), np.nan)  # from the patch's centre, in half heights
 
 
-def _rolled(angles: Array, roll: float) -> Array:
+def _rolled(angles: Angles, roll: float) -> Angles:
     x, y, z = direction_from_angles(angles)
     cosine, sine = math.cos(roll), math.sin(roll)
     return angles_from_direction(np.array([cosine * x + sine * y, cosine * y - sine * x, z]))
 
 
-def _places(sample: EyeSample, rng: np.random.Generator) -> Array:
+def _places(sample: EyeSample, rng: np.random.Generator) -> Vector:
     """Unknown places are drawn at random, so that a network learns nothing from them."""
     if sample.places is not None:
         return sample.places
@@ -55,7 +56,7 @@ def maybe_mirrored(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random
     return Example(eyes[..., ::-1], head * [-1, 1, -1], [1, 0] + places[::-1] * [-1, 1], gaze * [-1, 1], unusable)
 
 
-def _other_gaze(sample: EyeSample, faults: Faults, rng: np.random.Generator) -> Array:
+def _other_gaze(sample: EyeSample, faults: Faults, rng: np.random.Generator) -> Angles:
     """A direction near the true one that the eyes can reach in this head."""
     for gaze in sample.gaze + np.radians(faults.redirection) * rng.normal(size=(8, 2)):
         if np.linalg.norm((gaze - sample.head[:2]) / EYE_RANGE) < 1:
@@ -79,7 +80,7 @@ def _with_other_eyes(sample: EyeSample, faults: Faults, rng: np.random.Generator
     return replace(sample, strip=strip, landmarks=landmarks, centres=outline_centres(landmarks[:, :4]))
 
 
-def _hide_eyes(patches: list[Array], faults: Faults, rng: np.random.Generator) -> list[int]:
+def _hide_eyes(patches: list[Image], faults: Faults, rng: np.random.Generator) -> list[int]:
     """Changes the patches in place, and tells which eyes can no longer be seen at all."""
     luck, some_eye = rng.random(), int(rng.integers(2))
     hidden = []
@@ -101,7 +102,7 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
     if rng.random() < faults.sunglasses:
         transmission = 0.5 * rng.random() ** 3
         strip = put_on_sunglasses(strip, sample.centres, transmission, rng)
-    strip = degrade(strip, EYE_DISTANCE * sample.pixels_a_metre, faults, rng)
+    strip, too_blurred = degrade(strip, EYE_DISTANCE * sample.pixels_a_metre, faults, rng)
 
     jitter = faults.real_crop_error if sample.real else 1.0
     roll = rng.normal(0, math.radians(faults.roll_error))
@@ -127,7 +128,7 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
     landmarks[hidden] = np.nan
 
     head = sample.head + np.radians(faults.head_error) * rng.normal(size=3) - [0, 0, roll]
-    unusable = float(sample.shut or len(hidden) == 2)
+    unusable = float(sample.shut or too_blurred or len(hidden) == 2)
     gaze = _rolled(sample.gaze, roll)
     return Example(side_by_side(*patches), head, _places(sample, rng), gaze, unusable, size, landmarks)
 

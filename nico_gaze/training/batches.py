@@ -9,26 +9,27 @@ from torch.utils.data import DataLoader, Dataset
 
 from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.evaluation.eyes import targets
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.perception.gaze.eye_patches import position_masks
 from nico_gaze.training.augmentation import AUGMENTATIONS, Example
 from nico_gaze.training.models.base import Batch, Network, Recipe
 
+SHUT_WEIGHT = 2.5  # blinks are few, and hard to tell from lids that are lowered
 
-def _chances(samples: list[EyeSample], recipe: Recipe) -> Array:
-    """Each sample's weight. A real set's part of the real share does not depend on its size."""
+
+def _chances(samples: list[EyeSample], real_share: float) -> Numbers:
+    """Each sample's weight. The real data sets get equal parts of their share, however large they are."""
     counts = Counter(sample.source for sample in samples if sample.real)
-    varied = {sample.source for sample in samples if not sample.is_eye_contact}
-    parts = {source: 1 if source in varied else recipe.eye_contact_weight for source in counts}
-    real = {source: recipe.real_share * parts[source] / sum(parts.values()) / counts[source] for source in counts}
-    rendered = (1 - recipe.real_share) / max(len(samples) - counts.total(), 1)
-    return np.array([real[sample.source] if sample.real else rendered for sample in samples])
+    real = {source: real_share / len(counts) / count for source, count in counts.items()}
+    rendered = np.array([0 if sample.real else SHUT_WEIGHT if sample.shut else 1 for sample in samples])
+    rendered = (1 - real_share) * rendered / max(rendered.sum(), 1)
+    return rendered + [real[sample.source] if sample.real else 0 for sample in samples]
 
 
 class Batches(Dataset[Batch]):
     def __init__(self, samples: list[EyeSample], network: Network, recipe: Recipe) -> None:
         self._samples, self._recipe, self._crop, self._on_screen = samples, recipe, network.crop, network.on_screen
-        self._odds = _chances(samples, recipe).cumsum()
+        self._odds = _chances(samples, recipe.real_share).cumsum()
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self._recipe.seed, step])

@@ -11,7 +11,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.evaluation import eyes as evaluation
 from nico_gaze.evaluation.eyes import Figures
 from nico_gaze.files import replacing
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.perception.gaze.card import Doubt
 from nico_gaze.perception.gaze.model import Predictions
 from nico_gaze.training.doubt import fit_doubt
@@ -21,7 +21,7 @@ from nico_gaze.training.trainer import Plan, load_network, train
 from nico_gaze.yaml_files import as_yaml, read_yaml
 
 DOUBT_FILE = "doubt.yaml"
-Outcome = tuple[list[EyeSample], Predictions, list[Array]]  # a fold's own samples, its answers, and its members'
+Outcome = tuple[list[EyeSample], Predictions, list[Numbers]]  # a fold's own samples, its answers, and its members'
 
 
 def assign_folds(sets: Sequence[list[EyeSample]], count: int | None) -> dict[str, int]:
@@ -35,13 +35,13 @@ def assign_folds(sets: Sequence[list[EyeSample]], count: int | None) -> dict[str
 
 
 @torch.no_grad()
-def _member_answers(network: Network, samples: list[EyeSample]) -> list[Array]:
+def _member_answers(network: Network, samples: list[EyeSample]) -> list[Numbers]:
     batches = evaluation.in_batches(samples, network.crop)
     answers = (network.members(network.features_of(eyes, places)) for eyes, _, places in batches)
     return [answer.cpu().numpy() for answer in answers if answer is not None]
 
 
-def _score_members(answers: Array, truth: Array, on_screen: bool) -> Figures:
+def _score_members(answers: Numbers, truth: Angles, on_screen: bool) -> Figures:
     offsets = (answers - truth[:, None]).swapaxes(0, 1).reshape(answers.shape[1], -1)
     pairs = np.corrcoef(offsets)[np.triu_indices(len(offsets), 1)]
     figures: Figures = {"branch_error_correlation": round(float(pairs.mean()), 3)}

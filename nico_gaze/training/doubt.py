@@ -8,12 +8,12 @@ from scipy.optimize import minimize
 
 from nico_gaze.attention.likelihood import TAIL
 from nico_gaze.datasets.sample import EyeSample
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.perception.gaze.card import Doubt
 from nico_gaze.perception.gaze.model import Predictions
 
 
-def misses(angles: Array, truth: Array) -> Array:
+def misses(angles: Angles, truth: Angles) -> Angles:
     """As angles across the gaze: a degree of yaw is less the further the gaze is from level."""
     return (angles - truth) * np.stack([np.cos(truth[:, 1]), np.ones(len(truth))], 1)
 
@@ -24,10 +24,10 @@ def fit_doubt(samples: Sequence[EyeSample], predictions: Predictions) -> Doubt:
     counts = Counter(sample.source for sample in samples)
     weights = np.array([1 / counts[sample.source] for sample in samples])
 
-    def doubt_of(values: Array) -> Doubt:
+    def doubt_of(values: Numbers) -> Doubt:
         return Doubt(scale=values[:2].tolist(), floor=values[2:].tolist())
 
-    def cost(values: Array) -> float:
+    def cost(values: Numbers) -> float:
         sigma = doubt_of(values).widen(predictions.sigma.astype(float))
         distance = np.square(missed / sigma).sum(1)
         return float(weights @ (np.log(sigma).sum(1) + (TAIL / 2 + 1) * np.log1p(distance / TAIL)))

@@ -15,7 +15,7 @@ from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.eyes import inputs_of
 from nico_gaze.files import replacing
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.perception.gaze.card import METADATA_KEY, Doubt, ModelCard
 from nico_gaze.perception.gaze.eye_patches import position_masks
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
@@ -34,7 +34,7 @@ class _Reporting(torch.nn.Module):
         return self.network.report(self.network.encode(eyes, mask), head)
 
 
-def _traced(network: Network, feed: dict[str, Array]) -> onnx.ModelProto:
+def _traced(network: Network, feed: dict[str, Numbers]) -> onnx.ModelProto:
     # A batch of one would be fixed at one.
     examples = tuple(torch.from_numpy(values[[0, 0]]).contiguous() for values in feed.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -60,14 +60,14 @@ def _traced(network: Network, feed: dict[str, Array]) -> onnx.ModelProto:
 
 
 class _OneBatch(quantization.CalibrationDataReader):
-    def __init__(self, feed: dict[str, Array]) -> None:
+    def __init__(self, feed: dict[str, Numbers]) -> None:
         self._batches = iter([feed])
 
-    def get_next(self) -> dict[str, Array] | None:
+    def get_next(self) -> dict[str, Numbers] | None:
         return next(self._batches, None)
 
 
-def _in_eight_bits(model: onnx.ModelProto, feed: dict[str, Array], scratch: Path) -> onnx.ModelProto:
+def _in_eight_bits(model: onnx.ModelProto, feed: dict[str, Numbers], scratch: Path) -> onnx.ModelProto:
     """The convolutions, with their ranges taken from `feed`. It halves the network's time."""
     logging.disable(logging.WARNING)  # advice on preparing a graph that torch has already optimised
     quantization.quantize_static(

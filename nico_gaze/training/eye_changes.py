@@ -5,16 +5,16 @@ import math
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.training.camera_faults import BLOTCHES, CLOUDS, window
 from nico_gaze.training.faults import Faults
 
 
-def _shaded(strip: Array, shade: Array) -> Array:
+def _shaded(strip: Image, shade: Image) -> Image:
     return (strip * shade.reshape(shade.shape + (1,) * (strip.ndim - 2))).astype(np.uint8)
 
 
-def raise_lower_lids(strip: Array, landmarks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def raise_lower_lids(strip: Image, landmarks: Pixels, rng: np.random.Generator) -> tuple[Image, Pixels]:
     """Narrow eyes whose lower lid covers part of the iris, which would otherwise mean only "looking down"."""
     rows, columns = np.indices(strip.shape[:2], np.float32)
     source, landmarks, wanted = rows.copy(), landmarks.copy(), rng.uniform(0.8, 3.5)
@@ -29,7 +29,7 @@ def raise_lower_lids(strip: Array, landmarks: Array, rng: np.random.Generator) -
     return cv2.remap(strip, columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), landmarks
 
 
-def clutter(strip: Array, landmarks: Array, faults: Faults, rng: np.random.Generator) -> Array:
+def clutter(strip: Image, landmarks: Pixels, faults: Faults, rng: np.random.Generator) -> Image:
     """What real eyes show more often than rendered ones: dark sockets, liner, catchlights, and a rim across the eye."""
     if rng.random() < faults.dark_sockets:
         middles, reach = landmarks[:, :2].mean(1) + rng.normal(0, [2, 3]), rng.uniform([14, 8], [28, 18])
@@ -63,7 +63,7 @@ def clutter(strip: Array, landmarks: Array, faults: Faults, rng: np.random.Gener
     return strip
 
 
-def put_on_sunglasses(strip: Array, centres: Array, transmission: float, rng: np.random.Generator) -> Array:
+def put_on_sunglasses(strip: Image, centres: Pixels, transmission: float, rng: np.random.Generator) -> Image:
     """Lenses that pass this share of the picture's brightness, and mirror the room."""
     lenses = np.zeros(strip.shape[:2], np.uint8)
     apart = math.dist(*centres)
@@ -75,7 +75,7 @@ def put_on_sunglasses(strip: Array, centres: Array, transmission: float, rng: np
     return cv2.copyTo(behind, lenses, strip.copy())
 
 
-def cover(patch: Array, corner: Array, extent: Array, rng: np.random.Generator) -> None:
+def cover(patch: Image, corner: Numbers, extent: Numbers, rng: np.random.Generator) -> None:
     """Hide a box, given in fractions of the patch."""
     starts, ends = ((edge * patch.shape[:2]).astype(int) for edge in (corner, corner + extent))
     rows, columns = map(slice, starts, ends)
@@ -84,7 +84,7 @@ def cover(patch: Array, corner: Array, extent: Array, rng: np.random.Generator) 
     patch[rows, columns] = np.clip(cover + rng.uniform(0, 6) * window(BLOTCHES, shape, rng), 0, 255)
 
 
-def hide(patch: Array, rng: np.random.Generator) -> None:
+def hide(patch: Image, rng: np.random.Generator) -> None:
     """Put a hand, dark glasses or some other thing over the whole eye."""
     rows, columns = patch.shape[:2]
     thing, outline = patch.copy(), np.zeros((rows, columns), np.uint8)

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, direction_from_angles, unit
+from nico_gaze.geometry.arrays import Vectors
+from nico_gaze.geometry.directions import direction_from_angles, unit
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import fit_similarity
 from nico_gaze.geometry.view import View
@@ -18,7 +19,7 @@ MAX_TURN = np.radians(35)  # further round, the mesh guesses the hidden side
 FOREHEAD, CHIN = 10, 152
 
 
-def landmarks_in_head_frames(folder: Path, models: Path) -> Array:
+def landmarks_in_head_frames(folder: Path, models: Path) -> Vectors:
     detector, mesh = FaceDetector(models), FaceMesh(models)
     faces = []
     for picture, label in (pair for path in label_files(folder) for pair in read_sheet(path)):

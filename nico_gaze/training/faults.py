@@ -13,8 +13,9 @@ class Faults(Section):
     soft_focus: Chance = 0.35
     defocus: Chance = 0.04
     defocus_sigma: Span = (1.5, 5)
-    motion: Chance = 0.07
+    motion: Chance = 0.09
     motion_length: Span = (3, 18)
+    hopeless_blur: Positive = 2.3  # a vertical standard deviation from which the eyes count as unusable
     jpeg: Chance = 0.35
     jpeg_quality: Span = (35, 95)
     heavy_jpeg: Chance = 0.04
@@ -34,8 +35,8 @@ class Faults(Section):
     rim: Chance = 0.1
 
     # Real eyes whose outline is known
-    redirected: Chance = 0.25
-    redirected_eye_contact: Chance = 0.8  # such sets hold no other direction
+    redirected: Chance = 0.15
+    redirected_eye_contact: Chance = 0.9  # such sets hold no other direction
     redirection: tuple[Positive, Positive] = (14, 12)  # standard deviations of yaw and pitch
     shut: Chance = 0.04
 

@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from nico_gaze.datasets.sample import EyeSample
-from nico_gaze.geometry.directions import Array, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels
+from nico_gaze.geometry.directions import direction_from_angles
 from nico_gaze.perception.gaze.eye_patches import outline_centres
 
 # In metres
@@ -29,18 +30,18 @@ LOWER_LID, UPPER_LID = list(range(9)), [*range(8, 16), 0]  # in an outline
 class _Movement:
     """In pixels, to the right and down."""
 
-    iris: Array
+    iris: Pixels
     upper_lid: float
     lower_lid: float
     corners: float
 
 
-def _lid_line(outline: Array, lid: list[int], columns: Array) -> Array:
+def _lid_line(outline: Pixels, lid: list[int], columns: Numbers) -> Numbers:
     points = outline[lid]
     return np.interp(columns, *points[points[:, 0].argsort()].T)
 
 
-def _openings(outlines: Array) -> Array:
+def _openings(outlines: Pixels) -> Numbers:
     return outlines[:, 4, 1] - outlines[:, 12, 1]
 
 
@@ -48,7 +49,7 @@ def can_redirect(sample: EyeSample) -> bool:
     return sample.outlines is not None and _openings(sample.outlines).min() > NARROWEST * sample.pixels_a_metre
 
 
-def _move_eye(strip: Array, outline: Array, iris_column: float, movement: _Movement, scale: float) -> Array:
+def _move_eye(strip: Image, outline: Pixels, iris_column: float, movement: _Movement, scale: float) -> Pixels:
     """Changes one eye of `strip` in place, and gives its new outline. `scale` is in pixels a metre."""
     left, right = outline[:, 0].min(), outline[:, 0].max()
     margin = round(0.004 * scale)
@@ -86,7 +87,7 @@ def _move_eye(strip: Array, outline: Array, iris_column: float, movement: _Movem
     squared_reach = aside**2 + (wanted_rows - pupil_row) ** 2 - (ball_rows - pupil_row) ** 2
     ball_columns = np.clip(iris_column + np.copysign(np.sqrt(np.maximum(squared_reach, 0)), aside), left, right)
 
-    def layer(source_columns: Array, source_rows: Array) -> Array:
+    def layer(source_columns: Numbers, source_rows: Numbers) -> Image:
         grid = np.broadcast_to(source_columns, source_rows.shape).astype(np.float32), source_rows.astype(np.float32)
         return cv2.remap(strip, *grid, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
@@ -111,7 +112,7 @@ def _moved(sample: EyeSample, movements: list[_Movement]) -> EyeSample:
     return replace(sample, strip=strip, outlines=np.array(outlines), centres=outline_centres(np.array(outlines)))
 
 
-def redirect(sample: EyeSample, gaze: Array, rng: np.random.Generator) -> EyeSample:
+def redirect(sample: EyeSample, gaze: Angles, rng: np.random.Generator) -> EyeSample:
     """The same face in the same pose, with its eyes turned to the yaw and pitch `gaze`."""
     new, old = direction_from_angles([gaze, sample.gaze])
     travel = PUPIL_DEPTHS * sample.pixels_a_metre * (new - old)[:2]

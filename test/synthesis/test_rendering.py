@@ -43,3 +43,14 @@ def test_a_scenes_truth_agrees_with_what_the_cameras_measure(tmp_path):
     lens = CONFIG / "see3cam_zoom200.yaml"
     assert synthesize("scenes", "--people", 1, "--count", 1, "--camera", lens, "--output", tmp_path).returncode == 0
     assert evaluate_scenes(scene_folders(tmp_path), Models())[0]["stereo"]["origin_median_cm"] < 2.5
+
+
+def test_a_recipe_changes_who_is_drawn_and_where_they_look(tmp_path):
+    recipe = "population: {eyewear: [0.001, 0.001, 1]}\ngazes: {kinds: [1, 0.001, 0.001], table_pitch: [-52, -50, -48]}"
+    (tmp_path / "recipe.yaml").write_text(recipe)
+    common = ["eyes", "--people", 1, "--count", 4, "--output", tmp_path / "a"]
+    assert synthesize(*common, "--recipe", tmp_path / "recipe.yaml").returncode == 0
+    samples = read_eye_set(tmp_path / "a")
+    assert {sample.traits["eyewear"] for sample in samples} == {"tracker"}
+    assert np.degrees(max(sample.gaze[1] for sample in samples)) < -30
+    assert "other settings" in synthesize(*common).stderr

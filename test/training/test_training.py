@@ -46,10 +46,14 @@ def test_the_synthetic_weights_saw_only_renders():
 
 def test_augmentation_turns_the_label_with_the_picture(cartoons):
     sample = next(sample for sample in read_eye_set(cartoons) if "0V_15H" in sample.name and not sample.gaze[1])
-    rng = np.random.default_rng(0)
-    examples = [with_faults(sample, Crop(48, 32, False), Faults(), rng) for _ in range(600)]
-    heights = [-np.median(np.nonzero(e.eyes[0, :, :48] <= np.percentile(e.eyes[0, :, :48], 6))[0]) for e in examples]
-    assert np.corrcoef(heights, [example.target[1] for example in examples])[0, 1] > 0.1
+    chances = dict.fromkeys(("both_hidden", "one_hidden", "partly_covered", "sunglasses", "motion", "defocus"), 0)
+    only_roll, rng = Faults(roll_error=20, real_crop_error=0, **chances), np.random.default_rng(0)
+    examples = [with_faults(sample, Crop(48, 48, False), only_roll, rng) for _ in range(100)]
+    irises = [np.argwhere(e.eyes[0, :, :48] <= np.percentile(e.eyes[0, :, :48], 4)).mean(0) - 23.5 for e in examples]
+    in_picture = [np.arctan2(-row, column) for row, column in irises]
+    in_label = [np.arctan2(example.target[1], example.target[0]) for example in examples]
+    assert np.polyfit(in_label, in_picture, 1)[0] == pytest.approx(1, abs=0.1)
+    assert np.corrcoef(in_label, in_picture)[0, 1] > 0.95
 
 
 def test_mirroring_turns_the_label_with_the_picture(cartoons):

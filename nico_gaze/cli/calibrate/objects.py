@@ -16,15 +16,15 @@ from nico_gaze.cli.common.saving import save, yaml_output
 from nico_gaze.defaults import Camera
 from nico_gaze.drawing.calibration import ask_for_click
 from nico_gaze.errors import GazeError
+from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.camera_file import read_lenses
-from nico_gaze.geometry.directions import Array
 from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
 from nico_gaze.settings import Settings
 from nico_gaze.yaml_files import first_problem
 
-Locator = Callable[[str, Array | None], Array | None]  # from an id, and its pixel if that was typed
+Locator = Callable[[str, Pixels | None], Vector | None]  # from an id, and its pixel if that was typed
 
 
 def _in_rviz(workspace: Workspace) -> Locator:
@@ -32,7 +32,7 @@ def _in_rviz(workspace: Workspace) -> Locator:
 
     clicks = clicked_points(workspace.frame)
 
-    def locate(id: str, pixel: Array | None) -> Array:
+    def locate(id: str, pixel: Pixels | None) -> Vector:
         print(f"With rviz's Publish Point, click the table where `{id}` stands.", flush=True)
         return next(clicks)
 
@@ -46,7 +46,7 @@ def _in_image(given: Input, rig: Rig, workspace: Workspace) -> Locator:
         raise GazeError(f"{given.input}: the left camera's pose is not known; give the neck's joints, or use --rviz")
     shot, camera = capture.shots[0], capture.poses.known[Camera.LEFT]
 
-    def locate(id: str, pixel: Array | None) -> Array | None:
+    def locate(id: str, pixel: Pixels | None) -> Vector | None:
         ray = camera.rotation @ shot.lens.unproject(ask_for_click(shot.image, id) if pixel is None else pixel)
         return meet_plane(camera.position - [0, 0, height_of_centre(workspace, id)], ray)
 

@@ -16,7 +16,7 @@ from nico_gaze.cli.common.inputs import is_images, is_live, open_input
 from nico_gaze.cli.common.options import BoardOptions, Input, parse_size
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image
 from nico_gaze.scene.rig import Rig
 from nico_gaze.settings import Settings
 
@@ -29,7 +29,7 @@ STEADY, NEW, DUPLICATE = 0.002, 0.03, 0.0005  # how far the corners move, in ima
 @dataclass(frozen=True)
 class BoardView:
     corners: dict[Camera, Corners]
-    joints: Array | None
+    joints: Angles | None
 
 
 Needs = Callable[[list[BoardView], tuple[int, int]], list[str]]  # from the views and their size to what is missing
@@ -61,7 +61,7 @@ class Gatherer:
         self._previous: BoardView | None = None
         self._without_board = self._without_joints = 0
         self.sizes: dict[Camera, tuple[int, int]] = {}  # of each camera's images
-        self.brightest: Array = np.zeros(1, np.uint8)  # the left images' maximum, small and grey
+        self.brightest: Image = np.zeros(1, np.uint8)  # the left images' maximum, small and grey
 
     def gather(self, needs: Needs) -> list[BoardView]:
         """A live camera is read until nothing more is needed, or until Ctrl-C."""

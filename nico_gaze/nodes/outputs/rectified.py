@@ -7,7 +7,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Pixels
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View, sample_at
 from nico_gaze.nodes.base import GazeNode, Part
@@ -18,7 +18,7 @@ from nico_gaze.scene.rig import Rig
 
 
 @lru_cache(2)
-def _rectification(lens: Lens) -> tuple[Lens, Array]:
+def _rectification(lens: Lens) -> tuple[Lens, Pixels]:
     view = View(np.eye(3), lens.focal[0], lens.size)
     x, y = view.centre.tolist()
     return Lens(lens.size, (view.focal, view.focal), (x, y)), view.source_pixels(lens).copy()

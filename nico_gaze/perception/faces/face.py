@@ -7,7 +7,7 @@ import numpy as np
 
 from nico_gaze.capture import Shot
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Pixels, Vectors
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.fit import Fit
@@ -20,21 +20,21 @@ from nico_gaze.perception.gaze.eye_patches import Strip, outline_centres
 class Face:
     id: int  # within one camera
     score: float  # how sure the back end is of its landmarks
-    points: Array  # (468, 3) in the camera's optical frame, up to scale
-    strip: Array  # BGR picture across the eyes
+    points: Vectors  # (468, 3) in the camera's optical frame, up to scale
+    strip: Image  # BGR picture across the eyes
     strip_view: View
     strip_scale: float  # its pixels a metre, for a face of average size
     eye_pixels: float  # between the pupils in the raw image, if the face were frontal
-    eye_places: Array  # of both eyes in the raw image, as fractions of its size
-    portrait: Array | None = None  # through `portrait_view`, for a head pose back end that reads pictures
+    eye_places: Pixels  # of both eyes in the raw image, as fractions of its size
+    portrait: Image | None = None  # through `portrait_view`, for a head pose back end that reads pictures
 
     @property
-    def eye_outlines(self) -> Array:
+    def eye_outlines(self) -> Pixels:
         """In the strip."""
         return self.strip_view.pixels(self.points[EYE_OUTLINES])
 
     @property
-    def eye_centres(self) -> Array:
+    def eye_centres(self) -> Pixels:
         return outline_centres(self.eye_outlines)
 
 

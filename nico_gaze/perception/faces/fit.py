@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Vectors
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.landmarks import (
@@ -25,7 +25,7 @@ SAME_FACE = 1.5  # the largest `change` between two sightings of one face
 
 @dataclass(frozen=True)
 class Fit:
-    points: Array
+    points: Vectors
     view: View  # aimed at the points, for the next frame
     score: float
 
@@ -50,7 +50,7 @@ class FaceFitter:
     mesh: FaceMesh
     detector: FaceDetector
 
-    def fit(self, image: Array, lens: Lens, view: View, passes: int, tolerance: float) -> Fit | None:
+    def fit(self, image: Image, lens: Lens, view: View, passes: int, tolerance: float) -> Fit | None:
         """The mesh runs again while its view turns out to have been badly aimed."""
         for _ in range(passes):
             points, score = locate_landmarks(self.mesh, image, lens, view)
@@ -63,19 +63,19 @@ class FaceFitter:
             return Fit(points, view, score)
         return None
 
-    def aim_again(self, image: Array, lens: Lens, view: View) -> View | None:
+    def aim_again(self, image: Image, lens: Lens, view: View) -> View | None:
         """The detector's view of a face that has slipped out of `view`."""
         wider, faces = self._look_around(image, lens, view)
         guesses = (view_of_detection(wider, face) for face in faces)
         nearest = min(guesses, key=lambda guess: change(view, guess), default=None)
         return nearest if nearest and change(view, nearest) < SAME_FACE else None
 
-    def _confirms(self, image: Array, lens: Lens, view: View) -> bool:
+    def _confirms(self, image: Image, lens: Lens, view: View) -> bool:
         wider, faces = self._look_around(image, lens, view)
         side = INPUT_SIZE / MARGIN / SURROUNDINGS
         return any(math.dist(face.centre, wider.centre) < side / 3 and 0.6 < face.side / side < 1.7 for face in faces)
 
-    def _look_around(self, image: Array, lens: Lens, view: View) -> tuple[View, list[Detection]]:
+    def _look_around(self, image: Image, lens: Lens, view: View) -> tuple[View, list[Detection]]:
         """A wider view, and the faces in it that the detector is sure of."""
         wider = View(view.rotation, view.focal / SURROUNDINGS, view.size)
         return wider, [face for face in self.detector.detect(wider.sample(image, lens)) if face.score >= CONFIRMED]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from nico_gaze.files import silenced
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.perception.faces import model_files
 
 with warnings.catch_warnings():
@@ -28,7 +28,7 @@ class _Model:
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
         self._levels = np.linspace(darkest, 1, 256, dtype=np.float32)
 
-    def __call__(self, bgr: Array) -> list[Array]:
+    def __call__(self, bgr: Image) -> list[Numbers]:
         cv2.LUT(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), self._levels, self._input()[0])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index) for index in self._outputs]
@@ -37,9 +37,9 @@ class _Model:
 @dataclass(frozen=True)
 class Detection:
     score: float
-    centre: Array
+    centre: Pixels
     side: float
-    eyes: Array  # the image-left one first
+    eyes: Pixels  # the image-left one first
 
 
 class FaceDetector:
@@ -51,7 +51,7 @@ class FaceDetector:
         cells = (np.arange(INPUT_SIZE // self.STRIDE) + 0.5) * self.STRIDE - 0.5
         self._anchors = np.stack(np.meshgrid(cells, cells), -1).reshape(-1, 2)
 
-    def detect(self, bgr: Array) -> list[Detection]:
+    def detect(self, bgr: Image) -> list[Detection]:
         """The faces in the view, the surest first."""
         boxes, logits = (output[0] for output in self._model(bgr))
         likely = np.flatnonzero(logits[:, 0] > np.log(self.MIN_SCORE / (1 - self.MIN_SCORE)))
@@ -68,7 +68,7 @@ class FaceMesh:
     def __init__(self, folder: Path) -> None:
         self._model = _Model(folder / model_files.MESH, darkest=0)
 
-    def locate(self, bgr: Array) -> tuple[Array, float]:
+    def locate(self, bgr: Image) -> tuple[Numbers, float]:
         """468 landmarks as (column, row, depth in pixels), and how sure it is that this is a face."""
         landmarks, logit = self._model(bgr)
         return landmarks.reshape(-1, 3) - np.array([0.5, 0.5, 0]), _sigmoid(logit.item())

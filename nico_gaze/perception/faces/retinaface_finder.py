@@ -12,7 +12,8 @@ import numpy as np
 import onnxruntime
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.arrays import Image, Vectors
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.fit import Fit
@@ -26,7 +27,7 @@ LANDMARKS = ("right_eye", "left_eye", "nose", "mouth_right", "mouth_left")
 NOSE_AND_MOUTH = [1, 61, 291]  # the same points in the mesh
 
 
-def _posed_face(rays: Array) -> Array:
+def _posed_face(rays: Vectors) -> Vectors:
     """The average face, posed to match five landmarks, with its eyes moved exactly onto theirs."""
     shape, aim = average_face().points, optical_frame(rays.mean(0))
     model = np.vstack([outline_centres(shape[EYE_OUTLINES]), shape[NOSE_AND_MOUTH]])
@@ -62,11 +63,11 @@ class RetinaFaceFinder:
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise GazeError(f"{weights}: missing, or not RetinaFace in ONNX; {how}") from error
 
-    def follow(self, image: Array, lens: Lens, view: View) -> None:
+    def follow(self, image: Image, lens: Lens, view: View) -> None:
         return None
 
     def search(
-        self, image: Array, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
+        self, image: Image, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
     ) -> Iterator[Fit]:
         scale = min(SEARCH_WIDTH / image.shape[1], 1)
         small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

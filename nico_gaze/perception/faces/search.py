@@ -5,7 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array, direction_from_angles, optical_frame
+from nico_gaze.geometry.arrays import Image, Pixels
+from nico_gaze.geometry.directions import direction_from_angles, optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View, sample_at
 from nico_gaze.perception.faces.landmarks import view_of_detection
@@ -40,7 +41,7 @@ def search_tiles(lens: Lens) -> list[View]:
     # The detector misses a face that fills its picture, so one view sees the whole image small.
     overview = min(2 * math.atan(OVERVIEW * math.tan(min(span, WIDEST_OVERVIEW) / 2)), WIDEST_OVERVIEW)
 
-    def centres(first: float, last: float, width: float) -> Array:
+    def centres(first: float, last: float, width: float) -> Pixels:
         spare = max(last - first - width, 0)
         return (first + last) / 2 + np.linspace(-spare, spare, 1 + math.ceil(spare / (TILE_SPACING * width))) / 2
 
@@ -57,12 +58,12 @@ class FaceSearch:
         """`second_detector` runs on this search's own thread, so nothing else may use it."""
         self._detector, self._second_detector = detector, second_detector
         self._lens: Lens | None = None
-        self._tiles: list[tuple[View, Array]] = []  # each with its `source_pixels`
+        self._tiles: list[tuple[View, Pixels]] = []  # each with its `source_pixels`
         self._progress = 0.0  # in tiles
         self._worker = ThreadPoolExecutor(1, "face_search")
         self._pending: Future[Found] | None = None
 
-    def advance(self, image: Array, lens: Lens, share: float, at_once: bool) -> list[View]:
+    def advance(self, image: Image, lens: Lens, share: float, at_once: bool) -> list[View]:
         """Search the next `share` of the field; views aimed at the faces there, the surest first.
 
         Unless they are wanted `at_once`, the search runs beside the frame's other work, and the next call gives them.
@@ -85,7 +86,7 @@ class FaceSearch:
         pending, self._pending = self._pending, None
         return pending.result() if pending else []
 
-    def _look(self, detector: FaceDetector, image: Array, indices: range) -> Found:
+    def _look(self, detector: FaceDetector, image: Image, indices: range) -> Found:
         found = []
         for index in indices:
             tile, pixels = self._tiles[index % len(self._tiles)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Numbers, Vector, Vectors
 
 WEIGHTS_FOLDER = Path(__file__).parents[2] / "weights"
 EYE_DISTANCE = 0.063  # between the pupils of the average face
@@ -15,13 +15,13 @@ EYE_DISTANCE = 0.063  # between the pupils of the average face
 
 @dataclass(frozen=True)
 class FaceShape:
-    points: Array  # in the head frame: x forward, y left, z up, from between the eyeball centres
-    weights: Array  # summing to one; larger for landmarks that vary less
-    ahead: Array  # where relaxed eyes point: a little above x, which is square to the face's plane
+    points: Vectors  # in the head frame: x forward, y left, z up, from between the eyeball centres
+    weights: Numbers  # summing to one; larger for landmarks that vary less
+    ahead: Vector  # where relaxed eyes point: a little above x, which is square to the face's plane
 
-    def spread(self, points: Array) -> float:
+    def spread(self, points: Vectors) -> float:
         """A face's size, whichever way it is turned."""
-        offsets: Array = points - self.weights @ points
+        offsets: Numbers = points - self.weights @ points
         return float((self.weights @ (offsets * offsets)).sum() ** 0.5)
 
     @cached_property

@@ -9,8 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from nico_gaze.capture import Shot
+from nico_gaze.geometry.arrays import Image, Vector
 from nico_gaze.geometry.assignment import best_pairs
-from nico_gaze.geometry.directions import Array, optical_frame
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.image_circle import zoom_contradicts
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.view import View
@@ -31,7 +32,7 @@ class _Track:
     id: int
     view: View
     last_seen: float
-    drift: Array = field(default_factory=lambda: np.zeros(3))  # of the view's axis, a second
+    drift: Vector = field(default_factory=lambda: np.zeros(3))  # of the view's axis, a second
 
     def moved(self, view: View, stamp: float) -> "_Track":
         elapsed = stamp - self.last_seen
@@ -47,11 +48,11 @@ class _Track:
 class FaceFinder(Protocol):
     """A face back end. Each camera has its own."""
 
-    def follow(self, image: Array, lens: Lens, view: View) -> Fit | None:
+    def follow(self, image: Image, lens: Lens, view: View) -> Fit | None:
         """The face that was in `view` a frame ago. None leaves it to `search`."""
 
     def search(
-        self, image: Array, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
+        self, image: Image, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
     ) -> Iterator[Fit]:
         """The faces in at least the next `share` of the field.
 

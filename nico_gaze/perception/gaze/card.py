@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles
 from nico_gaze.perception.gaze.eye_patches import Crop, Strip
 from nico_gaze.yaml_files import Positive, Section
 
@@ -23,7 +23,7 @@ class Doubt(Section):
     scale: tuple[Positive, Positive] = (1.0, 1.0)
     floor: tuple[float, float] = (0.0, 0.0)  # radians
 
-    def widen(self, sigma: Array) -> Array:
+    def widen(self, sigma: Angles) -> Angles:
         return np.hypot(sigma * self.scale, self.floor)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Image, Matrix, Pixels
 
 MASK_SIDE = 16
 
@@ -19,7 +19,7 @@ class Strip:
     pixels_a_metre: float = 1300.0
 
 
-def outline_centres(outlines: Array) -> Array:
+def outline_centres(outlines: Pixels) -> Pixels:
     """The centre of each eye's bounding box, from (eyes, points, 2)."""
     return (outlines.min(-2) + outlines.max(-2)) / 2
 
@@ -33,7 +33,7 @@ class Crop:
     colour: bool
     metres_wide: float = 0.042  # one and a half eye widths
 
-    def transform(self, centre: Array, width: float, roll: float = 0.0) -> Array:
+    def transform(self, centre: Pixels, width: float, roll: float = 0.0) -> Matrix:
         """The affine map from a patch's pixels to the strip's. `width` is in the strip's pixels."""
         scale = width / self.columns
         cosine, sine = scale * math.cos(roll), scale * math.sin(roll)
@@ -45,24 +45,24 @@ class Crop:
             ]
         )
 
-    def patch(self, strip: Array, transform: Array) -> Array:
+    def patch(self, strip: Image, transform: Matrix) -> Image:
         if self.colour != (strip.ndim == 3):
             strip = cv2.cvtColor(strip, cv2.COLOR_GRAY2BGR if self.colour else cv2.COLOR_BGR2GRAY)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(strip, transform, (self.columns, self.rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    def cut(self, strip: Array, centres: Array, pixels_a_metre: float) -> Array:
+    def cut(self, strip: Image, centres: Pixels, pixels_a_metre: float) -> Image:
         width = self.metres_wide * pixels_a_metre
         return side_by_side(*(self.patch(strip, self.transform(centre, width)) for centre in centres))
 
 
-def side_by_side(*patches: Array) -> Array:
+def side_by_side(*patches: Image) -> Image:
     """A network's input: (channels, rows, columns) with the image-left eye first. Colour is BGR."""
     both = cv2.hconcat(patches)
     return both[None] if both.ndim == 2 else both.transpose(2, 0, 1)
 
 
-def position_masks(places: Array) -> Array:
+def position_masks(places: Pixels) -> Image:
     """For each face, the cells of its image that the eyes cover. `places` are fractions, (faces, eyes, x and y)."""
     margin = np.linalg.norm(places[:, 0] - places[:, 1], axis=1, keepdims=True) / 3
     first, last = (np.floor(MASK_SIDE * edge)[..., None] for edge in (places.min(1) - margin, places.max(1) + margin))

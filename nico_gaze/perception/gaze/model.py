@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels
 from nico_gaze.perception.faces.shape import WEIGHTS_FOLDER
 from nico_gaze.perception.gaze.card import FORMAT_VERSION, METADATA_KEY, read_card
 from nico_gaze.perception.gaze.eye_patches import position_masks
@@ -21,13 +21,13 @@ def shipped_models() -> dict[str, Path]:
 class Predictions(NamedTuple):
     """One row a face."""
 
-    angles: Array  # yaw and pitch, from the line to the camera; for a screen model, x and y from -1 to 1
-    sigma: Array  # of each of the two, as an angle across the gaze
-    unusable: Array  # the probability that the eyes are shut or hidden
-    size: Array  # of the face over the average one, judged by the irises, which vary little
+    angles: Angles  # yaw and pitch, from the line to the camera; for a screen model, x and y from -1 to 1
+    sigma: Angles  # of each of the two, as an angle across the gaze
+    unusable: Numbers  # the probability that the eyes are shut or hidden
+    size: Numbers  # of the face over the average one, judged by the irises, which vary little
 
     @property
-    def round_sigma(self) -> Array:
+    def round_sigma(self) -> Angles:
         """The root mean square of the two axes."""
         return np.sqrt(np.square(self.sigma).mean(1))
 
@@ -52,7 +52,7 @@ class GazeModel:
         self.crop, self.on_screen = self.card.crop, self.card.on_screen
         self._wants_mask = "mask" in shapes
 
-    def predict(self, eyes: Array, head_angles: Array, places: Array) -> Predictions:
+    def predict(self, eyes: Image, head_angles: Angles, places: Pixels) -> Predictions:
         """From `crop`'s pictures, the heads' yaw, pitch and roll, and the eyes' places in their images."""
         inputs = {"eyes": eyes.astype(np.float32), "head": head_angles.astype(np.float32)}
         if self._wants_mask:

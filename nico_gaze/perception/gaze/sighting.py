@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import Array, angles_from_direction, direction_from_angles
+from nico_gaze.geometry.arrays import Angles, Vector
+from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.perception.faces.fit import SURE
@@ -27,17 +28,17 @@ class Sighting:
 
     camera: Camera
     track: int
-    viewpoint: Array  # the camera's position
+    viewpoint: Vector  # the camera's position
     head: Pose
-    anchor: Array  # a point of the face that both cameras can place well
+    anchor: Vector  # a point of the face that both cameras can place well
     size: float  # of the face over the average one that `head` and `anchor` assume
-    direction: Array
-    sigma: Array  # in yaw and in pitch
+    direction: Vector
+    sigma: Angles  # in yaw and in pitch
     eyes_usable: bool
     eye_pixels: float
 
 
-def head_angles(face: Face, head: Pose) -> Array:
+def head_angles(face: Face, head: Pose) -> Angles:
     """Yaw and pitch from the line to the camera, and the clockwise roll that is left in the level strip."""
     turn = face.strip_view.rotation.T @ head.rotation
     return np.array([*angles_from_direction(turn @ average_face().ahead), math.atan2(turn[1, 1], turn[0, 1])])
@@ -48,12 +49,12 @@ def _widening(face: Face) -> float:
     return max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1)
 
 
-def _predict(model: GazeModel, faces: Sequence[Face], heads: Array) -> Predictions:
+def _predict(model: GazeModel, faces: Sequence[Face], heads: Angles) -> Predictions:
     eyes = np.array([model.crop.cut(face.strip, face.eye_centres, face.strip_scale) for face in faces])
     return model.predict(eyes, heads, np.array([face.eye_places for face in faces]))
 
 
-def _sighting(name: Camera, camera: Pose, face: Face, head: Pose, turn: Array, said: Predictions) -> Sighting:
+def _sighting(name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions) -> Sighting:
     """`turn` holds the head's angles, and `said` is the network's answer for this one face."""
     sigma = said.sigma * _widening(face)
     usable = bool(said.unusable < UNUSABLE and sigma.max() < HEAD_ONLY_SIGMA and abs(turn[0]) < PROFILE)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, RotationMatrix
 from nico_gaze.geometry.pose import Pose, fit_similarity
 from nico_gaze.perception.faces.face import CameraFaces, Face
 from nico_gaze.perception.faces.shape import average_face
@@ -31,10 +31,10 @@ def fit_head(face: Face) -> Pose:
     return Pose(rotation, shift / scale)
 
 
-def aflw_angles(rotation: Array) -> Array:
+def aflw_angles(rotation: RotationMatrix) -> Angles:
     """Pitch, yaw and roll in degrees as AFLW2000 has them: positive up, toward image left, and clockwise."""
     return Rotation.from_matrix(rotation @ FACING_THE_CAMERA.T).as_euler("XYZ", degrees=True) * AFLW_SIGNS
 
 
-def from_aflw_angles(angles: ArrayLike) -> Array:
+def from_aflw_angles(angles: ArrayLike) -> RotationMatrix:
     return Rotation.from_euler("XYZ", np.multiply(angles, AFLW_SIGNS), degrees=True).as_matrix() @ FACING_THE_CAMERA

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nico_gaze.geometry.directions import Array
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels
 from nico_gaze.perception.gaze.eye_patches import Crop, position_masks
 from nico_gaze.perception.gaze.model import Predictions
 from nico_gaze.training.faults import Faults
@@ -26,7 +26,6 @@ class Recipe:
     validation: float = 0.0  # share of the people, kept out to measure sigma and to stop early
     patience: int | None = None  # checks without a new best before training stops, and goes back to the best
     real_share: float = 0.25  # of each batch, when there are both real and rendered samples
-    eye_contact_weight: float = 0.4  # of a set of portraits against another real set; more shrinks real answers
     seed: int = 0
     faults: Faults = field(default_factory=Faults)  # of the augmentation `camera`
 
@@ -94,14 +93,14 @@ class Network(nn.Module):
         return self.answer(self.encode(eyes, mask), head)
 
     @torch.no_grad()
-    def features_of(self, eyes: Array, places: Array) -> Tensor:
+    def features_of(self, eyes: Image, places: Pixels) -> Tensor:
         return self.encode(self._tensor(eyes), self._tensor(position_masks(places)))
 
     @torch.no_grad()
-    def predict(self, eyes: Array, head_angles: Array, places: Array) -> Predictions:
+    def predict(self, eyes: Image, head_angles: Angles, places: Pixels) -> Predictions:
         """As `GazeModel.predict`, so that one evaluator serves both."""
         outputs = self.report(self.features_of(eyes, places), self._tensor(head_angles))
         return Predictions(*(output.cpu().numpy() for output in outputs))
 
-    def _tensor(self, values: Array) -> Tensor:
+    def _tensor(self, values: Numbers) -> Tensor:
         return torch.from_numpy(values.astype(np.float32)).to(self.sigma.device)
