@@ -8,12 +8,13 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+    """Yield a scratch path with the same suffix, which becomes `path` if the block writes it and succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
     try:
         yield scratch
-        scratch.replace(path)
+        if scratch.exists():
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -13,6 +13,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 
 MAX_BYTES = 1_000_000
+MAX_NESTING = 20
 
 
 def _ascending(span: tuple[float, float]) -> tuple[float, float]:
@@ -37,6 +38,16 @@ SectionT = TypeVar("SectionT", bound=Section)
 class _Loader(yaml.BaseLoader):
     """Leaves every value as text, so that the schema decides: `007` and `no` stay ids."""
 
+    nesting = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.nesting >= MAX_NESTING:
+            raise yaml.YAMLError(f"nested deeper than the limit of {MAX_NESTING} levels")
+        self.nesting += 1
+        node = super().compose_node(parent, index)
+        self.nesting -= 1
+        return node
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         # PyYAML would silently keep the last of two, and with it half of someone's objects.
         for key, count in Counter(str(key.value) for key, _ in node.value).items():
@@ -56,23 +67,37 @@ def first_problem(error: ValidationError) -> str:
     return f"{field}: {message}" if field else message
 
 
-def parse_yaml(content: bytes, schema: type[SectionT], source: Path | str) -> SectionT:
+def load_yaml(content: bytes, source: Path | str) -> Any:
     if len(content) > MAX_BYTES:
         raise GazeError(f"{source}: larger than the limit of {MAX_BYTES:,} bytes")
     try:
-        return schema.model_validate(yaml.load(content, _Loader))
+        return yaml.load(content, _Loader)
     except yaml.YAMLError as error:
         raise GazeError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def validated(content: Any, schema: type[SectionT], source: Path | str) -> SectionT:
+    try:
+        return schema.model_validate(content)
     except ValidationError as error:
         raise GazeError(f"{source}: {first_problem(error)}") from error
 
 
-def read_yaml(path: Path | str, schema: type[SectionT]) -> SectionT:
+def parse_yaml(content: bytes, schema: type[SectionT], source: Path | str) -> SectionT:
+    return validated(load_yaml(content, source), schema, source)
+
+
+def read_small_file(path: Path | str) -> bytes:
+    """No more than shows that it is too large."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            return parse_yaml(file.read(MAX_BYTES + 1), schema, path)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise GazeError(f"{path}: {error.strerror}") from error
+
+
+def read_yaml(path: Path | str, schema: type[SectionT]) -> SectionT:
+    return parse_yaml(read_small_file(path), schema, path)
 
 
 def as_yaml(content: Section) -> str:

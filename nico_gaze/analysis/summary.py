@@ -9,14 +9,20 @@ from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
 from nico_gaze.analysis.looks import LookLog
+from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.media.results import as_text
 from nico_gaze.scene.workspace import Workspace
 
+HEADERS = {
+    "looks.csv": ["person", "target", "start_s", "length_s"],
+    "targets.csv": ["person", "target", "looks", "total_s"],
+}
 
-def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+
+def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *(map(as_text, row) for row in rows)])
+        csv.writer(file).writerows([HEADERS[path.name], *(map(as_text, row) for row in rows)])
 
 
 def _timeline(log: LookLog) -> Figure:
@@ -56,15 +62,21 @@ def _heat_map(log: LookLog, workspace: Workspace) -> Figure:
     return figure
 
 
+def check_summary_folder(folder: Path) -> None:
+    """`--looks` files are often called looks.csv too. Only an earlier summary's may be replaced."""
+    for name, header in HEADERS.items():
+        path = folder / name
+        if path.exists() and path.read_bytes().splitlines()[:1] != [",".join(header).encode()]:
+            raise GazeError(f"{path}: is not from an earlier summary, and would be replaced; choose another folder")
+
+
 def write_summary(folder: Path, log: LookLog, workspace: Workspace) -> None:
     _write_csv(
         folder / "looks.csv",
-        ["person", "target", "start_s", "length_s"],
         ((look.person, look.target, round(look.start, 3), round(look.length, 3)) for look in log.looks),
     )
     _write_csv(
         folder / "targets.csv",
-        ["person", "target", "looks", "total_s"],
         ((*key, len(looks), round(sum(look.length for look in looks), 3)) for key, looks in log.by_target().items()),
     )
     for name, figure in (("timeline.png", _timeline(log)), ("heat_map.png", _heat_map(log, workspace))):

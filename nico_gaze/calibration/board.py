@@ -1,5 +1,6 @@
 """The calibration board: its geometry, its picture, and finding it in an image."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,22 +47,30 @@ class Board:
         x, y = (np.arange(count) - (count - 1) / 2 for count in (self.columns, self.rows))
         return self.square * np.stack(np.meshgrid(x, -y, [0.0]), -1).reshape(-1, 3)
 
-    @cached_property
-    def _markers(self) -> cv2.aruco.CharucoBoard:
+    def _markers(self, older: bool = False) -> cv2.aruco.CharucoBoard:
         dictionary = cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, f"DICT_{str(self.charuco).upper()}"))
-        return cv2.aruco.CharucoBoard((self.columns + 1, self.rows + 1), 1.0, 0.75, dictionary)
+        markers = cv2.aruco.CharucoBoard((self.columns + 1, self.rows + 1), 1.0, 0.75, dictionary)
+        markers.setLegacyPattern(older)
+        return markers
+
+    def _search_markers(self, grey: Image) -> tuple[Numbers, Numbers] | None:
+        """Before OpenCV 4.6, an even number of rows began with another colour. Some boards are inverted."""
+        patterns = [self._markers(), self._markers(older=True)] if self.rows % 2 else [self._markers()]
+        for picture, markers in itertools.product((grey, 255 - grey), patterns):
+            pixels, ids, _, _ = cv2.aruco.CharucoDetector(markers).detectBoard(picture)
+            if ids is not None and len(ids) >= MIN_CORNERS and not markers.checkCharucoCornersCollinear(ids):
+                return ids.ravel(), pixels[:, 0]
+        return None
 
     def picture(self, square_pixels: int) -> Image:
         if self.charuco:
-            return self._markers.generateImage((square_pixels * (self.columns + 1), square_pixels * (self.rows + 1)))
+            return self._markers().generateImage((square_pixels * (self.columns + 1), square_pixels * (self.rows + 1)))
         shades = np.indices((self.rows + 1, self.columns + 1)).sum(0) % 2 * 255
         return np.kron(shades, np.ones((square_pixels,) * 2)).astype(np.uint8)
 
     def _search(self, grey: Image) -> tuple[Numbers, Numbers] | None:
         if self.charuco:
-            pixels, ids, _, _ = cv2.aruco.CharucoDetector(self._markers).detectBoard(grey)
-            whole = ids is not None and len(ids) >= MIN_CORNERS and not self._markers.checkCharucoCornersCollinear(ids)
-            return (ids.ravel(), pixels[:, 0]) if whole else None
+            return self._search_markers(grey)
         flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE
         if max(grey.shape) > SEARCH_SIDES[0]:  # the quick test misses dim boards, but saves seconds on a large image
             flags |= cv2.CALIB_CB_FAST_CHECK

@@ -83,9 +83,19 @@ def describe(looks: Sequence[KnownLook], profile: Profile) -> list[str]:
     ]
     if len(near) == 1:
         return [*lines, "One look cannot be checked, and corrects only partly; 5 to 9 are best."]
-    after = [KnownLook(angles, look.true, 0).miss() for angles, look in zip(held_out_angles(near), near, strict=True)]
-    before = np.degrees(np.median([look.miss() for look in near]))
-    return [
-        *lines,
-        f"The median look was {before:.1f}° off; with a profile from the others, {np.degrees(np.median(after)):.1f}°.",
-    ]
+    before, after = np.degrees(_median_misses(near))
+    return [*lines, f"The median look was {before:.1f}° off; with a profile from the others, {after:.1f}°."]
+
+
+def _median_misses(looks: Sequence[KnownLook]) -> tuple[float, float]:
+    """Without a profile, and with one from the other looks."""
+    corrected = [KnownLook(angles, look.true, 0) for angles, look in zip(held_out_angles(looks), looks, strict=True)]
+    return float(np.median([look.miss() for look in looks])), float(np.median([look.miss() for look in corrected]))
+
+
+def does_harm(looks: Sequence[KnownLook]) -> bool:
+    near = [look for look in looks if look.miss() < MAX_MISS]
+    if len(near) < 2:
+        return False
+    before, after = _median_misses(near)
+    return after > before

@@ -39,7 +39,7 @@ class Cue(Section):
 
 def read_cues(path: Path) -> list[Cue]:
     try:
-        cues = [Cue.model_validate(row) for row in read_csv(path)]
+        cues = [Cue.model_validate(row) for row in read_csv(path, "target")]
     except ValidationError as error:
         raise GazeError(f"{path}: {first_problem(error)}") from error
     if not cues or not all(cue.image or {"start_s", "length_s"} <= cue.model_fields_set for cue in cues):

@@ -44,6 +44,10 @@ class Command:
             check_suffix(self.output, *RECORD_WRITERS)
         if (self.summary or self.given.right) and not self.setup.workspace:
             raise GazeError(f"--{'summary' if self.summary else 'right'} needs --workspace")
+        if self.summary:
+            from nico_gaze.analysis.summary import check_summary_folder
+
+            check_summary_folder(self.summary)
         if self.overlay:
             inputs, overlay = {Path(source).resolve() for source in self.given.sources.values()}, self.overlay.resolve()
             if overlay in inputs or (overlay.parent in inputs and overlay.suffix.lower() in IMAGE_SUFFIXES):

@@ -20,7 +20,7 @@ COLUMNS = ["image", *(f"{axis}_deg" for axis in AXES), "x_min", "y_min", "x_max"
 def evaluate_photos(folder: Path, models: Models) -> tuple[Figures, list[Prediction]]:
     """The photos' cameras are unknown, so each is taken for a webcam. The predictions are of gaze."""
     pipeline = GazePipeline.from_files(**vars(models))
-    rows = read_csv(folder / "poses.csv")
+    rows = read_csv(folder / "poses.csv", "image")
     try:
         labels = np.array([[row[column] for column in COLUMNS[1:]] for row in rows], float)
     except (KeyError, ValueError) as error:

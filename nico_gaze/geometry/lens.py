@@ -1,7 +1,7 @@
 """Lens models: between rays in a camera's optical frame and its pixels."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import cv2
@@ -41,6 +41,7 @@ class Lens:
     valid_radius: float = math.inf  # of the image circle, in pixels
     trust: Trust = Trust.CALIBRATED
     source: str = "the calibration"  # names it in messages
+    rectified: "Lens | None" = field(default=None, compare=False)  # of the same images once ROS has undistorted them
 
     @classmethod
     def webcam(cls, size: tuple[int, int]) -> "Lens":

@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from pydantic import ValidationError
-
-from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import CameraFile
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.yaml_files import first_problem
+from nico_gaze.yaml_files import validated
 
 
 def info_topic(image_topic: str) -> str:
@@ -19,20 +16,21 @@ def info_topic(image_topic: str) -> str:
 
 def lens_from_info(message: Any, source: str) -> Lens | None:
     """None for a driver that has no calibration, which it shows by a zero matrix."""
-    matrix, coefficients = (message.k, message.d) if hasattr(message, "k") else (message.K, message.D)  # ROS 1
-    if matrix[0] == 0:
+    names = "kdrp" if hasattr(message, "k") else "KDRP"  # in ROS 1
+    k, d, r, p = ([float(value) for value in getattr(message, name)] for name in names)
+    if k[0] == 0:
         return None
-    matrix, window = [float(value) for value in matrix], message.roi
-    matrix[2] -= window.x_offset
-    matrix[5] -= window.y_offset
+    window = message.roi
+    for matrix, row_length in ((k, 3), (p, 4)):
+        matrix[2] -= window.x_offset
+        matrix[row_length + 2] -= window.y_offset
     content = {
         "image_width": window.width or message.width,
         "image_height": window.height or message.height,
-        "camera_matrix": {"data": matrix},
+        "camera_matrix": {"data": k},
         "distortion_model": message.distortion_model or "plumb_bob",
-        "distortion_coefficients": {"data": list(coefficients) or [0.0] * 4},
+        "distortion_coefficients": {"data": d},
+        "rectification_matrix": {"data": r},
+        "projection_matrix": {"data": p},
     }
-    try:
-        return CameraFile.model_validate(content).lens(source)
-    except ValidationError as error:
-        raise GazeError(f"{source}: {first_problem(error)}") from error
+    return validated(content, CameraFile, source).lens(source)

@@ -38,14 +38,16 @@ def _by_time(frames: Iterable[Frame], readings: list[tuple[float, Angles]], neck
 def with_joints(frames: Iterable[Frame], path: Path, neck: NeckHistory) -> Iterator[Frame]:
     """The frames, with their angles going into `neck` on the way."""
     yaw, pitch = neck.neck.joints
-    rows = read_csv(path)
+    rows = read_csv(path, yaw)
     try:
         angles = [{joint: float(row[joint.lower()]) for joint in (yaw, pitch)} for row in rows]
         if not any("time_s" in row for row in rows):
             return _by_image(frames, dict(zip([row["image"] for row in rows], angles, strict=True)), path, neck)
         times = [float(row["time_s"]) for row in rows]
-    except (KeyError, ValueError) as error:
-        raise GazeError(f"{path}: each row needs image or time_s, {yaw} and {pitch}") from error
+    except KeyError as error:
+        raise GazeError(f"{path}: a row lacks {error}; each needs image or time_s, {yaw} and {pitch}") from error
+    except ValueError as error:
+        raise GazeError(f"{path}: {str(error).rpartition(': ')[2]} is not a plain number") from error
     if not all(map(_in_radians, angles)) or not all(map(math.isfinite, times)):
         raise GazeError(f"{path}: the times must be in seconds, and the angles in radians")
     return _by_time(frames, list(zip(times, angles, strict=True)), neck)

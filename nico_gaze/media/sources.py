@@ -43,9 +43,17 @@ def image_files(source: Path) -> list[Path]:
     )
 
 
+def usual_size(source: Path) -> tuple[int, int]:
+    """Of most of its first images."""
+    sizes = [read_image(path).shape[:2] for path in image_files(source)[:5]]
+    rows, columns = max(sizes, key=sizes.count, default=(0, 0))
+    return columns, rows
+
+
 def _video_frames(path: Path) -> Generator[Frame, None, None]:
     threads = max(cv2.getNumberOfCPUs() - 1, 1)  # leaves the pipeline a core
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone stores its video sideways, with a note to turn it
     period, stamp = 1 / max(capture.get(cv2.CAP_PROP_FPS), 1), -math.inf
     try:
         if max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)) > IMAGE_SIDES[1]:

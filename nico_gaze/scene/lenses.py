@@ -1,9 +1,10 @@
 """Which lens an image was taken through."""
 
 from nico_gaze.capture import Frame
+from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Lens, Trust, lens_for
 
-NICO_TOPICS = "nico/vision/"
+NICO_TOPICS, RECTIFIED_TOPICS = "nico/vision/", "image_rect"
 # By aspect. The zoom cannot be known, so these are good for angles only.
 NICO_LENSES = {
     round(16 / 9, 2): Lens(
@@ -31,4 +32,17 @@ def lens_of(frame: Frame, from_file: Lens | None) -> Lens:
     """The file's, else the source's own, else a guess: NICO's on NICO's topics, and a webcam's anywhere else."""
     size = frame.image.shape[1], frame.image.shape[0]
     guess = NICO_LENSES.get(round(size[0] / max(size[1], 1), 2)) if NICO_TOPICS in frame.topic else None
-    return lens_for(from_file or frame.lens or guess, size)
+    lens = from_file or frame.lens
+    if RECTIFIED_TOPICS in frame.topic:
+        return lens_for(lens and _rectified(lens, frame.topic), size)
+    return lens_for(lens or guess, size)
+
+
+def _rectified(lens: Lens, topic: str) -> Lens:
+    if lens.rectified:
+        return lens.rectified
+    if lens.model == "equidistant" or any(lens.coefficients):
+        raise GazeError(
+            f"{topic} is rectified, but {lens.source} has no projection matrix without a turn; use the raw topic"
+        )
+    return lens

@@ -19,11 +19,18 @@ from nico_gaze.yaml_files import Section, Version, read_yaml
 ROBOT = "robot"
 MAX_OBJECTS = 1000
 MAX_METRES = 10.0
+MAX_OBJECT_SIZE = 2.5  # metres: a door or a screen
 
 
 def _in_metres(value: float) -> float:
     if abs(value) > MAX_METRES:
         raise ValueError(f"{value:g} is beyond {MAX_METRES:g} m; lengths are in metres")
+    return value
+
+
+def _object_sized(value: float) -> float:
+    if value > MAX_OBJECT_SIZE:
+        raise ValueError(f"{value:g} is beyond {MAX_OBJECT_SIZE:g} m; sizes are in metres, so 5 cm is 0.05")
     return value
 
 
@@ -34,7 +41,7 @@ def _unit_length(xyzw: tuple[float, ...]) -> tuple[float, ...]:
 
 
 Metres = Annotated[float, AfterValidator(_in_metres)]
-Length = Annotated[Metres, Field(ge=0)]
+Length = Annotated[float, Field(ge=0), AfterValidator(_object_sized)]
 Position = tuple[Metres, Metres, Metres]
 Quaternion = Annotated[tuple[float, float, float, float], AfterValidator(_unit_length)]
 Name = Annotated[str, Field(min_length=1)]

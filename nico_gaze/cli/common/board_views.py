@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from nico_gaze.cli.common.options import BoardOptions, Input, parse_size
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Angles, Image
+from nico_gaze.media.sources import usual_size
 from nico_gaze.scene.rig import Rig
 from nico_gaze.settings import Settings
 
@@ -61,6 +63,8 @@ class Gatherer:
         self._previous: BoardView | None = None
         self._without_board = self._without_joints = 0
         self.sizes: dict[Camera, tuple[int, int]] = {}  # of each camera's images
+        if self._stills:
+            self.sizes = {camera: usual_size(Path(source)) for camera, source in given.sources.items()}
         self.brightest: Image = np.zeros(1, np.uint8)  # the left images' maximum, small and grey
 
     def gather(self, needs: Needs) -> list[BoardView]:
@@ -93,14 +97,20 @@ class Gatherer:
             stamp = frames[Camera.LEFT].stamp
             if self._stills or not 0 <= stamp - searched < PAUSE:
                 searched = stamp
-                self._note_images(frames)
-                yield frames
+                if all(self._has_usual_size(camera, frame) for camera, frame in frames.items()):
+                    self._note_brightness(frames)
+                    yield frames
 
-    def _note_images(self, frames: Mapping[Camera, Frame]) -> None:
-        for camera, frame in frames.items():
-            size = frame.image.shape[1], frame.image.shape[0]
-            if self.sizes.setdefault(camera, size) != size:
-                raise GazeError(f"{frame.source}: differs in size from the images before it")
+    def _has_usual_size(self, camera: Camera, frame: Frame) -> bool:
+        size = frame.image.shape[1], frame.image.shape[0]
+        is_usual = self.sizes.setdefault(camera, size) == size
+        if not is_usual and not self._stills:
+            raise GazeError(f"{frame.source}: differs in size from the images before it")
+        if not is_usual:
+            print(f"Skipped {frame.source}: it is {size[0]}x{size[1]}, unlike the others.")
+        return is_usual
+
+    def _note_brightness(self, frames: Mapping[Camera, Frame]) -> None:
         columns, rows = self.sizes[Camera.LEFT]
         small = cv2.resize(frames[Camera.LEFT].image, (480, round(480 * rows / columns)))
         self.brightest = np.maximum(self.brightest, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
