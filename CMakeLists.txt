@@ -6,10 +6,11 @@ find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB messages RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+file(GLOB messages RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
 # The message generator installs a Python package of the same name, so ours is laid into it.
 configure_file(nico_gaze/__init__.py rosidl_generator_py/${PROJECT_NAME}/__init__.py COPYONLY)
@@ -34,7 +35,7 @@ function(install_executable name template destination)
 endfunction()
 
 install_executable(nico-gaze command.in bin)
-foreach(node pipeline undistort face head_pose estimator attention tags clear camera demo)
+foreach(node pipeline undistort face head_pose estimator attention tags clear camera demo example)
   install_executable(gaze_${node} node.in lib/${PROJECT_NAME})
 endforeach()
 

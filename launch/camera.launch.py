@@ -7,13 +7,13 @@ from launch import LaunchContext, LaunchDescription
 from nico_gaze.defaults import Camera
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import declare_arguments, given_values, start
-from nico_gaze.nodes.parameters import CAMERA, Parameter
+from nico_gaze.nodes.parameters import CAMERA, LIFECYCLE, Parameter
 
 EYE = {"eye": Parameter("left", "Names the node, and sets the default topic and frame_id", choices=("left", "right"))}
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
-    eye, values = context.launch_configurations["eye"], given_values(context, CAMERA)
+    eye, values = context.launch_configurations["eye"], given_values(context, CAMERA | LIFECYCLE)
     if eye == "right":
         values = {"topic": Camera.RIGHT.topic, "frame_id": Camera.RIGHT.frame_id} | values
     need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
@@ -21,4 +21,4 @@ def _nodes(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*declare_arguments(EYE | CAMERA), OpaqueFunction(function=_nodes)])
+    return LaunchDescription([*declare_arguments(EYE | CAMERA | LIFECYCLE), OpaqueFunction(function=_nodes)])

@@ -13,7 +13,7 @@ from nico_gaze.defaults import WORKSPACE_FRAME, Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import FLAG, SHARE, declare_arguments, end_launch, given_values, is_on, start
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS, Parameter
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
 
 STAGES = ("undistort", "face", "head_pose", "estimator", "attention")
 LAYOUT = {
@@ -58,7 +58,11 @@ def _cameras(context: LaunchContext, pipeline: dict[str, Any]) -> Node:
     first = "right" if pipeline.get("camera") == "right" else "left"
     values = given_values(context, EYES)
     values |= {"topic": context.launch_configurations[f"{first}_topic"], "frame_id": Camera(first).frame_id}
-    values |= {name: pipeline[name] for name in ("right_topic", "camera_file", "right_camera_file") if name in pipeline}
+    values |= {
+        name: pipeline[name]
+        for name in ("right_topic", "camera_file", "right_camera_file", "autostart")
+        if name in pipeline
+    }
     need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
     return start(context, "gaze_camera", values, need)
 
@@ -75,18 +79,20 @@ def _executables(context: LaunchContext) -> list[str]:
     if not stages <= set(STAGES):
         raise GazeError(f"stages: choose from {', '.join(STAGES)}")
     names = sorted(stages) if is_on(context, "separate_processes") or stages != set(STAGES) else ["pipeline"]
-    has_tags = bool(_workspace(context).get("tagged_objects")) and "face" in stages
-    if is_on(context, "tags") or (context.launch_configurations["tags"] == "auto" and has_tags):
+    needs_lookout = any(map(_workspace(context).get, ("tagged_objects", "named_objects"))) or is_on(context, "tags")
+    if "face" in names and needs_lookout:
         names.append("tags")
     return [f"gaze_{name}" for name in names]
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
-    arguments, pipeline = context.launch_configurations, given_values(context, PIPELINE | TAGS)
+    arguments, pipeline = context.launch_configurations, given_values(context, PIPELINE)
     if arguments["right_source"]:
         if not arguments["source"]:
             raise GazeError("right_source needs source too; for the right eye alone, give source and camera:=right")
         pipeline["camera"] = "stereo"
+    if arguments["tags"].lower() == "false":
+        pipeline["find_tags"] = False
     nodes = []
     for executable in _executables(context):
         announces = executable in ("gaze_pipeline", "gaze_attention")
@@ -99,4 +105,4 @@ def _nodes(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*declare_arguments(PIPELINE | TAGS | EYES | LAYOUT), OpaqueFunction(function=_nodes)])
+    return LaunchDescription([*declare_arguments(PIPELINE | EYES | LAYOUT), OpaqueFunction(function=_nodes)])

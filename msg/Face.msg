@@ -11,4 +11,5 @@ geometry_msgs/Quaternion strip_orientation  # of the virtual pinhole camera that
 float64 strip_focal                         # its focal length [pixels]
 float64 eye_pixels                          # between the pupils in the raw image, if the face were frontal [pixels]
 float64[4] eye_places                       # x y of each eye in the raw image, the image-left first [0 to 1]
+float64 blockiness                          # of JPEG around the eyes; 1 is none
 uint8[] portrait                            # BGR picture of the face, 224 by 224; empty unless the head model needs it

@@ -1,10 +1,10 @@
 # One person's gaze. Points, directions and poses are in header.frame_id.
 
 std_msgs/Header header           # the image's stamp; the workspace's frame, or else the camera's optical frame
-uint32 id                        # stays the same while the person is in view
+uint32 id                        # stays the same, also when the person comes back
 geometry_msgs/Point origin       # between the eyeball centres [m]
 geometry_msgs/Vector3 direction  # of the gaze [unit vector]
-geometry_msgs/Vector3 uncorrected_direction  # the same, before this person's profile
+geometry_msgs/Vector3 uncorrected_direction  # the same, before this person's own bias is taken out
 float64 yaw                      # from the line to the camera, toward image right [rad]
 float64 pitch                    # from the line to the camera, upward [rad]
 float64 sigma                    # the root mean square of the next two [rad]
@@ -16,4 +16,7 @@ bool eyes_usable                 # false when they are shut or hidden; the direc
 float64 eye_pixels               # between the pupils in the raw image, if the face were frontal [pixels]
 float64 eye_distance             # between the pupils as measured in stereo [m]; 0 if never measured
 bool calibration_fits            # false if the zoom or the stereo measurement is impossible: no table result
-bool personalised                # whether this person's profile has been applied
+bool personalised                # whether a profile or a prompted look has been applied
+float64 calibration              # how much of the doubt about their own bias is gone [0 to 1]
+bool primary                     # false for all while the seat is empty, or the participant is away
+string participant               # the code under which they are locked

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Image
-from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.problems import Problem
 
@@ -21,6 +21,7 @@ class Frame:
     lens: Lens | None = None  # where the source knows it
     frame_id: str = ""
     received: float | None = None  # by the clock of the graph or the bag, where that is not the camera's
+    loss: str = ""  # what its recording lacks
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Shot:
     stamp: float
     lens: Lens
     frame_id: str
+    is_contradicted: bool = False  # whether the workspace's objects show that `lens` has another zoom
+
+    def is_believed(self, poses: "CameraPoses") -> bool:
+        return self.camera in poses.known and self.lens.trust is not Trust.ASSUMED and not self.is_contradicted
 
 
 @dataclass(frozen=True)

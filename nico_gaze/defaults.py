@@ -5,6 +5,7 @@ from enum import Enum
 JOINT_TOPIC = "/NICOL/joint_states"
 NECK_JOINTS = ("head_z", "head_y")  # yaw and pitch
 OBJECTS_TOPIC = "gaze/objects"
+DETECTION_TOPICS = {"Detection2DArray": "gaze/detections_2d", "Detection3DArray": "gaze/detections_3d"}
 WORKSPACE_FRAME = "table"
 
 

@@ -16,6 +16,7 @@ from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Capture, Frame
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.lookout import Lookout
 from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.lens import Lens
@@ -24,10 +25,10 @@ from nico_gaze.people.profile import Profile, read_profile
 from nico_gaze.people.stage import PeopleStage
 from nico_gaze.perception.backends import open_gaze_model
 from nico_gaze.perception.stages import FaceStage, HeadStage
+from nico_gaze.scene.aiming import Aim
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
-from nico_gaze.scene.tags import TagSource
-from nico_gaze.scene.workspace import Workspace, open_workspace
+from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
 from nico_gaze.settings import Settings
 
 STAGES = ("face", "head pose", "gaze", "attention")
@@ -44,18 +45,20 @@ class GazePipeline:
         profile: Profile | None = None,
     ) -> None:
         """`profile` is for the first primary person."""
-        self.workspace = workspace
         self.settings = settings = settings or Settings()
         self.rig = Rig(lenses or {}, workspace, settings)
         self.scene = Scene(self.rig, settings)
+        self._lookout = Lookout(workspace, settings, self.scene.sight) if workspace else None
         model = open_gaze_model(settings)
         self._faces = FaceStage(settings, model.card.strip)
         self._heads = HeadStage(settings)
-        self.people = PeopleStage(model, self.rig.frame_id, profile)
-        self._attention = AttentionStage(self.scene, workspace.table if workspace else None, settings)
+        self.people = PeopleStage(model, self.rig, settings, profile)
+        self.attention = AttentionStage(self.rig, settings)
         self._ended: list[Event] = []  # by `reset`, for the next result
-        tagged = workspace.tagged_objects if workspace and settings.tags else ()
-        self._tags = TagSource(tagged, settings) if tagged else None
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.rig.workspace
 
     @classmethod
     def from_files(
@@ -77,23 +80,26 @@ class GazePipeline:
         return cls(lenses, open_workspace(workspace, neck_degrees), Settings(**settings), read_profile(person))
 
     def read(self, capture: Capture) -> Result:
-        if self._tags and (report := self._tags.look(capture)):
-            self.scene.report(report, capture.now)
+        if self._lookout and not self.settings.live:
+            self._lookout.look(capture)
         self.scene.advance(capture.now)
+        objects = self.scene.objects
 
         times = [time.perf_counter()]
         faces = self._faces.find(capture.shots)
         times.append(time.perf_counter())
         heads = self._heads.fit(faces)
         times.append(time.perf_counter())
-        gazes = self.people.estimate(heads, capture.poses)
+        gazes = self.people.estimate(heads, capture.poses, objects)
         times.append(time.perf_counter())
-        result = self._attention.attend(gazes)
+        result = self.attention.attend(gazes, objects)
         times.append(time.perf_counter())
+        if self._lookout and self.settings.live:
+            self._lookout.look(capture)  # in the pause before the next frame
 
         durations = {stage: end - start for stage, (start, end) in zip(STAGES, pairwise(times), strict=True)}
         events, self._ended = [*self._ended, *result.events], []
-        problems = (*capture.problems, *result.problems)
+        problems = (*capture.problems, *result.problems, *self.scene.problems)
         return replace(result, problems=problems, events=events, views=heads, durations=durations)
 
     def process(
@@ -110,17 +116,41 @@ class GazePipeline:
         return self.read(self.rig.capture(frames, poses=poses))
 
     def finish(self) -> list[Event]:
-        """The ends of the looks that are still going on, for when the frames stop."""
+        """The ends of all that is still going on, for when the frames stop."""
         ended, self._ended = self._ended, []
-        return ended + self._attention.finish()
+        return ended + self.attention.finish()
 
     def reset(self) -> None:
         """Forget earlier frames, so that the next is treated alone. A profile goes to its primary person."""
         self._faces.reset()
         self.people.reset()
-        self._ended += self._attention.finish()
-        if self._tags:
-            self._tags.reset()
+        self._ended += self.attention.finish()
+        self.rig.reset()
+        if self._lookout:
+            self._lookout.reset()
+
+    def look_at(self, target: str = "", keep_face: bool = False) -> Aim:
+        """The neck's angles for looking at an object, at `person_<id>`, or by default at the primary person."""
+        return self.attention.look_at(target, keep_face, self.scene.objects)
+
+    def robot_looks_at(self, target: str, stamp: float | None = None) -> None:
+        """For joint attention, and as a hint that people will look there too. Empty leaves it to the neck again."""
+        self.attention.joint.tell(target, stamp)
+        self.people.hint(target)
+
+    def change_workspace(self, workspace: Workspace | str | Path) -> None:
+        """For the next trial. Everybody keeps their id, and what has been learned about them."""
+        workspace = workspace if isinstance(workspace, Workspace) else read_workspace(workspace)
+        lookout = Lookout(workspace, self.settings, self.scene.sight)
+        self.rig.use(workspace)
+        self.close()
+        self.scene.relist()
+        self._lookout = lookout
+
+    def close(self) -> None:
+        """Stops the threads that a live pipeline looks for objects on."""
+        if self._lookout:
+            self._lookout.close()
 
 
 def _checked(image: Image) -> Image:

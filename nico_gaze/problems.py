@@ -34,8 +34,15 @@ class Cause(Enum):
     )
     ONE_EYE = "one eye only: the other is silent, or their stamps are over 50 ms apart; stamp both from one clock"
     SMALL_FACE = "face too small (under 25 px between the pupils): raise the resolution, or sit closer"
-    PROFILE_LAPSED = "the person with the profile has left, so it no longer applies; give it again when they are back"
+    EYES_DISAGREE = (
+        "the two cameras show different moments, so they are not combined; check that neither is frozen or late"
+    )
+    NOT_UPRIGHT = (
+        "the person comes out upside down or on their side, so no table result: the image is turned, or the "
+        "camera's pose is wrong; turn the image upright, or run `nico-gaze calibrate table`"
+    )
     OTHER_WEIGHTS = "the profile was made with other gaze weights than `{detail}`, so it is not used; calibrate again"
+    UNFINISHED = "unfinished recording: {detail}"
     BAD_REPORT = "{detail}"
 
 

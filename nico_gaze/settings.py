@@ -19,6 +19,11 @@ def _setting(default: Any, meaning: str, limits: tuple[float, float] | None = No
     return field(default=default, metadata={"help": meaning, "limits": limits})
 
 
+def check_eye_distance(metres: float) -> None:
+    if metres != 0 and not (isinstance(metres, float) and 0.04 <= metres <= 0.085):
+        raise GazeError(f"eye_distance: must be from 0.04 to 0.085, not {metres}; it is in metres, so 52 mm is 0.052")
+
+
 def choices_of(kind: Any) -> tuple[str, ...]:
     return get_args(kind) if get_origin(kind) is Literal else ()
 
@@ -70,3 +75,17 @@ class Settings(Models):
     object_lifetime: float = _setting(2.0, "Seconds for which a reported object lasts", (0.05, 3600))
     tags: bool = _setting(True, "Find the workspace's tagged_objects, if it has any")
     tag_rate: float = _setting(5.0, "Searches for tags a second", (0.1, 60))
+    object_model: str | Path = _setting(
+        "google/owlvit-base-patch32", "What finds named_objects: OWL-ViT on the hub, or a folder"
+    )
+    live: bool = _setting(
+        False, "Look for objects beside the frames, so that none waits; always so for a camera or a topic"
+    )
+    self_calibration: bool = _setting(True, "Learn each person's own bias from their looks")
+    participant: str = _setting("", "A code: the first primary person is locked as the participant, and carries it")
+    eye_distance: float = _setting(0.0, "Metres between the first primary person's pupils; 0: judge it from the image")
+    second_pass: bool = _setting(False, "For a recording: apply what all of it taught about a person to its beginning")
+
+    def check(self) -> None:
+        super().check()
+        check_eye_distance(self.eye_distance)

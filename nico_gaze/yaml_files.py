@@ -1,5 +1,6 @@
 """The YAML files that users write and keep, with one-line errors."""
 
+import io
 import itertools
 import shutil
 from collections import Counter
@@ -8,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from ruamel.yaml import YAML
 
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
@@ -100,17 +102,47 @@ def read_yaml(path: Path | str, schema: type[SectionT]) -> SectionT:
     return parse_yaml(read_small_file(path), schema, path)
 
 
+def _fields(content: Section) -> dict[str, Any]:
+    version = content.model_dump(mode="json", include={"version"})
+    return version | content.model_dump(mode="json", exclude_defaults=True)
+
+
 def as_yaml(content: Section) -> str:
-    fields = content.model_dump(mode="json", include={"version"}) | content.model_dump(
-        mode="json", exclude_defaults=True
-    )
-    return yaml.safe_dump(fields, default_flow_style=None, sort_keys=False, allow_unicode=True, width=120)
+    return yaml.safe_dump(_fields(content), default_flow_style=None, sort_keys=False, allow_unicode=True, width=120)
 
 
-def write_yaml(path: Path, content: Section) -> Path | None:
+def _changed(document: Any, old: Any, new: Any) -> Any:
+    """`document`, which means `old`, touched only where it must be in order to mean `new`."""
+    if old == new and document is not None:
+        return document
+    if all(isinstance(value, dict) for value in (document, old, new)):
+        for key in old.keys() - new.keys():
+            document.pop(key, None)
+        for key, value in new.items():
+            if old.get(key) != value:
+                document[key] = _changed(document.get(key), old.get(key), value)
+        return document
+    if all(isinstance(value, list) for value in (document, old, new)) and len(old) <= len(new):
+        for index, value in enumerate(old):
+            document[index] = _changed(document[index], value, new[index])
+        document.extend(_changed(None, None, value) for value in new[len(old) :])
+        return document
+    return YAML().load(yaml.safe_dump(new, default_flow_style=None, sort_keys=False, allow_unicode=True))
+
+
+def as_edit_of(original: Path, content: Section) -> str:
+    """`content` in the words of the file that it was made from, with its comments."""
+    editor, text = YAML(), io.StringIO()
+    editor.preserve_quotes, editor.width = True, 120
+    document = editor.load(read_small_file(original))
+    editor.dump(_changed(document, _fields(read_yaml(original, type(content))), _fields(content)), text)
+    return text.getvalue()
+
+
+def write_yaml(path: Path, content: Section, original: Path | None = None) -> Path | None:
     """An earlier file is kept under the first free name of NAME.old1.yaml, NAME.old2.yaml and so on."""
     with replacing(path) as scratch:
-        scratch.write_text(as_yaml(content), "utf-8")
+        scratch.write_text(as_edit_of(original, content) if original else as_yaml(content), "utf-8")
         if not path.exists():
             return None
         names = (path.with_stem(f"{path.stem}.old{number}") for number in itertools.count(1))

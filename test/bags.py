@@ -28,10 +28,13 @@ class Bag:
         return self.make("std_msgs/Header", *[0] * self.ros1, stamp, frame_id)
 
     def write(self, topic, time, message):
-        if topic not in self.links:
-            self.links[topic] = self.writer.add_connection(topic, message.__msgtype__, typestore=self.store)
         serialize = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
-        self.writer.write(self.links[topic], round(time * 1e9), serialize(message, message.__msgtype__))
+        self.write_raw(topic, time, message.__msgtype__, serialize(message, message.__msgtype__))
+
+    def write_raw(self, topic, time, kind, data):
+        if topic not in self.links:
+            self.links[topic] = self.writer.add_connection(topic, kind, typestore=self.store)
+        self.writer.write(self.links[topic], round(time * 1e9), data)
 
     def add(self, topic, kind, time, stamped=True, **fields):
         self.write(topic, time, self.make(f"sensor_msgs/{kind}", header=self.header(time * stamped), **fields))

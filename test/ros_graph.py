@@ -22,7 +22,7 @@ from std_msgs.msg import Header, String
 from support import DEMO, NECK, TRUTH
 
 from nico_gaze import msg
-from nico_gaze.nodes.outputs.objects import LATCHED
+from nico_gaze.nodes.base import LATCHED
 
 FILES = {"camera_file": DEMO / "left.yaml", "workspace_file": DEMO / "workspace.yaml"}
 STEREO = FILES | {"camera": "stereo", "right_camera_file": DEMO / "right.yaml"}

@@ -111,7 +111,7 @@ def plane_picture(texture, pixels_a_metre, pose, lens):
 
 
 def tag_picture(tag, size, pose, lens):
-    from nico_gaze.scene.tags import DICTIONARY
+    from nico_gaze.finding.tags import DICTIONARY
 
     marker = np.pad(cv2.aruco.generateImageMarker(DICTIONARY, tag, 96), 12, constant_values=255)
     return plane_picture(marker, 96 / size, pose, lens)

@@ -13,6 +13,7 @@ from nico_gaze.calibration.board import Board
 from nico_gaze.calibration.person import KnownLook, does_harm
 from nico_gaze.calibration.trials import Cue, read_cues
 from nico_gaze.capture import Frame
+from nico_gaze.drawing.fonts import lettering
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
@@ -194,3 +195,20 @@ def test_a_picture_of_another_size_is_left_out_of_a_lens(tmp_path, capsys):
     run("calibrate", "lens", views, "--model", "plumb_bob", "--output", tmp_path / "lens.yaml")
     assert "Skipped 05.jpg" in capsys.readouterr().out
     assert read_lens(tmp_path / "lens.yaml").focal == pytest.approx((700, 700), abs=3)
+
+
+def test_calibration_keeps_the_comments_and_spellings_of_a_workspace(tmp_path):
+    text = "# Lab 2\n" + (DEMO / "workspace.yaml").read_text().replace("id: red_ball", "id: 007  # Bond's")
+    (lab := tmp_path / "lab.yaml").write_text(text)
+    cv2.imwrite(str(tmp_path / "0.png"), looking_at("robot"))
+    files = "--camera", DEMO / "left.yaml", "--workspace", lab
+    run("calibrate", "objects", tmp_path / "0.png", *files, "--ids", "007=700,700", "no=900,700")
+    lines = lab.read_text().splitlines()
+    assert len(set(text.splitlines()) - set(lines)) == 1
+    assert [thing.id for thing in read_workspace(lab).objects][::6] == ["007", "no"]
+
+
+def test_an_id_in_any_script_is_printed_or_spelt_out():
+    assert lettering("чашка")[0] == "чашка"
+    assert lettering("a\U0010fffc")[0] == "a[U+10FFFC]"
+    assert lettering("杯")[0] == "[U+676F]" or len(lettering("杯")[1]) == 2

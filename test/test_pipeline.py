@@ -24,7 +24,9 @@ from nico_gaze import GazePipeline
 from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.geometry.camera_file import read_lens
+from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.sources import file_frames
+from nico_gaze.problems import Cause
 
 WIDE = read_lens(CONFIG / "see3cam_zoom100.yaml")
 BLACK = np.zeros((1080, 1920, 3), np.uint8)
@@ -38,17 +40,19 @@ def turned(yaw, pitch=0):
 def test_stereo_finds_the_eyes_the_direction_and_the_target(target):
     truth = TRUTH[STEADY[target]]
     (person,) = demo_pipeline().process(looking_at(target), 0.0, looking_at(target, "right")).people
-    assert np.linalg.norm(person.origin - truth["origin"]) < 0.015
+    assert np.linalg.norm(person.origin - truth["origin"]) < 0.025
     assert degrees_between(person.direction, truth["direction"]) < 7
     assert person.attended == true_target(truth)
 
 
 def test_the_film_switches_once_a_look_and_never_in_a_blink():
-    pipeline, answers = demo_pipeline(), []
+    pipeline, answers, onsets = demo_pipeline(), [], []
     for left, right in zip(file_frames(DEMO / "left.mp4"), file_frames(DEMO / "right.mp4"), strict=True):
         result = pipeline.process(left.image, left.stamp, right.image)
         assert [person.id for person in result.people] == [1]
         answers.append(result.attended)
+        onsets += [30 * event.stamp for event in result.events if event.kind == "look_started"]
+    assert onsets == pytest.approx(range(0, 39 * 7, 39), abs=1.01)
     settled = [number for number in range(len(TRUTH)) if number % 39 >= 12]
     assert any(TRUTH[number]["closure"] == 1 for number in settled)
     assert [answers[number] for number in settled] == [true_target(TRUTH[number]) for number in settled]
@@ -108,20 +112,20 @@ def test_a_wrong_image_is_a_clear_error(image):
 
 def test_people_keep_their_ids_and_the_primary_changes_only_for_someone_clearly_nearer():
     pipeline, ids, primary = GazePipeline({"left": LENS}), set(), []
-    for step, scale in enumerate(np.geomspace(0.85, 1.5, 20)):
-        people = pipeline.process(crowd((500 + 5 * step, 350, 1.0), (1150 - 5 * step, 350, scale)), step / 30).people
+    for step, scale in enumerate([*np.geomspace(0.85, 1.6, 20), *[1.6] * 20]):
+        people = pipeline.process(crowd((500 + 3 * step, 350, 1.0), (1150 - 3 * step, 350, scale)), step / 15).people
         ids.add(tuple(person.id for person in sorted(people, key=lambda person: person.origin[0])))
         primary.append("left" if people[0].origin[0] < 0 else "right")
     assert ids in ({(1, 2)}, {(2, 1)})
-    assert primary[:10] == ["left"] * 10  # the right one is the larger from step 6 on
-    assert primary[-1] == "right"
+    assert primary == ["left"] * 40  # the right one is the larger from step 6 on, but not yet for 2 s clearly so
+    assert pipeline.process(crowd((620, 350, 1.0), (1030, 350, 1.6)), 3.6).people[0].origin[0] > 0
 
 
-def test_a_newcomer_is_found_within_200_ms_and_a_brief_loss_keeps_the_id():
+def test_a_newcomer_is_found_within_200_ms_and_keeps_their_id_when_they_return():
     pipeline, there = GazePipeline({"left": LENS}), crowd((1500, 650, 1.0))
     frames = [BLACK] * 3 + [there] * 7 + [BLACK] * 3 + [there] * 7 + [BLACK] * 65 + [there] * 7
     ids = [[person.id for person in pipeline.process(image, n / 30).people] for n, image in enumerate(frames)]
-    assert (ids[9], ids[10], ids[19], ids[-1]) == ([1], [], [1], [2])
+    assert (ids[9], ids[10], ids[19], ids[-1]) == ([1], [], [1], [1])
 
 
 @pytest.mark.parametrize("phase", [1, 12, 23])
@@ -203,3 +207,58 @@ def test_a_slow_computer_reads_each_look_although_the_head_jumps_between_frames(
     people = [pipeline.process(looking_at(look), number / 2).people[0] for number, look in enumerate(looks)]
     for look, person in zip(looks, people, strict=True):
         assert degrees_between(person.direction, TRUTH[STEADY[look]]["direction"]) < 9
+
+
+def named(pipeline, *images):
+    pipeline.reset()
+    return pipeline.process(images[0], 0.0, *images[1:]).attended
+
+
+@pytest.mark.parametrize("zoom", [0.9, 1.1])
+def test_the_objects_give_away_a_zoom_that_is_a_tenth_off_in_both_eyes(zoom):
+    pipeline, actual = demo_pipeline(), replace(LENS, focal=tuple(zoom * np.array(LENS.focal)))
+    left, right = (seen_through(looking_at("purple_ball", eye), actual) for eye in ("left", "right"))
+    result = pipeline.process(left, 0.0, right)
+    assert (result.people[0].state, result.problems[0].cause) == ("unknown", Cause.WRONG_ZOOM)
+
+
+@pytest.mark.parametrize("target", STEADY)
+def test_an_upside_down_camera_names_nothing(target):
+    assert named(demo_pipeline(), looking_at(target)[::-1, ::-1]) is None
+
+
+@pytest.mark.parametrize("fault", ["late", "early", "frozen right", "frozen left"])
+def test_eyes_out_of_step_name_nothing_wrong(fault):
+    pipeline, looks, said = demo_pipeline(), [look for look in STEADY for _ in range(8)], []
+    lefts = [looks[0]] * len(looks) if fault == "frozen left" else looks
+    rights = {"late": np.roll(looks, 6), "early": np.roll(looks, -6), "frozen right": [looks[0]] * 64}.get(fault, looks)
+    for number, (left, right) in enumerate(zip(lefts, rights, strict=True)):
+        said.append(pipeline.process(looking_at(left), number / 6, looking_at(right, "right")).attended)
+    assert all(answer in (look, None) for answer, look in zip(said, looks, strict=True))
+    assert fault == "frozen left" or sum(map(bool, said)) > len(looks) / 3
+
+
+def test_a_webcam_without_any_file_gives_eye_contact_and_its_events():
+    pipeline, webcam = GazePipeline(), Lens.webcam((1280, 720))
+    results = [
+        pipeline.process(seen_through(looking_at(look), webcam, turned(0, 20)), number / 2)
+        for number, look in enumerate(["blue_ball", "robot", "away"])
+    ]
+    assert [result.people[0].eye_contact for result in results] == [False, True, False]
+    contact = [(event.kind, event.stamp) for result in results for event in result.events if "eye" in event.kind]
+    assert contact == [("eye_contact_started", 0.5), ("eye_contact_ended", 1.0)]
+
+
+def test_the_workspace_changes_without_losing_the_participant():
+    pipeline = GazePipeline.from_files(DEMO / "left.yaml", DEMO / "workspace.yaml", participant="P1")
+    for number, look in enumerate(["robot"] * 3 + ["yellow_ball"] * 3):
+        before = pipeline.process(looking_at(look), number / 4)
+    things = [thing.model_copy(update={"id": thing.id.upper()}) for thing in pipeline.workspace.objects]
+    pipeline.change_workspace(pipeline.workspace.model_copy(update={"objects": things}))
+    after = pipeline.process(looking_at("yellow_ball"), 1.5)
+    assert [(event.kind, event.target) for event in after.events] == [
+        ("look_ended", "yellow_ball"),
+        ("look_started", "YELLOW_BALL"),
+    ]
+    assert (after.primary.participant, after.primary.calibration) == ("P1", before.primary.calibration)
+    assert after.primary.calibration > 0

@@ -1,18 +1,17 @@
 """An experiment's summary: tables of looks, a timeline and a heat map of the table."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.ndimage import gaussian_filter
 
 from nico_gaze.analysis.looks import LookLog
+from nico_gaze.analysis.pictures import seconds_on_table
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
-from nico_gaze.media.results import as_text
-from nico_gaze.scene.workspace import Workspace
+from nico_gaze.media.csv_files import write_csv
+from nico_gaze.scene.workspace import Table, Workspace
 
 HEADERS = {
     "looks.csv": ["person", "target", "start_s", "length_s"],
@@ -21,8 +20,7 @@ HEADERS = {
 
 
 def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([HEADERS[path.name], *(map(as_text, row) for row in rows)])
+    write_csv(path, HEADERS[path.name], rows)
 
 
 def _timeline(log: LookLog) -> Figure:
@@ -39,25 +37,21 @@ def _timeline(log: LookLog) -> Figure:
     return figure
 
 
-def _heat_map(log: LookLog, workspace: Workspace) -> Figure:
-    table = workspace.table
+def _heat_map(log: LookLog, table: Table) -> Figure:
     low, high = table.center - np.array(table.size) / 2, table.center + np.array(table.size) / 2
-    first = (low // 0.01).astype(int)
-    seconds = np.zeros((high // 0.01).astype(int) - first + 1)
-    for cell, time in log.table_time.items():
-        seconds[tuple(np.clip(cell - first, 0, np.subtract(seconds.shape, 1)))] += time
     figure = Figure(figsize=(9, 5.5), layout="constrained")
     axes = figure.subplots()
     extent = (low[1], high[1], low[0], high[0])
-    picture = axes.imshow(gaussian_filter(seconds, 1.5), origin="lower", extent=extent, cmap="magma", vmin=0)
+    picture = axes.imshow(seconds_on_table(log, table), origin="lower", extent=extent, cmap="magma", vmin=0)
     figure.colorbar(picture, label="seconds a square centimetre", shrink=0.7)
-    for thing in workspace.objects:
-        x, y, _ = thing.position
+    for id, (x, y, _) in log.places.items():
         axes.plot(y, x, "o", color="white", fillstyle="none", markersize=12)
-        axes.annotate(
-            thing.id, (y, x), (0, -20), textcoords="offset points", color="white", ha="center", parse_math=False
-        )
-    axes.set(xlabel="y (m)", ylabel="x (m)", title="Where the gaze met the table, seen from the robot's side")
+        axes.annotate(id, (y, x), (0, -20), textcoords="offset points", color="white", ha="center", parse_math=False)
+    axes.set(
+        xlabel="y (m)",
+        ylabel="x (m)",
+        title="Where the primary person's gaze met the table, seen from the robot's side",
+    )
     axes.invert_xaxis()
     return figure
 
@@ -79,6 +73,6 @@ def write_summary(folder: Path, log: LookLog, workspace: Workspace) -> None:
         folder / "targets.csv",
         ((*key, len(looks), round(sum(look.length for look in looks), 3)) for key, looks in log.by_target().items()),
     )
-    for name, figure in (("timeline.png", _timeline(log)), ("heat_map.png", _heat_map(log, workspace))):
+    for name, figure in (("timeline.png", _timeline(log)), ("heat_map.png", _heat_map(log, workspace.table))):
         with replacing(folder / name) as scratch:
             figure.savefig(scratch, dpi=110)

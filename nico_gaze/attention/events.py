@@ -1,4 +1,4 @@
-"""The start and the end of each look."""
+"""What happens over time. Everything that starts also ends."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,19 @@ from nico_gaze.defaults import Word
 class EventKind(Word):
     LOOK_STARTED = "look_started"
     LOOK_ENDED = "look_ended"
+    EYE_CONTACT_STARTED = "eye_contact_started"
+    EYE_CONTACT_ENDED = "eye_contact_ended"
+    SHARED_ATTENTION_STARTED = "shared_attention_started"
+    SHARED_ATTENTION_ENDED = "shared_attention_ended"
+    PERSON_ARRIVED = "person_arrived"
+    PERSON_LEFT = "person_left"
 
 
 @dataclass(frozen=True)
 class Event:
     kind: EventKind
     person: int
-    target: str
+    target: str  # empty for an arrival or a leaving
     stamp: float  # when it happened, which is a little before it is known
+    leader: str = ""  # at the start of shared attention, who looked first: `robot` or `person`
+    latency: float = 0.0  # and the seconds until the other followed

@@ -27,7 +27,7 @@ def _student_density(misses: Angles, covariances: Matrix) -> Numbers:
     return (1 + squared_distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))
 
 
-def target_probabilities(gaze: PersonGaze, targets: Targets) -> Numbers:
+def target_probabilities(gaze: PersonGaze, targets: Targets, nothing_density: float = NOTHING_DENSITY) -> Numbers:
     """One probability for each target, and a last one for looking at none of them.
 
     A target is judged by its angle from the ray, against the spread that the gaze's sigmas, the target's
@@ -41,5 +41,5 @@ def target_probabilities(gaze: PersonGaze, targets: Targets) -> Numbers:
     in_metres = across.T @ (targets.spreads + gaze.origin_covariance) @ across
     in_radians = in_metres / squared_ranges[:, None, None] + [[gaze.sigma_yaw**2, 0], [0, gaze.sigma_pitch**2]]
 
-    odds = np.append(_student_density(_angles_from_ray(in_ray_frame), in_radians), NOTHING_DENSITY)
+    odds = np.append(_student_density(_angles_from_ray(in_ray_frame), in_radians), nothing_density)
     return odds / odds.sum()

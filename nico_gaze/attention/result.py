@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.selection import Probabilities, State
-from nico_gaze.geometry.arrays import Matrix, Vector
+from nico_gaze.geometry.arrays import Matrix, Numbers, Vector
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.head.pose import CameraHeads
-from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.targets import Target, Targets
 from nico_gaze.scene.workspace import ROBOT
 
 
@@ -24,6 +24,7 @@ class PersonResult(PersonGaze):
     dwell: float = 0.0  # seconds for which the answer has been the same
     table_point: Vector | None = None
     table_covariance: Matrix | None = None
+    target_point: Numbers | None = None  # on a flat target: x and y from its centre, along its own axes
 
     @property
     def eye_contact(self) -> bool:
@@ -35,15 +36,21 @@ class Result(Gazes):
     """Everything that is known about one moment."""
 
     people: Sequence[PersonResult]
-    targets: Targets  # none unless `located`
+    scene: Targets  # the objects; none unless `located`
+    targets: Targets  # those, the robot, and among several people their faces
     attended: str | None  # the primary person's target, kept through a brief drop-out
     events: Sequence[Event]
+    robot_target: str = ""  # what the robot itself looks at
     views: Sequence[CameraHeads] = ()  # what each camera saw
     durations: Mapping[str, float] = field(default_factory=dict)  # seconds in each stage
 
     @property
+    def primary(self) -> PersonResult | None:
+        return self.people[0] if self.people and self.people[0].primary else None
+
+    @property
     def objects(self) -> list[Target]:
-        return [target for target in self.targets.each if target.kind is Kind.OBJECT]
+        return list(self.scene.each)
 
     def focus(self, person: PersonResult) -> Vector | None:
         """What the person looks at: the target's centre, or else the table point."""

@@ -2,59 +2,98 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 from nico_gaze.attention.events import Event
-from nico_gaze.attention.likelihood import target_probabilities
+from nico_gaze.attention.joint import JointAttention
+from nico_gaze.attention.likelihood import NOTHING_DENSITY, target_probabilities
+from nico_gaze.attention.looking_back import look_at
+from nico_gaze.attention.presence import Presence
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.selection import Selector
-from nico_gaze.attention.table import project_on_table
+from nico_gaze.attention.table import point_on, project_on_table
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.pose import IDENTITY
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
-from nico_gaze.scene.scene import Scene
-from nico_gaze.scene.targets import NO_TARGETS, Targets
-from nico_gaze.scene.workspace import Table
+from nico_gaze.scene.aiming import Aim
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
 from nico_gaze.settings import Settings
 
 GRACE = 0.3  # seconds for which a person who drops out of view keeps their target
 LONGEST_PERIOD = 2.0  # seconds between two frames, beyond which a look does not go on
+# Without a workspace, the camera itself is the one target, and unlisted things such as a screen lie right beside it.
+CAMERA_ALONE = Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))])
+UNLISTED_DENSITY = 3.0
 
 
 class AttentionStage:
-    def __init__(self, scene: Scene, table: Table | None, settings: Settings) -> None:
-        self._scene, self._table, self._settings = scene, table, settings
+    def __init__(self, rig: Rig, settings: Settings) -> None:
+        self._rig, self._settings = rig, settings
         self._selectors: dict[int, Selector] = {}
+        self._presence = Presence()
+        self.joint = JointAttention()
         self._primary: int | None = None
         self._stamp = -math.inf
+        self._newest: Result | None = None  # that showed where people are
 
     def finish(self) -> list[Event]:
-        """End every look, and start afresh."""
+        """End all that goes on, and start afresh."""
         self._primary = None
-        return self._end(list(self._selectors))
+        return self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish()
 
-    def attend(self, gazes: Gazes) -> Result:
-        table = self._table if gazes.located else None
-        targets = self._scene.targets(gazes.cameras) if table else NO_TARGETS
-        events = self._end(self._lapsed(gazes))
-        self._stamp = gazes.stamp
+    def attend(self, gazes: Gazes, objects: Targets) -> Result:
+        ids, stamp = [gaze.id for gaze in gazes.people], gazes.stamp
+        objects = objects if gazes.located else NO_TARGETS
+        fixed = self._fixed_targets(gazes, objects)
+        on_a_neck = gazes.located and self._rig.pose_source != "fixed"
+        self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, stamp)
+        ends = self._end(self._lapsed(gazes) if fixed.each else list(self._selectors))
+        events = self.joint.enrich(ends) if ends else []
+        events += self._presence.leavers(ids, stamp) + self._presence.arrivals(ids, stamp)
+        self._stamp = stamp
 
-        people = []
+        faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}
+        people, looks = [], []
         for gaze in gazes.people:
-            if table and gaze.calibration_fits:
-                people.append(self._attend_person(gaze, targets, table))
-                events += self._selectors[gaze.id].take_events()
+            if fixed.each and gaze.calibration_fits:
+                others = {id: eyes for id, eyes in faces.items() if id != gaze.id}
+                people.append(self._attend_person(gaze, fixed.with_faces(others)))
+                looks += self._selectors[gaze.id].take_events()
             else:
                 people.append(PersonResult(**vars(gaze)))
+        events += self.joint.enrich(looks)
         if people:
-            self._primary = people[0].id
-        attended = self._selectors[self._primary].answer.target if self._primary in self._selectors else None
-        problems = (*gazes.problems, *self._scene.problems)
-        return Result(
-            gazes.stamp, gazes.frame_id, gazes.located, gazes.cameras, people, problems, targets, attended, events
+            self._primary = people[0].id if people[0].primary else None
+        result = Result(
+            stamp=stamp,
+            frame_id=gazes.frame_id,
+            located=gazes.located,
+            cameras=gazes.cameras,
+            people=people,
+            problems=gazes.problems,
+            scene=objects,
+            targets=fixed.with_faces(faces) if len(faces) > 1 else fixed,
+            attended=self._selectors[self._primary].answer.target if self._primary in self._selectors else None,
+            events=events,
+            robot_target=self.joint.robot_target,
         )
+        if result.located and people:
+            self._newest = result
+        return result
+
+    def look_at(self, target: str, keep_face: bool, objects: Targets) -> Aim:
+        return look_at(target, keep_face, self._rig, objects, self._newest)
+
+    def _fixed_targets(self, gazes: Gazes, objects: Targets) -> Targets:
+        if gazes.located:
+            return self._rig.targets(objects, gazes.cameras)
+        return NO_TARGETS if self._rig.workspace else CAMERA_ALONE
 
     def _lapsed(self, gazes: Gazes) -> list[int]:
         """The people whose looks cannot go on."""
-        if not gazes.located or not 0 <= gazes.stamp - self._stamp <= LONGEST_PERIOD:
+        if not 0 <= gazes.stamp - self._stamp <= LONGEST_PERIOD:
             return list(self._selectors)
         fits = {gaze.id: gaze.calibration_fits for gaze in gazes.people}
 
@@ -73,15 +112,19 @@ class AttentionStage:
             events += selector.take_events()
         return events
 
-    def _attend_person(self, gaze: PersonGaze, targets: Targets, table: Table) -> PersonResult:
+    def _attend_person(self, gaze: PersonGaze, targets: Targets) -> PersonResult:
         if gaze.id not in self._selectors:
             self._selectors[gaze.id] = Selector(gaze.id, self._settings)
-        selector = self._selectors[gaze.id]
-        point, covariance = None, None
+        selector, workspace = self._selectors[gaze.id], self._rig.workspace
+        point, covariance, target_point = None, None, None
         if gaze.eyes_usable:
-            probabilities = target_probabilities(gaze, targets).tolist()
-            selector.see(dict(zip((*targets.ids, None), probabilities, strict=True)), self._stamp)
-            point, covariance = project_on_table(gaze, table)
+            density = NOTHING_DENSITY if workspace else UNLISTED_DENSITY
+            selector.see(targets.by_name(target_probabilities(gaze, targets, density)), self._stamp)
+            if workspace:
+                point, covariance = project_on_table(gaze, workspace.table)
+            if selector.answer.target in targets.ids:
+                target = targets.each[targets.ids.index(selector.answer.target)]
+                target_point = point_on(gaze, target) if target.is_flat else None
         else:
             selector.see_hidden_eyes(self._stamp)
         return PersonResult(
@@ -93,4 +136,5 @@ class AttentionStage:
             dwell=selector.dwell,
             table_point=point,
             table_covariance=covariance,
+            target_point=target_point,
         )

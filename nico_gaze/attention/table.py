@@ -1,10 +1,11 @@
-"""Where a gaze ray meets the table."""
+"""Where a gaze ray meets the table, or a flat target."""
 
 import numpy as np
 
-from nico_gaze.geometry.arrays import Matrix, Vector, Vectors
+from nico_gaze.geometry.arrays import Matrix, Numbers, Vector, Vectors
 from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.scene.targets import Target
 from nico_gaze.scene.workspace import Table
 
 
@@ -19,6 +20,15 @@ def project_on_table(gaze: PersonGaze, table: Table) -> tuple[Vector, Matrix] | 
     across = gaze.ray_frame[:, :2] * [gaze.sigma_yaw, gaze.sigma_pitch] * length
     spread = across @ across.T + gaze.origin_covariance
     return point, along_ray @ spread @ along_ray.T
+
+
+def point_on(gaze: PersonGaze, target: Target) -> Numbers | None:
+    """In the target's own x and y, and no further out than its edges."""
+    origin, direction = target.pose.inverse().apply(gaze.origin), gaze.direction @ target.pose.rotation
+    if origin[2] * direction[2] >= 0:
+        return None
+    half = np.divide(target.size[:2], 2)
+    return (origin - direction * origin[2] / direction[2])[:2].clip(-half, half)
 
 
 def ellipse(point: Vector, covariance: Matrix, sigmas: float = 2.0, corners: int = 33) -> Vectors:

@@ -1,7 +1,7 @@
 """A person's profile from a few looks at known targets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +10,12 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.geometry.directions import angle_between, angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.people.gaze import PersonGaze, sight_frame
-from nico_gaze.people.profile import GAINS, Profile
-
-MAX_MISS = math.radians(25)  # a look further than this from its target went elsewhere
-MIN_SPREAD = math.radians(12)  # of the targets along an axis, for its gain to be fitted
-# In units of sigma squared. People differ far more in pitch, which is read from their lids, than in yaw.
-BIAS_VARIANCES, NOISE_VARIANCE = (0.08, 0.4), 0.6
-GAIN_SPREAD = 0.15  # between people
-OUTLIER = 3.0  # noise sigmas at which a look counts half
+from nico_gaze.people.bias import RANGES, Belief, Evidence
+from nico_gaze.people.correction import Correction
+from nico_gaze.people.fixations import DISOBEYED
+from nico_gaze.people.gaze import BIAS_SHARE, PersonGaze, sight_frame
+from nico_gaze.people.learning import MAX_MISS
+from nico_gaze.people.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -42,36 +39,33 @@ class KnownLook:
         return float(angle_between(*direction_from_angles([angles, self.true])))
 
 
+def _evidence(look: KnownLook) -> Evidence:
+    variances = look.sigma**2 * np.subtract(1, [BIAS_SHARE])
+    return Evidence(look.seen, np.tile(look.true, (len(RANGES), 1, 1)), variances, np.ones(1), DISOBEYED)
+
+
+def corrections(looks: Sequence[KnownLook]) -> Iterator[Correction]:
+    """Before the first look, and after each. Few looks correct only partly."""
+    belief = Belief()
+    yield Correction()
+    for look in looks:
+        belief.update(_evidence(look))
+        yield Correction(learned=belief.estimate())
+
+
 def fit_profile(looks: Sequence[KnownLook], gaze_model: str) -> Profile:
-    """The likeliest offset and gain, given how much people differ. Few looks therefore correct only partly."""
-    looks = [look for look in looks if look.miss() < MAX_MISS]
-    if not looks:
+    if not any(look.miss() < MAX_MISS for look in looks):
         raise GazeError(
             f"no look came within {math.degrees(MAX_MISS):.0f}° of its target; check the table's calibration"
         )
-    seen, true, sigmas = (np.array([getattr(look, name) for look in looks]) for name in ("seen", "true", "sigma"))
-    errors, noise = true - seen, NOISE_VARIANCE * sigmas**2
-    pivot = seen.mean(0)
-    terms = np.stack([np.ones_like(seen), (seen - pivot) * (np.ptp(true, axis=0) > MIN_SPREAD)], -1)
-    prior = np.array([np.diag([1 / (bias * np.mean(sigmas**2)), 1 / GAIN_SPREAD**2]) for bias in BIAS_VARIANCES])
-    left_over = errors - np.median([*errors, (0, 0)], 0)
-    for _ in range(5):
-        weights = 1 / (1 + ((left_over**2).sum(1) / noise / OUTLIER**2) ** 2) / noise
-        normal = np.einsum("n,nai,naj->aij", weights, terms, terms) + prior
-        solution = np.linalg.solve(normal, np.einsum("n,nai,na->ai", weights, terms, errors)[..., None])[..., 0]
-        left_over = errors - (terms * solution).sum(-1)
-    gain = np.clip(1 + solution[:, 1], *GAINS)
-    offset = solution[:, 0] - (gain - 1) * pivot
-    return Profile(offset=offset.round(5).tolist(), gain=gain.round(4).tolist(), gaze_model=gaze_model)
-
-
-def corrected_by(looks: Sequence[KnownLook], angles: Angles) -> Angles:
-    return fit_profile(looks, "").corrected(angles) if any(look.miss() < MAX_MISS for look in looks) else angles
+    *_, last = corrections(looks)
+    return last.profile(gaze_model)
 
 
 def held_out_angles(looks: Sequence[KnownLook]) -> Angles:
     """Each look, corrected by a profile from the others."""
-    return np.array([corrected_by([other for other in looks if other is not look], look.seen) for look in looks])
+    others = ([other for other in looks if other is not look] for look in looks)
+    return np.array([[*corrections(rest)][-1].corrected(look.seen) for rest, look in zip(others, looks, strict=True)])
 
 
 def describe(looks: Sequence[KnownLook], profile: Profile) -> list[str]:

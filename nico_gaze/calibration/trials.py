@@ -20,6 +20,7 @@ from nico_gaze.scene.workspace import ROBOT
 from nico_gaze.yaml_files import Section, first_problem
 
 SETTLING = 0.4  # share of a timed look that passes before it counts
+AWAY = "away"  # a look at none of the targets, unless an object has this id
 
 
 class Cue(Section):
@@ -54,11 +55,14 @@ class Trial:
     results: list[Result] = field(default_factory=list)  # of the frames with a table result and usable eyes
 
     def add(self, result: Result) -> bool:
-        person = result.people[0] if result.people else None
-        if usable := bool(person and result.located and person.eyes_usable and person.calibration_fits):
-            self.results.append(result)
-            self.position = result.targets.position_of(self.cue.target)
-        return usable
+        """Whether it shows a look at a known place."""
+        person, position = result.primary, result.targets.position_of(self.cue.target)
+        is_usable = person and result.located and person.eyes_usable and person.calibration_fits
+        if not is_usable or (position is None and self.cue.target != AWAY):
+            return False
+        self.results.append(result)
+        self.position = position
+        return position is not None
 
     @property
     def people(self) -> list[PersonResult]:
@@ -70,6 +74,8 @@ class Trial:
 
 
 def _score(trial: Trial, answer: str | None, aim: Callable[[Vector], Vector]) -> tuple[bool, float, float]:
+    if trial.position is None:
+        return answer is None, math.nan, math.nan
     origin, target = np.median([person.origin for person in trial.people], 0), np.asarray(trial.position)
     direction = unit(aim(origin))
     miss = math.nan if trial.cue.target == ROBOT else 100 * miss_at_height(origin, direction, target)
@@ -97,6 +103,6 @@ def score_trials(trials: Sequence[Trial], centre: Vector) -> dict[str, tuple[flo
     figures = {}
     for name, rows in methods.items():
         right, degrees, misses = np.array(rows).T
-        misses = misses[~np.isnan(misses)]
-        figures[name] = right.mean(), np.nanmean(degrees), float(np.median(misses)) if len(misses) else math.nan
+        degrees, misses = (values[~np.isnan(values)].tolist() or [math.nan] for values in (degrees, misses))
+        figures[name] = right.mean(), float(np.mean(degrees)), float(np.median(misses))
     return figures

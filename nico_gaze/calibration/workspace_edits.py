@@ -62,3 +62,12 @@ def with_object(workspace: Workspace, id: str, point: Vector | None) -> Workspac
     position = (*point[:2].round(4).tolist(), height_of_centre(workspace, id))
     objects[id] = objects.get(id, {"id": id}) | {"position": position}
     return Workspace.model_validate(workspace.model_dump() | {"objects": list(objects.values())})
+
+
+def with_clicked_object(workspace: Workspace, id: str, clicked: str) -> Workspace:
+    """It replaces the words, or the fixed place, of an object with this id."""
+    fields = workspace.model_dump(exclude_unset=True)
+    named = {thing["id"]: thing for thing in fields.get("named_objects", ())}
+    named[id] = named.get(id, {"id": id}) | {"looks_like": "", "clicked": clicked}
+    others = [thing for thing in fields.get("objects", ()) if thing["id"] != id]
+    return Workspace.model_validate(fields | {"objects": others, "named_objects": list(named.values())})

@@ -12,11 +12,11 @@ from nico_gaze.cli.common.options import Setup
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.problems import Cause, Problem
-from nico_gaze.settings import Models
+from nico_gaze.settings import Models, Settings
 
 Finding = tuple[str, str]  # "ok" or "warning", and the detail; a failure raises
 
-LIBRARIES = ("numpy", "cv2", "scipy", "yaml", "pydantic", "ai_edge_litert", "rosbags", "matplotlib", "natsort")
+LIBRARIES = ("numpy", "cv2", "scipy", "yaml", "pydantic", "ai_edge_litert", "rosbags", "matplotlib", "natsort", "av")
 ROS_MODULES = ("rclpy", "nico_gaze.msg", "cv_bridge", "tf2_ros", "launch_ros")
 
 
@@ -86,7 +86,7 @@ def _workspace(path: Path) -> Finding:
     doubts += [
         f"`{thing.id}` is off the table"
         for thing in workspace.objects
-        if not workspace.table.holds(np.array(thing.position))
+        if not thing.frame and not workspace.table.holds(np.array(thing.position))
     ]
     doubts += [f"the {name} camera is below the table top" for name, pose in poses.items() if pose.position[2] <= 0]
     doubts += [
@@ -103,6 +103,30 @@ def _workspace(path: Path) -> Finding:
     )
 
 
+def _view(setup: Setup) -> Finding:
+    """Which objects the robot can look at without losing the face of somebody in the seat."""
+    from nico_gaze.geometry.camera_file import read_lenses
+    from nico_gaze.scene.aiming import Aimer
+    from nico_gaze.scene.rig import Rig
+    from nico_gaze.scene.scene import Scene
+    from nico_gaze.scene.workspace import Seat, read_workspace
+
+    workspace = read_workspace(setup.needed()[1])
+    if workspace.neck is None or not workspace.objects:
+        return "ok", "no neck to turn, or no objects to turn it to"
+    rig, table = Rig(read_lenses(setup.camera, setup.right_camera), workspace, Settings()), workspace.table
+    seat = workspace.seat or Seat(center=(table.center[0] + table.size[0] / 2 + 0.15, table.center[1]))
+    verdicts: dict[str, list[str]] = {}
+    for thing in Scene(rig, Settings()).objects.each:
+        aim = Aimer(rig).aim(thing.position, seat.eyes, keep_face=True)
+        verdict = "seen together with the seat" if aim.target_in_view else "never seen together with the seat"
+        if aim.reached or not aim.face_in_view:
+            verdict = "looked at with the seat in view" if aim.face_in_view else "never seen together with the seat"
+        verdicts.setdefault(verdict, []).append(thing.id)
+    detail = "; ".join(f"{verdict}: {', '.join(ids)}" for verdict, ids in verdicts.items())
+    return "warning" if "never seen together with the seat" in verdicts else "ok", detail
+
+
 @dataclass(kw_only=True)
 class Command:
     setup: Setup
@@ -117,6 +141,8 @@ class Command:
         for name, check in (("camera", _camera), ("right_camera", _camera), ("workspace", _workspace)):
             if path := getattr(self.setup, name):
                 checks[name.replace("_", " ")] = partial(check, path)
+        if self.setup.camera and self.setup.workspace:
+            checks["view"] = partial(_view, self.setup)
         failures = 0
         for name, run in checks.items():
             try:

@@ -1,6 +1,5 @@
 """`nico-gaze evaluate`."""
 
-import csv
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +14,7 @@ from nico_gaze.evaluation.eyes import evaluate_eyes
 from nico_gaze.evaluation.head_poses import evaluate_photos
 from nico_gaze.evaluation.scenes import evaluate_scenes, scene_folders
 from nico_gaze.evaluation.stares import evaluate_stares
-from nico_gaze.files import replacing
-from nico_gaze.media.results import as_text
+from nico_gaze.media.csv_files import write_csv
 from nico_gaze.settings import Models
 
 
@@ -42,7 +40,6 @@ class Command:
         if self.predictions and "mean_mm" in figures:
             raise GazeError("--predictions holds angles, but this model gives points on a screen")
         if self.predictions:
-            with replacing(self.predictions) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-                rows = ([as_text(name), *np.degrees(angles).round(3)] for name, *angles in predictions)
-                csv.writer(file).writerows([["sample", "yaw_deg", "pitch_deg", "sigma_deg"], *rows])
+            rows = ([name, *np.degrees(angles).round(3)] for name, *angles in predictions)
+            write_csv(self.predictions, ["sample", "yaw_deg", "pitch_deg", "sigma_deg"], rows)
         print(json.dumps(figures, indent=2))

@@ -12,6 +12,8 @@ from nico_gaze.errors import GazeError
 # Each is the class `Command` in the module of its name. Only the chosen one is imported.
 COMMANDS = {
     "run": "Read gaze from an image, a folder, a video, a camera or a bag.",
+    "study": "Turn a study's recordings into tables and a report. Run it again to go on where it stopped.",
+    "export": "Write saved results for review in Rerun, or for ELAN.",
     "calibrate": "Measure the lenses, the eyes' poses, the table, its objects, or one person.",
     "validate": "Measure the accuracy in your own lab, from looks at known targets.",
     "evaluate": "Measure accuracy on a data set of eyes, on Pointing'04, on table scenes or on head poses.",
@@ -31,7 +33,7 @@ CALIBRATION_STEPS = {
     "objects": "Place objects by clicking them in an image or in rviz.",
     "person": "One person's profile, from 1 to 9 looks at known targets.",
 }
-EXTRAS = {"torch": "train", "onnx": "train", "onnxscript": "train", "bpy": "synthesis"}
+EXTRAS = {"torch": "train", "onnx": "train", "onnxscript": "train", "bpy": "synthesis", "rerun": "review"}
 
 
 def _choose(program: str, choices: Mapping[str, str], arguments: Sequence[str]) -> str:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nico_gaze.analysis.looks import LookLog
-from nico_gaze.cli.common.inputs import open_pipeline
+from nico_gaze.cli.common.inputs import is_live, open_pipeline
 from nico_gaze.cli.common.options import MaybeFile, MaybeFolder, MaybeYaml, Setup, StereoInput, check_suffix
 from nico_gaze.cli.common.recording import process_recording
 from nico_gaze.errors import GazeError
 from nico_gaze.media.results import RECORD_WRITERS
 from nico_gaze.media.sources import IMAGE_SUFFIXES
 from nico_gaze.settings import Settings
+from nico_gaze.yaml_files import write_yaml
 
 
 @dataclass(kw_only=True)
@@ -28,18 +29,26 @@ class Command:
     """A video (.mp4, .avi) or pictures (.png, .jpg)"""
     summary: MaybeFolder = None
     """Looks, time per object, a timeline and a heat map"""
+    save_profile: MaybeYaml = None
+    """Keep what was learned about the primary person, for --person"""
 
     def run(self) -> None:
         self._check()
-        pipeline = open_pipeline(self.setup, self.settings, self.person)
+        pipeline = open_pipeline(self.setup, self.settings, self.person, self.given.input)
         log = LookLog() if self.summary else None
         process_recording(self.given, pipeline, self.stills, self.output, self.overlay, log)
         if self.summary and log and pipeline.workspace:
             from nico_gaze.analysis.summary import write_summary
 
             write_summary(self.summary, log, pipeline.workspace)
+        if self.save_profile:
+            write_yaml(self.save_profile, pipeline.people.profile())
 
     def _check(self) -> None:
+        if self.settings.second_pass and (self.stills or is_live(self.given.input)):
+            raise GazeError("--second-pass is for a recording, and not for --stills")
+        if self.save_profile:
+            check_suffix(self.save_profile, ".yaml", ".yml")
         if self.output:
             check_suffix(self.output, *RECORD_WRITERS)
         if (self.summary or self.given.right) and not self.setup.workspace:

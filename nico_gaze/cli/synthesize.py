@@ -1,14 +1,13 @@
 """`nico-gaze synthesize`."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from tyro.conf import Positional
 
-from nico_gaze.cli.common.options import MaybeYaml, check_positive
+from nico_gaze.cli.common.options import MaybeYaml, check_positive, parse_shard
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.geometry.camera_file import read_lens
@@ -27,13 +26,6 @@ USUAL_AMOUNTS = {
     "sequence": (1, 8),
     "neck": (1, 9),
 }
-
-
-def _parse_shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d+)/(\d+)", text)
-    if not match or int(match[1]) >= int(match[2]):
-        raise GazeError("--shard: expected I/N with I from 0 to N-1, such as 0/4")
-    return int(match[1]), int(match[2])
 
 
 def _claim(folder: Path, settings: dict[str, object]) -> None:
@@ -68,7 +60,7 @@ class Command:
         if not 0 <= self.seed < 2**16:
             raise GazeError("--seed must be from 0 to 65535")
         people, count = USUAL_AMOUNTS[self.kind]
-        first, step = _parse_shard(self.shard)
+        first, step = parse_shard(self.shard)
         numbers, count = range(first, self.people or people, step), self.count or count
         if self.kind not in FRAMINGS and not self.camera:
             raise GazeError(f"`synthesize {self.kind}` needs --camera, such as config/see3cam_zoom200.yaml")

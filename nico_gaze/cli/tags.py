@@ -6,6 +6,7 @@ from pathlib import Path
 from tyro.conf import Positional
 
 from nico_gaze.cli.common.options import check_suffix
+from nico_gaze.drawing.fonts import lettering
 from nico_gaze.drawing.tag_sheet import write_tag_sheet
 from nico_gaze.errors import GazeError
 from nico_gaze.scene.workspace import read_workspace
@@ -23,3 +24,5 @@ class Command:
         check_suffix(self.output, ".pdf")
         write_tag_sheet(self.output, things)
         print(f"{self.output}: {len(things)} tags; print it at 100%")
+        if unprintable := [thing.id for thing in things if lettering(thing.id)[0] != thing.id]:
+            print(f"No font here has all of `{unprintable[0]}`, so it is spelt in numbers; `apt install fonts-noto`.")

@@ -28,9 +28,11 @@ class Command:
     """Without --doubt: the error on new real people, in degrees, which is added to sigma"""
     face_shape: bool = False
     """Instead, learn the average face (.json) from rendered faces"""
+    appearance: bool = False
+    """Instead, learn to tell faces apart (.npz) from Pointing'04 and portraits"""
 
     def run(self) -> None:
-        check_suffix(self.output, ".json" if self.face_shape else ".onnx")
+        check_suffix(self.output, ".json" if self.face_shape else ".npz" if self.appearance else ".onnx")
         check_positive(hold_out=self.hold_out)
         plan = self.training.plan()
         if self.face_shape:
@@ -38,6 +40,11 @@ class Command:
             from nico_gaze.training.face_shape import learn_face_shape
 
             learn_face_shape(self.training.data[0], fetch_models()).write(self.output)
+            return
+        if self.appearance:
+            from nico_gaze.training.appearance import learn_describer, read_complexions
+
+            learn_describer(read_complexions(self.training.data)).write(self.output)
             return
 
         floor = math.radians(self.unseen_sigma)

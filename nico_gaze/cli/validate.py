@@ -41,7 +41,7 @@ class Command:
 
     def run(self) -> None:
         self._check()
-        pipeline = open_pipeline(self.setup, self.settings, self.person)
+        pipeline = open_pipeline(self.setup, self.settings, self.person, self.given.input)
         recorder = Recorder(self.save, self.name) if self.save else None
 
         def record(trial: Trial) -> None:
@@ -55,7 +55,7 @@ class Command:
         for name, (right, degrees, miss) in score_trials(trials, centre).items():
             print(f"{name:28}{right:12.0%}{degrees:12.1f}°{miss:11.1f} cm")
         if self.picture:
-            write_look_errors(self.picture, [trial.look for trial in trials if trial.results], None)
+            write_look_errors(self.picture, [trial.look for trial in trials if trial.position is not None], None)
         if recorder:
             print(f"Saved {recorder.write()} pictures of eyes in {self.save}.")
 

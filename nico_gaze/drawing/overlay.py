@@ -38,24 +38,24 @@ def _label(canvas: Image, text: str, centre: Pixels, colour: Colour, scale: floa
             cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, scale, ink, thickness, cv2.LINE_AA)
 
 
-def _colour(person: PersonResult, result: Result) -> Colour:
-    return UNUSABLE if not person.eyes_usable else PRIMARY if person is result.people[0] else OTHER
+def _colour(person: PersonResult) -> Colour:
+    return UNUSABLE if not person.eyes_usable else PRIMARY if person.primary else OTHER
 
 
 def _draw_scene(canvas: Image, to_pixels: Callable[[Pixels], Pixels], result: Result) -> None:
     attended = {person.attended for person in result.people}
     for thing in result.objects:
         centre, beside = to_pixels(thing.position + np.array([[0, 0, 0], [0, max(thing.size) * 0.7, 0]]))
-        radius, lit = max(float(np.linalg.norm(beside - centre)), 4), thing.id in attended
+        radius, lit = max(float(np.linalg.norm(beside - centre)), 4), thing.name in attended
         _ring(canvas, centre, radius, ATTENDED if lit else OBJECT, 3 if lit else 1)
         _label(canvas, thing.id, centre + np.array([0, radius + 14]), ATTENDED if lit else OBJECT, 0.4)
     for person in result.people:
         end = person.origin + FREE_RAY * person.direction if person.table_point is None else person.table_point
         ray = to_pixels(np.linspace(person.origin, end, 16))
-        _line(canvas, ray, _colour(person, result))
-        _ring(canvas, ray[-1], 2, _colour(person, result), 3)
+        _line(canvas, ray, _colour(person))
+        _ring(canvas, ray[-1], 2, _colour(person), 3)
         if person.table_point is not None and person.table_covariance is not None:
-            _line(canvas, to_pixels(ellipse(person.table_point, person.table_covariance)), _colour(person, result), 1)
+            _line(canvas, to_pixels(ellipse(person.table_point, person.table_covariance)), _colour(person), 1)
 
 
 def _top_view(result: Result, table: Table) -> Image:
@@ -77,9 +77,7 @@ def _top_view(result: Result, table: Table) -> Image:
     _ring(canvas, robot, 0.06 * scale, colour)
     _label(canvas, ROBOT, robot + np.array([0, 0.06 * scale + 16]), colour)
     for person in result.people:
-        _ring(
-            canvas, to_pixels(person.origin - 0.07 * person.head_rotation[:, 0]), 0.08 * scale, _colour(person, result)
-        )
+        _ring(canvas, to_pixels(person.origin - 0.07 * person.head_rotation[:, 0]), 0.08 * scale, _colour(person))
     _draw_scene(canvas, to_pixels, result)
     return canvas
 
@@ -103,11 +101,9 @@ def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
                     canvas,
                     to_pixels(person.origin + person.head_rotation @ [0.01, side * 0.032, 0]),
                     0.3 * reach,
-                    _colour(person, result),
+                    _colour(person),
                     1,
                 )
             answer = f": {person.attended} {person.probability:.0%}" if person.attended else ""
-            _label(
-                canvas, f"{person.id}{answer}", eyes - [0, min(1.9 * reach, eyes[1] - 16)], _colour(person, result), 0.6
-            )
+            _label(canvas, f"{person.id}{answer}", eyes - [0, min(1.9 * reach, eyes[1] - 16)], _colour(person), 0.6)
     return canvas if table is None else np.hstack([canvas, _top_view(result, table)])

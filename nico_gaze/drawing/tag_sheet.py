@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from nico_gaze.drawing.fonts import lettering
 from nico_gaze.files import replacing
-from nico_gaze.scene.tags import DICTIONARY
+from nico_gaze.finding.tags import DICTIONARY
 from nico_gaze.scene.workspace import TaggedObject
 
 PAGE = np.array([0.21, 0.279])  # metres; fits on both A4 and Letter
@@ -33,8 +34,7 @@ def write_tag_sheet(path: Path, things: Sequence[TaggedObject]) -> None:
                     cv2.aruco.generateImageMarker(DICTIONARY, thing.tag, 600), cmap="gray", interpolation="none"
                 )
                 axes.set_axis_off()
-                caption = f"{thing.id} (tag {thing.tag}, {thing.tag_size * 1000:g} mm)"
-                figure.text(
-                    x / PAGE[0], (y - cell / 2 + 0.001) / PAGE[1], caption, ha="center", size=6, parse_math=False
-                )
+                caption, fonts = lettering(f"{thing.id} (tag {thing.tag}, {thing.tag_size * 1000:g} mm)")
+                below = x / PAGE[0], (y - cell / 2 + 0.001) / PAGE[1]
+                figure.text(*below, caption, ha="center", size=6, family=fonts, parse_math=False)
             pdf.savefig(figure)

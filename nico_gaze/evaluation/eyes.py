@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
-from nico_gaze.calibration.person import KnownLook, corrected_by
+from nico_gaze.calibration.person import KnownLook, corrections
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.datasets.sample import CENTRE_OF_IMAGE, EyeSample
 from nico_gaze.errors import GazeError
@@ -140,7 +140,7 @@ def _after_looks(samples: list[EyeSample], predictions: Predictions) -> Figures:
         for _ in range(DRAWS if count >= 30 else 0):
             chosen, rest = np.split(rng.permutation(np.flatnonzero(people == person)), [9])
             looks = [KnownLook(predictions.angles[at], truth[at], predictions.round_sigma[at]) for at in chosen]
-            guesses = (corrected_by(looks[:number], predictions.angles[rest]) for number in range(10))
+            guesses = (correction.corrected(predictions.angles[rest]) for correction in corrections(looks))
             curves.append([errors(guess, truth[rest]).mean() for guess in guesses])
     return {"mean_deg_after_0_to_9_looks": [mean_degrees(column) for column in np.transpose(curves)]} if curves else {}
 

@@ -34,11 +34,17 @@ def direction_from_angles(angles: ArrayLike) -> Vectors:
     Zero points back at the camera, +yaw is toward image right and +pitch is up.
     """
     angles = np.asarray(angles, float)
+    if angles.ndim == 1:  # ten times faster
+        yaw, pitch = angles.tolist()
+        return np.array([math.sin(yaw) * math.cos(pitch), -math.sin(pitch), -math.cos(yaw) * math.cos(pitch)])
     yaw, pitch = angles[..., 0], angles[..., 1]
     return np.stack([np.sin(yaw) * np.cos(pitch), -np.sin(pitch), -np.cos(yaw) * np.cos(pitch)], -1)
 
 
 def angles_from_direction(direction: Vector) -> Angles:
+    if direction.ndim == 1:
+        x, y, z = direction.tolist()
+        return np.array([math.atan2(x, -z), math.atan2(-y, math.hypot(x, z))])
     x, y, z = direction[..., 0], direction[..., 1], direction[..., 2]
     return np.stack([np.arctan2(x, -z), np.arctan2(-y, np.hypot(x, z))], -1)
 

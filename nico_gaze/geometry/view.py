@@ -1,7 +1,9 @@
 """Virtual pinhole cameras, sampled from a raw image without undistorting all of it."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -11,6 +13,8 @@ from nico_gaze.geometry.lens import Lens
 
 GRID_ANGLE = 0.035  # radians between exactly projected points; between them the error is under 0.2 px
 OUTSIDE = -1e4
+
+Sampler = Callable[[Image], Image]
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class View:
 
     def source_pixels(self, lens: Lens) -> Pixels:
         """For each of the view's pixels, where it lies in the raw image."""
-        step = 1 << int(np.clip(np.log2(self.focal * GRID_ANGLE), 0, 4))
+        step = 1 << int(min(max(math.log2(self.focal * GRID_ANGLE), 0), 4))
         coarse = lens.project(self.rays(_grid(self.size, step))).astype(np.float32)
         fine = cv2.resize(coarse, None, fx=step, fy=step)
         if np.isnan(coarse).any():
@@ -46,11 +50,16 @@ class View:
 
     def sample_smoothly(self, image: Image, lens: Lens) -> Image:
         """Like `sample`, but averages the raw pixels where they are much finer than the view's."""
+        return self.sampler(lens)(image)
+
+    def sampler(self, lens: Lens) -> Sampler:
+        """`sample_smoothly` for several images, with its map worked out once."""
         factor = min(round(lens.focal[0] / self.focal), 4)
         if factor < 2:
-            return self.sample(image, lens)
+            return partial(sample_at, source_pixels=self.source_pixels(lens))
         larger = View(self.rotation, self.focal * factor, (self.size[0] * factor, self.size[1] * factor))
-        return cv2.resize(larger.sample(image, lens), self.size, interpolation=cv2.INTER_AREA)
+        pixels = larger.source_pixels(lens)
+        return lambda image: cv2.resize(sample_at(image, pixels), self.size, interpolation=cv2.INTER_AREA)
 
 
 def sample_at(image: Image, source_pixels: Pixels) -> Image:

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from rosbags.highlevel import AnyReader
-from rosbags.interfaces import Connection
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from nico_gaze.capture import Frame
-from nico_gaze.defaults import JOINT_TOPIC, OBJECTS_TOPIC, Camera
+from nico_gaze.defaults import DETECTION_TOPICS, JOINT_TOPIC, OBJECTS_TOPIC, Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.camera_info import info_topic, lens_from_info
 from nico_gaze.media.pixels import decode, raw_to_bgr
 from nico_gaze.media.recorded_transforms import RecordedTransforms
+from nico_gaze.media.unfinished_bags import UnfinishedBag, is_unfinished
 from nico_gaze.scene.reports import Report, report_of
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
@@ -32,6 +32,8 @@ OUR_TYPES = {
     OBJECTS: "std_msgs/Header header\nfloat64 lifetime\nTableObject[] objects",
 }
 
+Reader = AnyReader | UnfinishedBag
+
 
 def known_types() -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
@@ -40,7 +42,7 @@ def known_types() -> Typestore:
     return store
 
 
-def _image_topic(path: Path, reader: AnyReader, wanted: str | None) -> str:
+def image_topic(path: Path, reader: Reader, wanted: str | None) -> str:
     topics = sorted({link.topic for link in reader.connections if link.msgtype in (IMAGE, COMPRESSED)})
     name = (wanted or Camera.LEFT.topic).strip("/")
     matches = [topic for topic in topics if topic.strip("/") in (name, f"{name}/compressed")]
@@ -61,7 +63,16 @@ def _reading(path: Path) -> Iterator[None]:
         raise GazeError(f"{path}: not a readable bag: {error}") from error
 
 
-def _messages(path: Path, reader: AnyReader, links: Sequence[Connection]) -> Iterator[tuple[str, Any, float]]:
+def open_bag(path: Path) -> Reader:
+    with _reading(path):
+        if is_unfinished(path):
+            return UnfinishedBag(path, known_types())
+        reader = AnyReader([path], default_typestore=known_types())
+        reader.open()
+        return reader
+
+
+def read_messages(path: Path, reader: Reader, links: Sequence[Any]) -> Iterator[tuple[str, Any, float]]:
     """Each message with its topic and the time it was recorded."""
     missing = sum(link.msgcount for link in links)
     with _reading(path):
@@ -79,7 +90,7 @@ def _pixels(path: Path, message: Any, recorded: float) -> Image:
         raise GazeError(f"{path}, at {recorded:.3f} s: {error}") from error
 
 
-def _joint_links(path: Path, reader: AnyReader, wanted: str) -> list[Connection]:
+def _joint_links(path: Path, reader: Reader, wanted: str) -> list[Any]:
     """A robot often publishes its goals as JointState too, so only one topic may move the neck."""
     links = [link for link in reader.connections if link.msgtype == JOINTS]
     topics = sorted({link.topic for link in links})
@@ -89,11 +100,12 @@ def _joint_links(path: Path, reader: AnyReader, wanted: str) -> list[Connection]
     raise GazeError(f"{path}: no joints on {wanted}; choose with --joint-topic from: {', '.join(topics) or 'none'}")
 
 
-def _object_links(path: Path, reader: AnyReader) -> list[Connection]:
-    """`gaze/objects`, in whichever namespace the pipeline ran."""
-    links = [link for link in reader.connections if link.msgtype == OBJECTS and link.topic.endswith(OBJECTS_TOPIC)]
+def _object_links(path: Path, reader: Reader) -> list[Any]:
+    """`gaze/objects` and the detections, in whichever namespace the pipeline ran."""
+    kinds = {f"vision_msgs/msg/{kind}": topic for kind, topic in DETECTION_TOPICS.items()} | {OBJECTS: OBJECTS_TOPIC}
+    links = [link for link in reader.connections if link.msgtype in kinds and link.topic.endswith(kinds[link.msgtype])]
     topics = sorted({link.topic for link in links})
-    if len(topics) > 1:
+    if len(topics) > len({link.msgtype for link in links}):
         raise GazeError(f"{path}: holds the objects of several pipelines ({', '.join(topics)}); keep one of the topics")
     return links
 
@@ -112,16 +124,15 @@ def bag_frames(
     path: Path, topics: Mapping[Camera, str | None], joint_topic: str, rig: Rig, scene: Scene | None
 ) -> Generator[tuple[Camera, Frame, float], None, None]:
     """Each camera's frames with the time they were recorded. Poses go to `rig` and objects to `scene` on the way."""
-    with _reading(path):
-        reader = AnyReader([path], default_typestore=known_types())
-        reader.open()
+    reader = open_bag(path)
+    loss = reader.loss if isinstance(reader, UnfinishedBag) else ""
     with closing(reader), ThreadPoolExecutor(len(topics)) as decoder:
-        cameras = {_image_topic(path, reader, wanted): camera for camera, wanted in topics.items()}
+        cameras = {image_topic(path, reader, wanted): camera for camera, wanted in topics.items()}
         infos = {info_topic(topic): camera for topic, camera in cameras.items() if camera not in rig.lenses}
         links = [link for link in reader.connections if link.topic in cameras | infos]
         links += _joint_links(path, reader, joint_topic) if rig.neck else []
         objects = _object_links(path, reader) if scene else []
-        if objects or rig.pose_source == "tf":
+        if objects or rig.pose_source == "tf" or (scene and scene.attached):
             links += objects + [link for link in reader.connections if link.msgtype == TRANSFORMS]
         transforms = RecordedTransforms()
         rig.follow(transforms)
@@ -135,10 +146,10 @@ def bag_frames(
                 while scene and reports and reports[0][1] <= entry.recorded:  # live, a later one would not count yet
                     scene.report(*reports.pop(0))
                 image, lens = entry.image.result(), lenses.get(entry.camera)
-                frame = Frame(image, entry.stamp, path.name, entry.topic, lens, entry.frame_id, entry.recorded)
+                frame = Frame(image, entry.stamp, path.name, entry.topic, lens, entry.frame_id, entry.recorded, loss)
                 yield entry.camera, frame, entry.recorded
 
-        for topic, message, recorded in _messages(path, reader, links):
+        for topic, message, recorded in read_messages(path, reader, links):
             if topic in cameras:
                 image, stamp = decoder.submit(_pixels, path, message, recorded), _stamp(message, recorded)
                 held.append(_Undecoded(cameras[topic], topic, image, stamp, message.header.frame_id, recorded))
@@ -148,7 +159,7 @@ def bag_frames(
                 lenses[infos[topic]] = lens_from_info(message, topic)
             elif message.__msgtype__ == TRANSFORMS:
                 transforms.add(message, static=topic.endswith("static"))
-            elif message.__msgtype__ == OBJECTS:
+            elif message.__msgtype__ != JOINTS:
                 reports.append((report_of(message), recorded))
             elif rig.neck:
                 rig.neck.add(_stamp(message, recorded), dict(zip(message.name, message.position, strict=False)))

@@ -1,12 +1,21 @@
 """The pairing of two cameras' images."""
 
 import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Generic, TypeVar
 
+from natsort import natsorted
+
+from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
+from nico_gaze.errors import GazeError
 
 MAX_SKEW = 0.05  # seconds between the two images of a pair
 PATIENCE = 0.15  # seconds to wait for a partner before one eye carries on alone
+
+SAME_MOMENT = 0.02  # seconds between two recordings' frames that are taken together
 
 T = TypeVar("T")
 
@@ -41,3 +50,47 @@ class Pairer(Generic[T]):
             self._alone = stamp
             return {camera: item}
         return {}
+
+
+def pair_as_live(frames: Iterable[tuple[Camera, Frame, float]]) -> Iterator[dict[Camera, Frame]]:
+    """Pairs from (camera, frame, arrival time), as they would have been made live."""
+    pairer: Pairer[Frame] = Pairer()
+    return filter(None, (pairer.add(camera, frame, frame.stamp, arrival) for camera, frame, arrival in frames))
+
+
+def pair_by_time(left: Iterable[Frame], right: Iterable[Frame]) -> Iterator[dict[Camera, Frame]]:
+    """Each left frame, with the right one of its moment if there is one. After the left's end, the right goes on."""
+    rights = iter(right)
+    waiting = next(rights, None)
+    for frame in left:
+        while waiting and waiting.stamp < frame.stamp - SAME_MOMENT:
+            waiting = next(rights, None)
+        if waiting and waiting.stamp <= frame.stamp + SAME_MOMENT:
+            yield {Camera.LEFT: frame, Camera.RIGHT: waiting}
+            waiting = next(rights, None)
+        else:
+            yield {Camera.LEFT: frame}
+    while waiting:
+        yield {Camera.RIGHT: waiting}
+        waiting = next(rights, None)
+
+
+def _by_number(files: Sequence[Path]) -> dict[int | None, Path]:
+    numbers = (re.findall(r"\d+", file.stem) for file in files)
+    return {int(found[-1]) if found else None: file for found, file in zip(numbers, files, strict=True)}
+
+
+def align_by_name(left: Sequence[Path], right: Sequence[Path]) -> tuple[Sequence[Path | None], Sequence[Path | None]]:
+    """Two lists in which partners stand at one place: by their names, else their last numbers, else their order."""
+    by_name: list[dict] = [{file.stem: file for file in files} for files in (left, right)]
+    for lefts, rights in (by_name, map(_by_number, (left, right))):
+        are_distinct = (len(lefts), len(rights)) == (len(left), len(right))
+        if are_distinct and len(lefts.keys() & rights.keys()) > min(len(left), len(right)) / 2:
+            keys = natsorted(lefts | rights)
+            return [lefts.get(key) for key in keys], [rights.get(key) for key in keys]
+    if len(left) != len(right):
+        raise GazeError(
+            f"{right[0].parent}: has {len(right)} images and {left[0].parent} has {len(left)}, and their names do not "
+            "say which belong together; give partners the same name or number"
+        )
+    return left, right

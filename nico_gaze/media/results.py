@@ -7,8 +7,10 @@ from typing import Any, TextIO
 
 from scipy.spatial.transform import Rotation
 
+from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.geometry.arrays import Numbers
+from nico_gaze.media.csv_files import as_text
 from nico_gaze.scene.targets import Targets
 
 Record = dict[str, Any]
@@ -16,7 +18,7 @@ Record = dict[str, Any]
 FRAME_COLUMNS = ["frame", "stamp", "source", "frame_id"]
 PERSON_COLUMNS = ["id", "attended", "probability", "dwell", "sigma", "yaw", "pitch", "eyes_usable", "calibration_fits"]
 PERSON_COLUMNS += ["personalised"]
-LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state"]
+LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state", "calibration", "primary", "participant"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
 
 
@@ -46,7 +48,16 @@ def _person_record(person: PersonResult) -> Record:
         "eye_distance": person.eye_distance and round(person.eye_distance, 4),
         "calibration_fits": person.calibration_fits,
         "personalised": person.personalised,
+        "calibration": round(person.calibration, 3),
+        "primary": person.primary,
+        "participant": person.participant,
+        "target_point": _rounded(person.target_point),
     }
+
+
+def event_record(event: Event) -> Record:
+    record = {"kind": event.kind, "person": event.person, "target": event.target, "stamp": round(event.stamp, 6)}
+    return record | ({"leader": event.leader, "latency": round(event.latency, 6)} if event.leader else {})
 
 
 class Records:
@@ -69,19 +80,17 @@ class Records:
         }
         self._number += 1
         objects = self._objects
-        if result.targets is not self._targets:
-            objects = [{"id": o.id, "position": _rounded(o.position), "size": list(o.size)} for o in result.objects]
+        if result.scene is not self._targets:
+            objects = [
+                {"id": o.id, "position": _rounded(o.position), "size": [round(float(side), 4) for side in o.size]}
+                for o in result.objects
+            ]
         if self._repeat_objects or objects != self._objects:
             record["objects"] = objects
-        self._targets, self._objects = result.targets, objects
+        self._targets, self._objects = result.scene, objects
         if result.events:
-            record["events"] = [vars(event) | {"stamp": round(event.stamp, 6)} for event in result.events]
+            record["events"] = list(map(event_record, result.events))
         return record
-
-
-def as_text(value: object) -> object:
-    """Keeps a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
 def json_writer(file: TextIO) -> Callable[[Record], None]:

@@ -40,6 +40,10 @@ class SavedPerson(BaseModel):
     eye_distance: float | None
     calibration_fits: bool
     personalised: bool
+    calibration: float | None = None
+    primary: bool | None = None
+    participant: str | None = None
+    target_point: tuple[float, float] | None = None
 
 
 class SavedFrame(BaseModel):

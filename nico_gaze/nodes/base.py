@@ -1,5 +1,7 @@
-"""What every node has: its parameters, a health report, and parts that it can close."""
+"""What every node has: its parameters, its lifecycle, a health report, and parts that it can close."""
 
+import gc
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from difflib import get_close_matches
@@ -8,12 +10,15 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from nico_gaze.errors import GazeError
-from nico_gaze.nodes.outputs.health import Health
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS, Parameter
+from nico_gaze.nodes.outputs.health import ERROR, Health
+from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
 from nico_gaze.settings import Settings
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 def _describe(parameter: Parameter) -> ParameterDescriptor:
@@ -30,13 +35,24 @@ def _describe(parameter: Parameter) -> ParameterDescriptor:
     return descriptor
 
 
-class GazeNode(Node):
-    def __init__(self, name: str, parameters: Mapping[str, Parameter], **options: Any) -> None:
+class GazeNode(LifecycleNode):
+    """Configuring builds its parts and cleaning up closes them. They work only while it is active."""
+
+    def __init__(
+        self, name: str, parameters: Mapping[str, Parameter], assemble: Callable[["GazeNode"], object], **options: Any
+    ) -> None:
         super().__init__(name, **options)
+        self._assemble = assemble
+        self._frame_lock = threading.RLock()
+        self._watchers: dict[str, Callable[[Any], None]] = {}
+        self._on_rest: list[Callable[[], None]] = []
+        self._on_wake: list[Callable[[], None]] = []
+        self.is_active = False
+        self.failure: Exception | None = None  # of the last attempt to configure it
         self._table = parameters
         self._check_spelling()
         self.values: dict[str, Any] = {}  # of its parameters, kept up to date
-        self.settings = Settings(tags=False)  # `gaze_tags` searches, so that no frame waits for it
+        self.settings = Settings(live=True)
         self.add_on_set_parameters_callback(self._on_change)
         for parameter_name, parameter in parameters.items():
             self.declare_parameter(parameter_name, parameter.default, _describe(parameter))
@@ -52,13 +68,81 @@ class GazeNode(Node):
     def now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9
 
+    def start(self) -> None:
+        self.trigger_configure()
+        if self.failure:
+            raise self.failure
+        self.trigger_activate()
+
+    def in_frame(self, callback: Callable[..., object]) -> Callable[..., None]:
+        """`callback` as a part of a frame's work: never beside other such work, nor after its part has closed."""
+        parts = self.parts
+
+        def guarded(*arguments: Any) -> None:
+            with self._frame_lock:
+                if parts is self.parts:
+                    callback(*arguments)
+
+        return guarded
+
+    def watch(self, parameter: str, callback: Callable[[Any], None]) -> None:
+        """`callback` gets each new value, and may refuse it by raising `GazeError`."""
+        self._watchers[parameter] = self.in_frame(callback)
+
+    def on_wake(self, callback: Callable[[], None]) -> None:
+        self._on_wake.append(callback)
+
+    def on_rest(self, callback: Callable[[], None]) -> None:
+        self._on_rest.append(callback)
+
+    def on_configure(self, _: Any) -> TransitionCallbackReturn:
+        self.failure = None
+        self.health.clear()
+        try:
+            with self._frame_lock:
+                self._assemble(self)
+        except Exception as error:  # rclpy would swallow it
+            self.failure = error
+            self.on_cleanup(None)
+            if self.executor:  # at the start, the failure ends the process instead
+                self.health.report("configure", str(error), ERROR)
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, _: Any) -> TransitionCallbackReturn:
+        with self._frame_lock:
+            self.is_active = True
+            for callback in self._on_wake:
+                callback()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
+        with self._frame_lock:
+            self.is_active = False
+            for callback in self._on_rest:
+                callback()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
+        with self._frame_lock:
+            parts, self.parts = self.parts, ExitStack()
+            self._watchers, self._on_rest, self._on_wake = {}, [], []
+            parts.close()
+        self.health.clear()
+        gc.collect()  # the parts refer to each other, and hold the models
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, _: Any) -> TransitionCallbackReturn:
+        self.finished = True
+        return TransitionCallbackReturn.SUCCESS
+
     def close(self) -> None:
         self.parts.close()
         self.destroy_node()
 
     def _check_spelling(self) -> None:
         """A file for all nodes may hold others' parameters too, so only a near miss is taken for a slip."""
-        for given in self._parameter_overrides.keys() - {*PIPELINE, *TAGS, *CAMERA, *self._table}:
+        for given in self._parameter_overrides.keys() - {*PIPELINE, *CAMERA, *self._table}:
             if meant := get_close_matches(given, self._table, 1, 0.85):
                 raise GazeError(f"parameter {given}: unknown; did you mean {meant[0]}?")
 
@@ -71,6 +155,10 @@ class GazeNode(Node):
             if choices and value not in choices:
                 return SetParametersResult(reason=f"{name}: `{value}` is not one of {', '.join(choices)}")
         for name, value in ours:
+            try:
+                self._watchers.get(name, lambda _: None)(value)
+            except GazeError as error:
+                return SetParametersResult(reason=str(error))
             self.values[name] = value
             if self._table[name].setting:
                 setattr(self.settings, self._table[name].setting, value)
@@ -96,15 +184,16 @@ class Part:
     def subscribe(
         self, kind: type, topic: str, callback: Callable[[Any], object], qos: Any, with_frames: bool = False
     ) -> None:
-        group = self.node.frame_group if with_frames else None
+        group, callback = (self.node.frame_group, self.node.in_frame(callback)) if with_frames else (None, callback)
         subscription = self.node.create_subscription(kind, topic, callback, qos, callback_group=group)
         self.opened.callback(self.node.destroy_subscription, subscription)
 
     def serve(self, kind: type, name: str, callback: Callable[[Any, Any], Any]) -> None:
         self.opened.callback(self.node.destroy_service, self.node.create_service(kind, name, callback))
 
-    def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> None:
+    def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> Any:
         """A timer in real time, which also runs while a bag's clock stands still."""
-        group = self.node.frame_group if with_frames else None
+        group, callback = (self.node.frame_group, self.node.in_frame(callback)) if with_frames else (None, callback)
         timer = self.node.create_timer(seconds, callback, group, clock=self.node.steady_clock)
         self.opened.callback(self.node.destroy_timer, timer)
+        return timer

@@ -82,7 +82,7 @@ class CameraDriver(Part):
 
     def _report(self) -> None:
         for number, eye in enumerate(self._eyes):
-            self.node.health.report(f"source {number}", eye.problem, ERROR)
+            self.node.health.report(f"source {number}", eye.problem if self.node.is_active else None, ERROR)
         self.node.health.totals["images sent"] = sum(eye.sent for eye in self._eyes)
         for job in self._jobs:
             if job.done():
@@ -100,6 +100,12 @@ class CameraDriver(Part):
                 if not self.node.values["loop"]:
                     return
 
+    def _await_activity(self) -> bool:
+        """False once it is time to stop."""
+        while not self.node.is_active and not self._stop.wait(0.05):
+            pass
+        return not self._stop.is_set()
+
     def _film(self, eye: _Eye) -> None:
         values = self.node.values
         size = eye.lens.size if eye.lens else None
@@ -109,8 +115,10 @@ class CameraDriver(Part):
         frames = device_frames(eye.source, size, values["rate"], None if framing == Framing() else framing)
         with closing(frames):
             for frame in frames:
-                if self._stop.is_set():
+                if not self._await_activity():
                     return
+                if time.time() - frame.stamp > RETRY:  # from before a rest
+                    continue
                 decoding = round(1e9 * (time.time() - frame.stamp))
                 grabbed = max(self.node.get_clock().now().nanoseconds - decoding, 0)
                 eye.send(frame.image, Time(nanoseconds=grabbed).to_msg())
@@ -129,6 +137,8 @@ class CameraDriver(Part):
             start, moment = time.monotonic() + 1 / rate, -math.inf
             for frame, eye in heapq.merge(*streams, key=lambda entry: entry[0].stamp):
                 if frame.stamp - moment > SAME_MOMENT:
+                    if not self.node.is_active and self._await_activity():
+                        start = time.monotonic() - frame.stamp
                     if self._stop.wait(start + frame.stamp - time.monotonic()):
                         return
                     moment, stamp = frame.stamp, self.node.get_clock().now().to_msg()

@@ -11,11 +11,11 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.media.overlays import overlay_writer
-from nico_gaze.media.sources import FOLDER_RATE, file_frames, pair_in_order
-from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.media.pairing import pair_by_time
+from nico_gaze.media.sources import FOLDER_RATE, file_frames
+from nico_gaze.nodes.base import LATCHED, GazeNode, Part
 from nico_gaze.nodes.image_messages import image_message, to_bgr
 from nico_gaze.nodes.outputs.announcer import ATTENDED_OBJECT
-from nico_gaze.nodes.outputs.objects import LATCHED
 from nico_gaze.nodes.outputs.overlay import OVERLAY
 from nico_gaze.nodes.stamps import seconds
 
@@ -27,7 +27,7 @@ class DemoPlayer(Part):
         super().__init__(node)
         folder = get_package_share_path("nico_gaze") / "demo"
         self._truth = [true_target(line) or "" for line in read_truth(folder)]
-        self._frames = pair_in_order(file_frames(folder / "left.mp4"), file_frames(folder / "right.mp4"))
+        self._frames = pair_by_time(file_frames(folder / "left.mp4"), file_frames(folder / "right.mp4"))
         self._publishers = {camera: self.publisher(Image, node.values[f"{camera}_topic"], 1) for camera in Camera}
         self._answers: list[str] = []
         self._answer: str | None = None
@@ -49,6 +49,8 @@ class DemoPlayer(Part):
             )
 
     def _step(self) -> None:
+        if not self.node.is_active:
+            return
         if not self._answers:
             if self._answer is None or not all(out.get_subscription_count() for out in self._publishers.values()):
                 if time.monotonic() > self._deadline:

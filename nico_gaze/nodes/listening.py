@@ -33,7 +33,10 @@ def _listener() -> Iterator[tuple[GazeNode, Lane]]:
     """A node, and its lane for frames, which the caller spins. Everything else is served meanwhile."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    node = GazeNode(f"nico_gaze_{os.getpid()}", {}, context=context)
+    node = GazeNode(
+        f"nico_gaze_{os.getpid()}", {}, lambda _: None, context=context, enable_communication_interface=False
+    )
+    node.start()
     frames = Lane(node, for_frames=True)
     try:
         with ThreadPoolExecutor(1) as thread:

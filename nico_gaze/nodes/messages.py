@@ -12,6 +12,7 @@ from geometry_msgs import msg as geometry
 from std_msgs.msg import Header
 
 from nico_gaze import msg
+from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import RotationMatrix, Vector
@@ -25,6 +26,7 @@ from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.faces.face import CameraFaces, Face
 from nico_gaze.perception.faces.landmarks import PORTRAIT_SIDE
 from nico_gaze.perception.head.pose import CameraHeads
+from nico_gaze.scene.targets import Kind, Target
 
 
 def point(values: Any, kind: type = geometry.Point) -> Any:
@@ -63,6 +65,7 @@ def camera_faces(seen: CameraFaces) -> msg.CameraFaces:
             strip_focal=float(face.strip_view.focal),
             eye_pixels=float(face.eye_pixels),
             eye_places=face.eye_places.ravel(),
+            blockiness=face.blockiness,
             portrait=array.array("B", b"" if face.portrait is None else face.portrait.tobytes()),
         )
         for face in seen.faces
@@ -82,6 +85,7 @@ def _from_face(face: msg.Face) -> Face:
         strip_scale=face.strip_scale,
         eye_pixels=face.eye_pixels,
         eye_places=np.reshape(face.eye_places, (2, 2)),
+        blockiness=face.blockiness,
         portrait=np.frombuffer(face.portrait, np.uint8).reshape(PORTRAIT_SIDE, -1, 3) if face.portrait else None,
     )
 
@@ -120,6 +124,9 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
         eye_distance=float(gaze.eye_distance or 0),
         calibration_fits=gaze.calibration_fits,
         personalised=gaze.personalised,
+        calibration=float(gaze.calibration),
+        primary=gaze.primary,
+        participant=gaze.participant,
     )
 
 
@@ -151,6 +158,9 @@ def from_estimates(message: msg.GazeEstimateArray) -> Gazes:
             eye_distance=gaze.eye_distance or None,
             calibration_fits=gaze.calibration_fits,
             personalised=gaze.personalised,
+            calibration=gaze.calibration,
+            primary=gaze.primary,
+            participant=gaze.participant,
         )
         for gaze in message.estimates
     ]
@@ -170,7 +180,11 @@ def _attention(person: PersonResult) -> msg.Attention:
         probabilities=array.array("d", person.probabilities.values()),
         dwell_time=float(person.dwell),
         eye_contact=person.eye_contact,
+        primary=person.primary,
+        participant=person.participant,
     )
+    if person.target_point is not None:
+        message.on_flat_target, message.target_point = True, person.target_point
     if person.table_point is not None and person.table_covariance is not None:
         message.on_table = True
         message.table_point = point(person.table_point)
@@ -182,5 +196,42 @@ def attention(people: Sequence[PersonResult], header: Header) -> msg.AttentionAr
     return msg.AttentionArray(header=header, people=[_attention(person) for person in people])
 
 
-def table_object(id: str, position: Any, size: Any) -> msg.TableObject:
-    return msg.TableObject(id=id, position=point(position), size=point(size, geometry.Vector3))
+def event(happened: Event, frame_id: str) -> msg.GazeEvent:
+    return msg.GazeEvent(
+        header=stamps.header(max(happened.stamp, 0), frame_id),
+        kind=happened.kind.value,
+        person=happened.person,
+        target=happened.target,
+        leader=happened.leader,
+        latency=float(happened.latency),
+    )
+
+
+def targets(things: Sequence[Target], header: Header) -> msg.TargetArray:
+    entries = [
+        msg.Target(
+            id=thing.id,
+            group=thing.group,
+            pose=pose(thing.pose),
+            size=point(thing.size, geometry.Vector3),
+            doubt=float(thing.doubt),
+            by_sight=thing.by_sight,
+        )
+        for thing in things
+    ]
+    return msg.TargetArray(header=header, targets=entries)
+
+
+def from_targets(message: msg.TargetArray) -> list[Target]:
+    return [
+        Target(
+            thing.id,
+            Kind.OBJECT,
+            from_pose(thing.pose.position, thing.pose.orientation),
+            (thing.size.x, thing.size.y, thing.size.z),
+            thing.doubt,
+            thing.group,
+            thing.by_sight,
+        )
+        for thing in message.targets
+    ]

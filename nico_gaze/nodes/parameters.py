@@ -47,19 +47,25 @@ MODELS = {
     **_settings("preset", "face_model", "head_model", "gaze_model", "face_weights", "head_weights", "device"),
 }
 POSES = {
-    "workspace_file": Parameter("", "The table, its objects and the cameras' poses; empty: no table results"),
+    "workspace_file": Parameter(
+        "", "The table, its objects and the cameras' poses; empty: no table results", live=True
+    ),
     "joint_topic": Parameter(JOINT_TOPIC, "The neck's JointState topic"),
     "neck_degrees": Parameter("", "YAW,PITCH of a neck that stands still; empty: read joint_topic"),
     **_settings("pose_source", "max_pose_age"),
 }
 BROADCAST = {"publish_tf": Parameter(True, "Broadcast face_, gaze_ and focus_ frames, and the cameras'", live=True)}
-PEOPLE = {"person_file": Parameter("", "A profile for the first primary person, until they leave")}
+PEOPLE = {
+    "person_file": Parameter("", "A profile for the first primary person"),
+    **_settings("self_calibration", "participant", "eye_distance"),
+}
 ATTENTION = {
     "timeout": Parameter(0.7, "Seconds without a frame before the target is cleared", (0.05, 60.0), live=True),
     **_settings("min_probability", "switch_time", "blink_time", "object_lifetime"),
 }
-TAGS = _settings("tag_rate")
-PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION
+LOOKOUT = {"find_tags": _settings("tags")["tags"], **_settings("tag_rate", "object_model")}
+LIFECYCLE = {"autostart": Parameter(True, "Configure and activate itself; false leaves that to `ros2 lifecycle`")}
+PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | LOOKOUT | LIFECYCLE
 
 CAMERA = {
     "source": Parameter("/dev/video0", "A V4L2 device, a video, a folder of images or one image"),
@@ -83,4 +89,9 @@ DEMO = {
     "overlay_file": Parameter("demo.mp4", "Where to write the overlay video; empty: nowhere"),
     "left_topic": IMAGES["left_topic"],
     "right_topic": IMAGES["right_topic"],
+}
+
+EXAMPLE = {
+    "rounds": Parameter(0, "Objects to name before it ends; 0: it goes on", (0, 10000)),
+    "patience": Parameter(5.0, "Seconds for the person to follow", (0.1, 600.0)),
 }

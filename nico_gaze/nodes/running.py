@@ -4,18 +4,19 @@ import signal
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import cv2
 import rclpy
-from rclpy.exceptions import ParameterException
+from rclpy.exceptions import InvalidHandle, ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.parameters import Parameter
+from nico_gaze.nodes.parameters import LIFECYCLE, Parameter
 
 
 class Lane(SingleThreadedExecutor):
@@ -41,7 +42,8 @@ class Lane(SingleThreadedExecutor):
     def run(self) -> None:
         try:
             while not self._node.finished:
-                self.spin_once(timeout_sec=0.2)
+                with suppress(InvalidHandle):  # the other lane has just closed a part
+                    self.spin_once(timeout_sec=0.2)
         finally:
             self._node.finished = True
             self.shutdown()
@@ -64,7 +66,7 @@ def _start_ros() -> None:
         raise GazeError(f"the ROS arguments or the parameter file cannot be read: {cause}") from error
 
 
-def _run(node: GazeNode, assemble: Callable[[GazeNode], object]) -> None:
+def _run(node: GazeNode) -> None:
     # Our own handlers let a node still publish on its way out, and ignore a second Ctrl-C.
     def finish(*_: object) -> None:
         node.finished = True
@@ -72,7 +74,8 @@ def _run(node: GazeNode, assemble: Callable[[GazeNode], object]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, finish)
     try:
-        assemble(node)
+        if node.values["autostart"]:
+            node.start()
         _spin(node)
     finally:
         node.close()
@@ -83,7 +86,7 @@ def run_node(name: str, parameters: Mapping[str, Parameter], assemble: Callable[
     cv2.setNumThreads(1)  # the views are too small to share out, and idle workers spin
     try:
         _start_ros()
-        _run(GazeNode(name, parameters), assemble)
+        _run(GazeNode(name, {**parameters, **LIFECYCLE}, assemble))
     except (GazeError, ParameterException) as error:
         get_logger(name).fatal(str(error))
         sys.exit(1)

@@ -9,6 +9,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Vector
 from nico_gaze.people.ray import smoothing_step
 from nico_gaze.people.stereo import Measurement
+from nico_gaze.perception.faces.shape import EYE_DISTANCE
 from nico_gaze.perception.gaze.sighting import Sighting
 
 JUDGED_SIGMA, MEASURED_SIGMA = 0.055, 0.02  # of a distance, from one camera and from two
@@ -23,10 +24,11 @@ class FaceSize:
         self._judged, self._judgements = 1.0, 0
         self._measured: dict[Camera, float] = {}
         self._measured_at = -math.inf
+        self.eye_distance: float | None = None  # where it was given; it stands in until stereo has measured
 
     @property
     def sigma(self) -> float:
-        return MEASURED_SIGMA if self._measured else JUDGED_SIGMA
+        return MEASURED_SIGMA if self._measured or self.eye_distance else JUDGED_SIGMA
 
     def judge(self, sighting: Sighting) -> None:
         """From the irises, which vary little between people. It stands in until stereo has measured."""
@@ -43,8 +45,9 @@ class FaceSize:
 
     def place(self, sightings: Sequence[Sighting]) -> Vector:
         """The point between the eyes."""
+        otherwise = self.eye_distance / EYE_DISTANCE if self.eye_distance else self._judged
         places = [
-            seen.viewpoint + (seen.head.position - seen.viewpoint) * self._measured.get(seen.camera, self._judged)
+            seen.viewpoint + (seen.head.position - seen.viewpoint) * self._measured.get(seen.camera, otherwise)
             for seen in sightings
         ]
         return np.add.reduce(places) / len(places)

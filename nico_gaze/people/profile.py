@@ -1,4 +1,4 @@
-"""One person's correction to the gaze. It holds four numbers, and no image."""
+"""One person's correction to the gaze. It holds a few numbers, and nothing that shows their face."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from nico_gaze.geometry.arrays import Angles, RotationMatrix, Vector
-from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
+from nico_gaze.geometry.arrays import Angles
 from nico_gaze.yaml_files import Section, Version, read_yaml
 
 GAINS = (0.6, 1.8)
@@ -20,14 +19,12 @@ class Profile(Section):
     version: Version = 1
     offset: tuple[Offset, Offset]  # yaw and pitch, from the line to the camera
     gain: tuple[Gain, Gain] = (1.0, 1.0)
+    calibration: Annotated[float, Field(ge=0, le=0.9)] = 0.4  # how much of the doubt about their bias it takes away
+    eye_distance: Annotated[float, Field(ge=0.04, le=0.085)] | None = None
     gaze_model: str  # the fingerprint of the weights whose errors it corrects
 
     def corrected(self, angles: Angles) -> Angles:
         return np.multiply(angles, self.gain) + self.offset
-
-    def turned(self, direction: Vector, sight: RotationMatrix) -> Vector:
-        """`sight` is the `sight_frame` of the person."""
-        return sight @ direction_from_angles(self.corrected(angles_from_direction(direction @ sight)))
 
 
 def read_profile(path: Path | str | None) -> Profile | None:

@@ -12,6 +12,7 @@ from nico_gaze.perception.gaze.sighting import Sighting
 
 DIRECTION_SMOOTHING, ORIGIN_SMOOTHING = 0.12, 0.06  # time constants in seconds
 JITTER, SACCADE = 0.05, 0.15  # radians: a smaller step is smoothed in full, a larger not at all
+BLINK_ONSET = 0.045  # seconds for which lids are half shut as they fall
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,31 @@ def join(sightings: Sequence[Sighting], origin: Vector) -> Ray:
     return Ray(origin, direction, precision**-0.5, bool(with_eyes))
 
 
+def _may_be_blink(last: Ray, ray: Ray, up: Vector) -> bool:
+    """Falling lids pass for a look straight down. The next frame tells the two apart."""
+    step = ray.direction - last.direction
+    fall = unit(last.direction * (up @ last.direction) - up) @ step
+    return bool(ray.eyes_usable and last.eyes_usable and fall > max(2 * JITTER, 0.88 * math.hypot(*step)))
+
+
 class RayFilter:
     """Smooths a fixation's jitter, and lets a saccade through."""
 
     def __init__(self) -> None:
         self.last: Ray | None = None
         self._stamp = -math.inf
+        self._has_waited = False
 
-    def steady(self, ray: Ray, stamp: float) -> Ray:
+    def steady(self, ray: Ray, up: Vector, stamp: float) -> Ray:
+        """`up` is toward the top of the head."""
         last, elapsed = self.last, stamp - self._stamp
         if last is not None and elapsed > 0:
             origin = last.origin + smoothing_step(elapsed, ORIGIN_SMOOTHING) * (ray.origin - last.origin)
             direction = ray.direction
-            if ray.eyes_usable and last.eyes_usable:
+            self._has_waited = not self._has_waited and elapsed < BLINK_ONSET and _may_be_blink(last, ray, up)
+            if self._has_waited:
+                direction = last.direction
+            elif ray.eyes_usable and last.eyes_usable:
                 saccade = (math.dist(direction, last.direction) - JITTER) / (SACCADE - JITTER)
                 step = min(max(smoothing_step(elapsed, DIRECTION_SMOOTHING), saccade), 1)
                 direction = unit(last.direction + step * (direction - last.direction))

@@ -1,5 +1,7 @@
 """The people stage: from the heads in each camera to people in the table's frame."""
 
+import math
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +10,10 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import IDENTITY, Pose
-from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.gaze import PersonGaze, without_eyes
+from nico_gaze.people.learning import Learner
+from nico_gaze.people.participant import Participant
+from nico_gaze.people.person import Person
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.people.turn_guard import TurnGuard
@@ -16,6 +21,9 @@ from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.perception.gaze.sighting import SMALL_FACE, sight_faces
 from nico_gaze.perception.head.pose import CameraHeads
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.targets import NO_TARGETS, Targets
+from nico_gaze.settings import Settings, check_eye_distance
 
 
 @dataclass(frozen=True)
@@ -33,54 +41,154 @@ class Gazes:
     def viewpoint(self) -> Pose:
         return next(iter(self.cameras.values()))
 
+    @property
+    def primary(self) -> PersonGaze | None:
+        """None while nobody is in the seat, or the participant is away."""
+        return self.people[0] if self.people and self.people[0].primary else None
+
+
+def _is_upright(gaze: PersonGaze) -> bool:
+    """Nobody at a table hangs upside down or lies on their side."""
+    _, sideways, up = gaze.head_rotation[2].tolist()
+    return up > -0.1 and abs(sideways) < 0.87
+
 
 class PeopleStage:
-    def __init__(self, model: GazeModel, workspace_frame: str, profile: Profile | None = None) -> None:
+    """Its methods may be called from another thread than the frames'. Without an `id`, they mean the primary person."""
+
+    def __init__(self, model: GazeModel, rig: Rig, settings: Settings, profile: Profile | None = None) -> None:
         """`profile` is for the first primary person."""
         if model.on_screen:
             raise GazeError(f"{model.name}: gives points on a screen; the pipeline needs a model of angles")
-        self.model, self._workspace_frame = model, workspace_frame
+        self.model, self._rig, self._settings = model, rig, settings
         self._unfit_profile = profile is not None and profile.gaze_model != model.fingerprint
-        self._tracker = PeopleTracker(None if self._unfit_profile else profile)
-        self._turn_guard = TurnGuard()
+        self._profile = None if self._unfit_profile else profile
+        self._tracker = PeopleTracker(keeps_history=settings.second_pass)
+        self._lock = threading.RLock()
         self._frame_id = ""
+        self.learners: dict[int, Learner] = {}  # of everyone so far, for a second pass
+        self.reset()
 
     def reset(self) -> None:
-        self._tracker.reset()
-        self._turn_guard = TurnGuard()
+        with self._lock:
+            self._tracker.reset()
+            self._participant = Participant(self._profile, self._settings)
+            self._turn_guard = TurnGuard()
+            self._stamp = -math.inf
 
-    def give_profile(self, id: int, profile: Profile | None) -> None:
+    def give_profile(self, profile: Profile | None, id: int = 0) -> None:
+        """It replaces what was learned about them. Other people's stay as they are."""
         if profile and profile.gaze_model != self.model.fingerprint:
             raise GazeError(str(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name)))
-        self._unfit_profile = False
-        self._tracker.give_profile(id, profile)
+        with self._lock:
+            self._unfit_profile = False
+            self.person(id).take_profile(profile)
 
-    def estimate(self, views: Sequence[CameraHeads], poses: CameraPoses) -> Gazes:
+    def profile(self, id: int = 0) -> Profile:
+        """All that has been learned about them, to store and give back."""
+        with self._lock:
+            person = self.person(id)
+            eye_distance = person.last.eye_distance if person.last.calibration_fits else None
+            return person.learner.correction.profile(self.model.fingerprint, eye_distance or person.size.eye_distance)
+
+    def prompt(self, target: str, id: int = 0) -> None:
+        """They were asked to look at `target`, and do so now."""
+        with self._lock:
+            self.person(id).learner.prompt(target, self._stamp)
+
+    def hint(self, target: str) -> None:
+        """The robot has just named `target`, so anybody is likely to look at it."""
+        with self._lock:
+            for person in self._tracker.known:
+                person.learner.hint(target, self._stamp)
+
+    def lock(self, code: str, id: int = 0, eye_distance: float = 0.0) -> int:
+        """Make them the participant, whose results carry `code`, and give their id. An empty code ends that."""
+        check_eye_distance(eye_distance)
+        with self._lock:
+            person = self.person(id)
+            self._participant.lock(person, code)
+            if eye_distance:
+                person.take_eye_distance(eye_distance)
+            return person.id
+
+    def person(self, id: int = 0) -> Person:
+        found = next((one for one in self._tracker.known if one.id == id), None) if id else self._participant.person
+        if found is None:
+            raise GazeError(f"nobody has the id {id}" if id else "nobody is in view")
+        return found
+
+    def estimate(self, views: Sequence[CameraHeads], poses: CameraPoses, objects: Targets = NO_TARGETS) -> Gazes:
         """Without a pose and a lens to believe, the results are in the first view's own frame."""
         first = views[0].seen
+        if first.stamp < self._stamp:
+            self._profile = None  # time has jumped back, and it may be anybody now
+            self.reset()
         placed = [view for view in views if view.seen.camera in poses.known and view.seen.lens_trust != Trust.ASSUMED]
         has_turned = self._turn_guard.has_turned(views[0], poses.age)
         located = bool(placed) and placed[0] is views[0] and not has_turned
         if located:
-            views, cameras, frame_id = placed, poses.known, self._workspace_frame
+            views, cameras, frame_id = placed, poses.known, self._rig.frame_id
         else:
             views, cameras, frame_id = views[:1], {first.camera: IDENTITY}, first.frame_id
-        if frame_id != self._frame_id:
-            self._tracker.forget_places()
-            self._frame_id = frame_id
+        sightings = sight_faces(self.model, views, cameras)
+        is_contradicted = any(view.seen.lens_trust is Trust.CONTRADICTED for view in views)
 
-        people = self._tracker.update(sight_faces(self.model, views, cameras), cameras, first.stamp)
-        if any(view.seen.lens_trust is Trust.CONTRADICTED for view in views):
-            people = [replace(person, calibration_fits=False) for person in people]
-        return Gazes(first.stamp, frame_id, located, cameras, people, (*poses.problems, *self._problems(people)))
-
-    def _problems(self, people: Sequence[PersonGaze]) -> Iterator[Problem]:
-        if misfit := next((person for person in people if not person.calibration_fits), None):
-            apart = f" (the eyes come out {1000 * misfit.eye_distance:.0f} mm apart)" if misfit.eye_distance else ""
-            yield Problem(Cause.WRONG_ZOOM, detail=apart)
+        with self._lock:
+            if frame_id != self._frame_id:
+                self._tracker.forget_places()
+            self._frame_id, self._stamp = frame_id, first.stamp
+            present = self._tracker.update(sightings, cameras, first.stamp)
+            problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
+            people = self._in_order(present, located)
+            if located:
+                self._learn(present, cameras, objects)
         if people and people[0].eye_pixels < SMALL_FACE:
-            yield Problem(Cause.SMALL_FACE)
-        if self._tracker.profile_lapsed:
-            yield Problem(Cause.PROFILE_LAPSED)
+            problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
-            yield Problem(Cause.OTHER_WEIGHTS, detail=self.model.name)
+            problems.append(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name))
+        return Gazes(first.stamp, frame_id, located, cameras, people, problems)
+
+    def _vet(self, present: Sequence[Person], located: bool, is_contradicted: bool) -> Iterator[Problem]:
+        """Takes the table result from whoever contradicts the calibration, and says why."""
+        somebody_fits = any(person.last.calibration_fits for person in present)
+        for person in present:
+            gaze = person.last
+            if not person.agreement.holds:
+                yield Problem(Cause.EYES_DISAGREE)
+            if is_contradicted:
+                yield Problem(Cause.WRONG_ZOOM)
+            elif not somebody_fits and gaze.eye_distance and not self._tracker.stereo_fits(self._stamp):
+                yield Problem(Cause.WRONG_ZOOM, detail=f" (the eyes come out {1000 * gaze.eye_distance:.0f} mm apart)")
+            is_overturned = located and not _is_upright(gaze)
+            if is_overturned:
+                yield Problem(Cause.NOT_UPRIGHT)
+            if is_contradicted or is_overturned:
+                person.last = replace(gaze, calibration_fits=False)
+
+    def _in_order(self, present: Sequence[Person], located: bool) -> list[PersonGaze]:
+        """A face that has never moved, beside one that has, is a picture and is left out."""
+        seat = self._rig.workspace.seat if self._rig.workspace and located else None
+        primary = self._participant.choose(present, seat, self._stamp)
+        others = sorted((person for person in present if person is not primary), key=lambda person: person.distance)
+        people = []
+        for person in [primary, *others] if primary else others:
+            gaze = person.last
+            if person not in present:
+                gaze = without_eyes(gaze)
+            elif not person.is_credible and person.life.is_doubted and person is not primary:
+                continue
+            if person is not primary or person.code:
+                gaze = replace(gaze, primary=person is primary, participant=person.code)
+            people.append(person.learner.correction.apply(gaze, person.camera))
+        return people
+
+    def _learn(self, present: Sequence[Person], cameras: Mapping[Camera, Pose], objects: Targets) -> None:
+        fixed = self._rig.targets(objects, cameras)
+        for person in present:
+            if self._settings.second_pass:
+                self.learners[person.id] = person.learner
+            if person.last.eyes_usable and person.last.calibration_fits:
+                faces = {other.id: other.last.origin for other in present if other is not person and other.is_credible}
+                learns = self._settings.self_calibration
+                person.learner.notice(person.last, person.camera, fixed.with_faces(faces), self._stamp, learns)

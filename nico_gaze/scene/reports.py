@@ -1,9 +1,10 @@
-"""What a source of objects says: a lab's own program on `gaze/objects`, or the tags."""
+"""What a source of objects says: a lab's own program on `gaze/objects`, or its detector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Vector
 
 Triple = tuple[float, float, float]
@@ -15,6 +16,9 @@ class Change:
     position: Triple | Vector = (0.0, 0.0, 0.0)  # of its centre
     size: Triple = (0.0, 0.0, 0.0)  # all zero is the default size
     remove: bool = False
+    orientation: tuple[float, float, float, float] | None = None  # in the report's frame; None is the workspace's
+    box: tuple[float, float, float, float] | None = None  # instead of a place: left, top, right and bottom pixel
+    is_kind: bool = False  # whether `id` names a kind of thing, of which there may be several
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,29 @@ class Report:
 
 
 def report_of(message: Any) -> Report:
-    """From a `TableObjectArray`, live or in a bag."""
+    """From a `TableObjectArray`, a `Detection2DArray` or a `Detection3DArray`, live or in a bag."""
+    stamp, frame_id = message.header.stamp.sec + message.header.stamp.nanosec / 1e9, message.header.frame_id
+    if hasattr(message, "detections"):
+        changes = list(map(_detected, message.detections))
+        has_boxes = any(change.box for change in changes)
+        return Report(changes, stamp, frame_id or (Camera.LEFT.frame_id if has_boxes else ""))
     changes = [
         Change(thing.id, _triple(thing.position), _triple(thing.size), thing.remove) for thing in message.objects
     ]
-    stamp = message.header.stamp
-    return Report(changes, stamp.sec + stamp.nanosec / 1e9, message.header.frame_id, message.lifetime)
+    return Report(changes, stamp, frame_id, message.lifetime)
+
+
+def _detected(detection: Any) -> Change:
+    """A tracker's bare number says less than the class does."""
+    likeliest = max((result.hypothesis for result in detection.results), key=lambda guess: guess.score, default=None)
+    is_kind = likeliest is not None and (not detection.id or detection.id.isdigit())
+    id, box = likeliest.class_id if likeliest and is_kind else detection.id, detection.bbox
+    if hasattr(box, "size_x"):
+        x, y, across, down = box.center.position.x, box.center.position.y, box.size_x / 2, box.size_y / 2
+        return Change(id, box=(x - across, y - down, x + across, y + down), is_kind=is_kind)
+    turn = box.center.orientation
+    orientation = (turn.x, turn.y, turn.z, turn.w) if any((turn.x, turn.y, turn.z, turn.w)) else None
+    return Change(id, _triple(box.center.position), _triple(box.size), orientation=orientation, is_kind=is_kind)
 
 
 def _triple(vector: Any) -> Triple:

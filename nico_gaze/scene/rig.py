@@ -1,6 +1,8 @@
 """The cameras: their lenses, and where they were at an image's stamp."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from nico_gaze.capture import CameraPoses, Capture, Frame, Shot
@@ -11,8 +13,12 @@ from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.lenses import lens_of
 from nico_gaze.scene.neck import NeckHistory
+from nico_gaze.scene.targets import Target, Targets
 from nico_gaze.scene.workspace import Workspace
+from nico_gaze.scene.zoom_check import ZoomCheck
 from nico_gaze.settings import Settings
+
+NOMINAL_DOUBT = 0.12  # metres by which another robot's table lies elsewhere before its cameras
 
 
 class Transforms(Protocol):
@@ -56,18 +62,51 @@ class Rig:
     """Sources feed `neck` with joints, and give it their TF through `follow`."""
 
     def __init__(self, lenses: Mapping[Camera, Lens], workspace: Workspace | None, settings: Settings) -> None:
-        self.lenses, self.workspace, self._settings = lenses, workspace, settings
-        self.frame_id = workspace.frame if workspace else ""
-        self.pose_source = _pose_source(workspace, settings.pose_source)
-        self._fixed = workspace.fixed_poses if workspace else {}
+        self.lenses, self._settings = lenses, settings
+        self.seen_through = dict(lenses)  # at the size of each camera's newest image
         self._transforms: Transforms | None = None
         self.neck: NeckHistory | None = None
-        if workspace and workspace.neck and self.pose_source == "neck":
-            self.neck = NeckHistory(workspace.neck.kinematics)
+        self.use(workspace)
         self._frame_names = {Camera.LEFT: settings.left_frame, Camera.RIGHT: settings.right_frame}
         self._cameras_by_frame = {
             name: camera for camera in Camera for name in (camera.frame_id, self._frame_names[camera])
         }
+
+    def use(self, workspace: Workspace | None) -> None:
+        """The neck's readings outlast a change of workspace."""
+        self.pose_source = _pose_source(workspace, self._settings.pose_source)
+        self.workspace, self.frame_id = workspace, workspace.frame if workspace else ""
+        self._fixed = workspace.fixed_poses if workspace else {}
+        neck = workspace.neck.kinematics if workspace and workspace.neck and self.pose_source == "neck" else None
+        if neck and self.neck and self.neck.neck.joints == neck.joints:
+            self.neck.neck = neck
+        else:
+            self.neck = NeckHistory(neck) if neck else None
+        self._is_nominal = bool(workspace and workspace.nominal and self.pose_source != "tf")
+        self._zoom_checks = {camera: ZoomCheck(workspace.objects) for camera in Camera} if workspace else {}
+        self._targets: tuple[Targets, Targets, Mapping[Camera, Pose], Targets] | None = None
+
+    def reset(self) -> None:
+        self.use(self.workspace)
+
+    def targets(self, objects: Targets, cameras: Mapping[Camera, Pose]) -> Targets:
+        """The objects as these cameras must doubt them, and the robot."""
+        last = self._targets
+        if last is None or last[0] is not objects or last[2] is not cameras:
+            doubted = last[1] if last and last[0] is objects else self._doubted(objects)
+            last = self._targets = objects, doubted, cameras, doubted + Targets.of([Target.of_robot(cameras)])
+        return last[3]
+
+    def camera_of(self, frame_id: str) -> Camera | None:
+        return self._cameras_by_frame.get(frame_id)
+
+    def _doubted(self, objects: Targets) -> Targets:
+        if not self._is_nominal:
+            return objects
+        return Targets.of(
+            thing if thing.by_sight else replace(thing, doubt=math.hypot(thing.doubt, NOMINAL_DOUBT))
+            for thing in objects.each
+        )
 
     def follow(self, transforms: Transforms) -> None:
         self._transforms = transforms
@@ -75,7 +114,8 @@ class Rig:
     def shot(self, camera: Camera, frame: Frame) -> Shot:
         frame_id = self._frame_names[camera] or frame.frame_id or camera.frame_id
         self._cameras_by_frame[frame_id] = camera
-        return Shot(camera, frame.image, frame.stamp, lens_of(frame, self.lenses.get(camera)), frame_id)
+        lens = self.seen_through[camera] = lens_of(frame, self.lenses.get(camera))
+        return Shot(camera, frame.image, frame.stamp, lens, frame_id)
 
     def capture(
         self, frames: Mapping[Camera, Frame], stereo: bool = False, poses: Mapping[Camera, Pose] | None = None
@@ -86,8 +126,17 @@ class Rig:
         if stereo and len(shots) == 1:
             problems.append(Problem(Cause.ONE_EYE))
         first = frames[shots[0].camera]
+        if first.loss:
+            problems.append(Problem(Cause.UNFINISHED, detail=first.loss))
         now = first.stamp if first.received is None else first.received
-        return Capture(shots, self.locate(shots) if poses is None else CameraPoses(poses), now, problems)
+        located = self.locate(shots) if poses is None else CameraPoses(poses)
+        if not self._is_nominal:
+            shots = [self._checked(shot, located.known.get(shot.camera)) for shot in shots]
+        return Capture(shots, located, now, problems)
+
+    def _checked(self, shot: Shot, pose: Pose | None) -> Shot:
+        check = self._zoom_checks.get(shot.camera)
+        return replace(shot, is_contradicted=True) if check and pose and check.fails(shot, pose) else shot
 
     def locate(self, exposures: Sequence[Exposure]) -> CameraPoses:
         if self.workspace is None:
@@ -98,7 +147,7 @@ class Rig:
         elif self.pose_source == "tf":
             known = {seen.camera: pose for seen in exposures if (pose := self._from_tf(seen.frame_id, seen.stamp))}
         problems = [self._missing(exposure) for exposure in exposures if exposure.camera not in known]
-        if self.workspace.nominal and self.pose_source != "tf":
+        if self._is_nominal:
             problems.append(Problem(Cause.NOMINAL_POSES))
         return CameraPoses(known, age, problems)
 

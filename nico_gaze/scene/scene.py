@@ -1,18 +1,20 @@
-"""The one scene: the workspace file's objects, those reported while running, and the robot."""
+"""The one scene: the workspace file's objects, those found by sight, and those reported while running."""
 
 import math
 import threading
-from collections import deque
-from collections.abc import Mapping
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import ValidationError
 
-from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.numbering import numbered_ids
+from nico_gaze.scene.placing import Outline, Place, box_edges, held, standing
 from nico_gaze.scene.reports import Change, Report
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import Target, Targets
@@ -36,14 +38,20 @@ class Scene:
 
     def __init__(self, rig: Rig, settings: Settings) -> None:
         self._rig, self._settings = rig, settings
-        listed = rig.workspace.objects if rig.workspace else ()
-        self._listed = {thing.id: Target.of_object(thing) for thing in listed}
         self._reported: dict[str, _Reported] = {}
         self._waiting: deque[tuple[Report, float]] = deque(maxlen=MAX_WAITING)
         self._lock = threading.Lock()
-        self._objects: Targets | None = None
-        self._with_robot: tuple[Targets, Mapping[Camera, Pose], Targets] | None = None
         self.problems: tuple[Problem, ...] = ()  # of the newest report
+        self.relist()
+
+    def relist(self) -> None:
+        """Take the objects of the rig's workspace, in place of an earlier one's."""
+        listed = self._rig.workspace.objects if self._rig.workspace else ()
+        with self._lock:
+            self._listed = {thing.id: Target.of_object(thing) for thing in listed if not thing.frame}
+            self.attached = {thing.id: thing for thing in listed if thing.frame}
+            self._sighted: Sequence[Target] = ()
+            self._objects: Targets | None = None
 
     @property
     def objects(self) -> Targets:
@@ -51,14 +59,15 @@ class Scene:
         with self._lock:
             if self._objects is None:
                 reported = {id: entry.target for id, entry in self._reported.items()}
-                self._objects = Targets.of((self._listed | reported).values())
+                sighted = {target.id: target for target in self._sighted}
+                self._objects = Targets.of((self._listed | sighted | reported).values())
             return self._objects
 
-    def targets(self, cameras: Mapping[Camera, Pose]) -> Targets:
-        objects, last = self.objects, self._with_robot
-        if last is None or last[0] is not objects or last[1] is not cameras:
-            last = self._with_robot = objects, cameras, objects + Targets.of([Target.of_robot(cameras)])
-        return last[2]
+    def sight(self, targets: Sequence[Target]) -> None:
+        """All that the lookout knows of now."""
+        with self._lock:
+            if targets is not self._sighted:
+                self._sighted, self._objects = targets, None
 
     def report(self, report: Report, now: float) -> None:
         with self._lock:
@@ -69,10 +78,22 @@ class Scene:
         with self._lock:
             for _ in range(len(self._waiting)):
                 self._take(*self._waiting.popleft(), now)
+            for thing in self.attached.values():
+                self._attach(thing, now)
             # A report from the future is as stale as one from the past: time has jumped back.
             for id in [id for id, entry in self._reported.items() if abs(now - entry.received) > entry.lifetime]:
                 del self._reported[id]
                 self._objects = None
+
+    def _attach(self, thing: TableObject, now: float) -> None:
+        """It is no target while its frame's pose is unknown."""
+        parent, earlier = self._rig.pose_of(thing.frame, now), self._listed.get(thing.id)
+        target = Target.of_object(thing, parent) if parent else None
+        if target and not (earlier and _is_same_pose(earlier.pose, target.pose)):
+            self._listed[thing.id], self._objects = target, None
+        elif earlier and not target:
+            del self._listed[thing.id]
+            self._objects = None
 
     def _take(self, report: Report, received: float, now: float) -> None:
         only_removes = all(change.remove for change in report.changes)
@@ -99,25 +120,65 @@ class Scene:
         if report.lifetime < 0:
             lifetime = math.inf
         problems = []
+        kinds: dict[str, list[Target]] = defaultdict(list)
         for change in report.changes:
             self._objects = None
-            if change.remove:
-                self._listed.pop(change.id, None)
-                self._reported.pop(change.id, None)
-                continue
             try:
-                self._reported[change.id] = _Reported(self._target_of(change, pose), received, lifetime)
+                if change.remove:
+                    for source in (self._listed, self.attached, self._reported):
+                        source.pop(change.id, None)
+                elif change.is_kind:
+                    kinds[change.id].append(self._target_of(change, report.frame_id, pose))
+                else:
+                    self._keep(_Reported(self._target_of(change, report.frame_id, pose), received, lifetime))
             except GazeError as error:
                 problems.append(Problem(Cause.BAD_REPORT, detail=f"object `{change.id}` ignored: {error}"))
+        for kind, targets in kinds.items():
+            earlier = {id: entry.target.position for id, entry in self._reported.items()}
+            ids = numbered_ids(kind, [target.position for target in targets], earlier)
+            with suppress(GazeError):  # past the limit
+                for id, target in zip(ids, targets, strict=True):
+                    self._keep(_Reported(replace(target, id=id), received, lifetime))
         self.problems = tuple(problems[-1:])
 
-    def _target_of(self, change: Change, pose: Pose) -> Target:
-        is_new = change.id not in self._listed and change.id not in self._reported
+    def _keep(self, entry: _Reported) -> None:
+        id = entry.target.id
+        is_new = id not in self._listed and id not in self._reported
         if is_new and len(self._listed.keys() | self._reported.keys()) >= MAX_OBJECTS:
             raise GazeError(f"the limit is {MAX_OBJECTS} objects")
-        size = change.size if any(change.size) else TableObject.DEFAULT_SIZE
+        self._reported[id] = entry
+
+    def _target_of(self, change: Change, frame_id: str, pose: Pose) -> Target:
+        position, size, doubt = pose.apply(np.array(change.position, float)), change.size, 0.0
+        if change.box:
+            place = self._place_box(change.box, frame_id, pose)
+            position, size, doubt = place.position, place.size, place.doubt
         try:
-            position = pose.apply(np.array(change.position, float)).tolist()
-            return Target.of_object(TableObject(id=change.id, position=position, size=size))
+            thing = TableObject(
+                id=change.id,
+                position=position.tolist(),
+                size=size if any(size) else TableObject.DEFAULT_SIZE,
+                orientation=change.orientation or (0, 0, 0, 1),
+                group=self._listed[change.id].group if change.id in self._listed else "",
+            )
         except ValidationError as error:
             raise GazeError(first_problem(error)) from error
+        turned = Target.of_object(thing)
+        if change.orientation:
+            turned = replace(turned, pose=Pose(pose.rotation @ turned.pose.rotation, position))
+        return replace(turned, doubt=doubt, by_sight=self._rig.camera_of(frame_id) is not None)
+
+    def _place_box(self, box: Sequence[float], frame_id: str, camera: Pose) -> Place:
+        name, workspace = self._rig.camera_of(frame_id), self._rig.workspace
+        if name not in self._rig.seen_through or name is None or workspace is None:
+            raise GazeError(f"`{frame_id}` is not the frame of one of our cameras")
+        edges = self._rig.seen_through[name].unproject(box_edges(np.array(box))) @ camera.rotation.T
+        if np.isfinite(edges).all() and box[2] > box[0] and box[3] > box[1]:
+            outline = Outline.of(camera.position, edges)
+            if place := standing(outline, workspace.table) or held(outline, workspace.table):
+                return place
+        raise GazeError("its box is neither on the table nor above it")
+
+
+def _is_same_pose(a: Pose, b: Pose) -> bool:
+    return math.dist(a.position, b.position) < 0.001 and np.abs(a.rotation - b.rotation).max() < 0.005

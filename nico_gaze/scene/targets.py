@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from nico_gaze.defaults import Camera, Word
-from nico_gaze.geometry.arrays import Matrix, Vector, Vectors
-from nico_gaze.geometry.pose import Pose
-from nico_gaze.scene.workspace import ROBOT, TableObject
+from nico_gaze.geometry.arrays import Matrix, Numbers, Vector, Vectors
+from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.scene.workspace import PERSON, ROBOT, TableObject
 
 Size = tuple[float, float, float]
 
-ROBOT_HEAD_SIZE = (0.16, 0.16, 0.16)
+HEAD_SIZE = (0.16, 0.16, 0.16)
 UPRIGHT = np.eye(3)
 
 
 class Kind(Word):
     OBJECT = "object"
     ROBOT = "robot"
+    FACE = "face"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +32,31 @@ class Target:
     pose: Pose  # of its centre
     size: Size  # along its own axes
     doubt: float = 0.0  # the standard deviation of its position, in metres
+    group: str = ""  # the name that it shares with others
+    by_sight: bool = False  # whether our own camera placed it, so that an error in that camera's pose cancels
 
     @classmethod
-    def of_object(cls, thing: TableObject) -> "Target":
-        return cls(thing.id, Kind.OBJECT, Pose(UPRIGHT, np.array(thing.position)), thing.size)
+    def of_object(cls, thing: TableObject, parent: Pose = IDENTITY) -> "Target":
+        pose = parent @ Pose.from_quaternion(thing.position, thing.orientation)
+        return cls(thing.id, Kind.OBJECT, pose, thing.size, group=thing.group)
+
+    @classmethod
+    def of_face(cls, person: int, eyes: Vector) -> "Target":
+        return cls(f"{PERSON}{person}", Kind.FACE, Pose(UPRIGHT, eyes), HEAD_SIZE, doubt=0.04, by_sight=True)
 
     @classmethod
     def of_robot(cls, cameras: Mapping[Camera, Pose]) -> "Target":
         between_eyes = np.add.reduce([camera.position for camera in cameras.values()]) / len(cameras)
-        return cls(ROBOT, Kind.ROBOT, Pose(UPRIGHT, between_eyes), ROBOT_HEAD_SIZE)
+        return cls(ROBOT, Kind.ROBOT, Pose(UPRIGHT, between_eyes), HEAD_SIZE, by_sight=True)
+
+    @property
+    def name(self) -> str:
+        """What a look at it is called."""
+        return self.group or self.id
+
+    @property
+    def is_flat(self) -> bool:
+        return self.size[2] <= min(self.size[:2]) / 5
 
     @property
     def position(self) -> Vector:
@@ -78,8 +96,29 @@ class Targets:
             np.concatenate([self.spreads, other.spreads]),
         )
 
-    def position_of(self, id: str) -> Vector | None:
-        return self.positions[self.ids.index(id)] if id in self.ids else None
+    def with_faces(self, faces: Mapping[int, Vector]) -> "Targets":
+        return self + Targets.of(Target.of_face(*face) for face in faces.items()) if faces else self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple([target.group or target.id for target in self.each])
+
+    def named(self, name: str) -> list[int]:
+        """The indices of one target, or of a group's."""
+        return [index for index, own in enumerate(self.names) if own == name]
+
+    def position_of(self, name: str) -> Vector | None:
+        members = self.named(name)
+        return self.positions[members].mean(0) if members else None
+
+    def by_name(self, probabilities: Numbers) -> dict[str | None, float]:
+        """From one for each target and a last for "nothing". A group's is the sum of its members'."""
+        named = dict(zip((*self.names, None), values := probabilities.tolist(), strict=True))
+        if len(named) < len(values):
+            named = dict.fromkeys(named, 0.0)
+            for name, value in zip((*self.names, None), values, strict=True):
+                named[name] += value
+        return named
 
 
 NO_TARGETS = Targets.of([])

@@ -14,9 +14,11 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.neck import Neck
-from nico_gaze.yaml_files import Section, Version, read_yaml
+from nico_gaze.yaml_files import Section, Span, Version, read_yaml
 
 ROBOT = "robot"
+PERSON = "person_"  # and an id, for somebody's face
+MAX_NAMED = 50
 MAX_OBJECTS = 1000
 MAX_METRES = 10.0
 MAX_OBJECT_SIZE = 2.5  # metres: a door or a screen
@@ -69,16 +71,17 @@ class Table(Section):
     center: tuple[Metres, Metres]
     size: tuple[Annotated[Metres, Field(gt=0)], Annotated[Metres, Field(gt=0)]]
 
-    def holds(self, point: Vector) -> bool:
-        return all(abs(point[axis] - self.center[axis]) <= self.size[axis] / 2 for axis in (0, 1))
+    def holds(self, point: Vector, margin: float = 0.0) -> bool:
+        return all(abs(point[axis] - self.center[axis]) <= self.size[axis] / 2 + margin for axis in (0, 1))
 
 
 class Thing(Section):
     DEFAULT_SIZE: ClassVar = (0.05, 0.05, 0.05)
     id: Name
     size: tuple[Length, Length, Length] = DEFAULT_SIZE
+    group: str = ""  # things of one group are one target
 
-    @field_validator("id")
+    @field_validator("id", "group")
     @classmethod
     def _not_reserved(cls, id: str) -> str:
         if id == ROBOT:
@@ -88,6 +91,36 @@ class Thing(Section):
 
 class TableObject(Thing):
     position: Position  # of its centre
+    orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)
+    frame: str = ""  # the TF frame that it is fixed to, if not the workspace's
+
+
+class NamedObject(Thing):
+    """Found by sight. Its size is measured, unless it is given."""
+
+    looks_like: Annotated[str, Field(max_length=100)] = ""
+    clicked: str = ""  # instead of words: what `calibrate objects --by-sight` saw, in Base64
+
+    @model_validator(mode="after")
+    def _described(self) -> "NamedObject":
+        if bool(self.looks_like) == bool(self.clicked):
+            raise ValueError(f"`{self.id}` needs `looks_like`, such as `looks_like: red mug`, or else `clicked`")
+        return self
+
+
+class Seat(Section):
+    """Where the participant's head is, seen from above."""
+
+    center: tuple[Metres, Metres]
+    radius: Annotated[Metres, Field(gt=0)] = 0.35
+    height: Metres = 0.4  # of the eyes above the table, roughly
+
+    @property
+    def eyes(self) -> Vector:
+        return np.array([*self.center, self.height])
+
+    def holds(self, point: Vector) -> bool:
+        return math.dist(point[:2], self.center) <= self.radius
 
 
 class TaggedObject(Thing):
@@ -104,6 +137,8 @@ class NeckSection(Section):
     pitch_joint: Name = NECK_JOINTS[1]
     positive_yaw: Literal["left", "right"] = "left"
     positive_pitch: Literal["down", "up"]
+    yaw_limits: Span = (-1.57, 1.57)  # of the joints' own angles
+    pitch_limits: Span = (-0.7, 0.7)
     base: Placement
     pitch_origin: Position
     cameras: Annotated[dict[Camera, Placement], Field(min_length=1)]
@@ -127,12 +162,14 @@ class Workspace(Section):
     table: Table
     objects: Annotated[tuple[TableObject, ...], MayBeBlank, Field(max_length=MAX_OBJECTS)] = ()
     tagged_objects: Annotated[tuple[TaggedObject, ...], MayBeBlank] = ()
+    named_objects: Annotated[tuple[NamedObject, ...], MayBeBlank, Field(max_length=MAX_NAMED)] = ()
+    seat: Seat | None = None
     cameras: dict[Camera, Placement] = Field(default_factory=dict)
     neck: NeckSection | None = None
 
     @model_validator(mode="after")
     def _unambiguous(self) -> "Workspace":
-        names = [f"id `{thing.id}`" for thing in (*self.objects, *self.tagged_objects)]
+        names = [f"id `{thing.id}`" for thing in (*self.objects, *self.tagged_objects, *self.named_objects)]
         for name, count in Counter(names + [f"tag {thing.tag}" for thing in self.tagged_objects]).items():
             if count > 1:
                 raise ValueError(f"objects: the {name} is used {count} times; give each object its own")

@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DEMO, gaze_at
+from scipy.spatial.transform import Rotation
+from support import DEMO, LENS, NECK, gaze_at
 
 from nico_gaze.analysis.looks import LookLog
 from nico_gaze.attention.likelihood import target_probabilities
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
+from nico_gaze.attention.waiting import LookWaiter
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.stage import Gazes
@@ -32,21 +36,25 @@ def new_scene():
     return Scene(Rig({}, WORKSPACE, Settings()), Settings())
 
 
-def new_stage(scene=None):
-    return AttentionStage(scene or new_scene(), WORKSPACE.table, Settings())
+OBJECTS = new_scene().objects
 
 
-def play(gazes, rate=30, stage=None):
+def new_stage(workspace=WORKSPACE):
+    return AttentionStage(Rig({}, workspace, Settings()), Settings())
+
+
+def play(gazes, rate=30, stage=None, objects=OBJECTS):
     stage = stage or new_stage()
-    return [stage.attend(frame(number / rate, *[gaze] * (gaze is not None))) for number, gaze in enumerate(gazes)]
+    frames = (frame(number / rate, *[gaze] * (gaze is not None)) for number, gaze in enumerate(gazes))
+    return [stage.attend(moment, objects) for moment in frames]
 
 
 def targets(gazes, rate=30):
     return [result.attended for result in play(gazes, rate)]
 
 
-def events(gazes):
-    return [(e.kind, e.target, round(30 * e.stamp)) for result in play(gazes) for e in result.events]
+def events(gazes, kind="look"):
+    return [(e.kind, e.target, round(30 * e.stamp)) for r in play(gazes) for e in r.events if e.kind.startswith(kind)]
 
 
 def box(position, size=(0.05, 0.05, 0.05), doubt=0.0):
@@ -138,7 +146,7 @@ def test_a_look_ends_although_its_challenger_keeps_changing():
 
 def test_stamps_that_stand_still_do_not_freeze_the_answer():
     stage = new_stage()
-    assert [stage.attend(frame(7.0, gaze)).attended for gaze in [RED] * 3 + [BLUE] * 6][-1] == "blue_ball"
+    assert [stage.attend(frame(7.0, gaze), OBJECTS).attended for gaze in [RED] * 3 + [BLUE] * 6][-1] == "blue_ball"
 
 
 @pytest.mark.parametrize(
@@ -157,16 +165,103 @@ def test_each_state_is_told_apart(gaze, state):
         assert (person.state, person.attended) == (state, "red_ball" if state == "on_target" else None)
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from([RED, BLUE, SHUT, None, gaze_at((0, 2, 1))]), st.integers(1, 20)), max_size=12)
-)
-def test_every_look_that_starts_ends_once_and_not_before_it_began(stretches):
+ROBOT = gaze_at(WORKSPACE.fixed_poses["left"].position)
+STRETCHES = st.tuples(st.sampled_from([RED, BLUE, ROBOT, SHUT, None, gaze_at((0, 2, 1))]), st.integers(1, 70))
+
+
+@given(st.lists(STRETCHES, max_size=8))
+def test_all_that_starts_ends_once_and_not_before_it_began(stretches):
     stage = new_stage()
+    stage.joint.tell("red_ball", None)
     results = play([gaze for gaze, frames in stretches for _ in range(frames)], stage=stage)
-    happened = [event for result in results for event in result.events] + stage.finish()
-    assert [event.kind for event in happened] == ["look_started", "look_ended"] * (len(happened) // 2)
-    assert [event.target for event in happened[::2]] == [event.target for event in happened[1::2]]
-    assert np.diff([event.stamp for event in happened]).min(initial=0) > -1e-9
+    everything = [event for result in results for event in result.events] + stage.finish()
+    for prefix in ("look", "eye_contact", "shared_attention", "person"):
+        happened = [event for event in everything if event.kind.startswith(prefix)]
+        assert [event.kind.endswith(("ended", "left")) for event in happened] == [False, True] * (len(happened) // 2)
+        assert [event.target for event in happened[::2]] == [event.target for event in happened[1::2]]
+        assert np.diff([event.stamp for event in happened]).min(initial=0) > -1e-9
+
+
+def test_arriving_leaving_and_eye_contact_carry_their_onsets():
+    gazes = [None] * 3 + [RED] * 7 + [ROBOT] * 10 + [RED] * 10 + [None] * 20 + [RED] * 5 + [None] * 65
+    assert events(gazes, ("person", "eye")) == [
+        ("person_arrived", "", 3),
+        ("eye_contact_started", "robot", 10),
+        ("eye_contact_ended", "robot", 20),
+        ("person_left", "", 55),
+    ]
+
+
+@pytest.mark.parametrize(("told_at", "leader", "latency"), [(4, "robot", 0.2), (19, "person", 0.3)])
+def test_shared_attention_says_who_followed_whom(told_at, leader, latency):
+    stage, shared = new_stage(), []
+    for number, gaze in enumerate([BLUE] * 10 + [RED] * 20):
+        if number in (told_at, 25):
+            stage.joint.tell("red_ball" if number == told_at else "", None)
+        shared += [e for e in stage.attend(frame(number / 30, gaze), OBJECTS).events if e.kind.startswith("shared")]
+    start, end = shared
+    assert (start.leader, start.latency, start.stamp, end.stamp) == pytest.approx(
+        (leader, latency, max(told_at, 10) / 30, 25 / 30)
+    )
+
+
+def test_the_neck_shows_what_the_robot_looks_at_once_it_rests_there():
+    workspace = read_workspace(NECK / "workspace.yaml")
+    rig = Rig({"left": LENS}, workspace, Settings())
+    stage = AttentionStage(rig, Settings())
+    cameras = workspace.neck.kinematics.camera_poses(np.array(stage.look_at("white_ball", False, OBJECTS).angles))
+    said = [stage.attend(Gazes(n / 10, "table", True, cameras, [], ()), OBJECTS).robot_target for n in range(5)]
+    assert said == ["", "", "", "white_ball", "white_ball"]
+
+
+def test_stacked_blocks_are_ambiguous_but_their_group_is_not():
+    blocks = [replace(box((0.4, 0, z)), id=f"block {z}") for z in (0.02, 0.04, 0.06)]
+    for group, expected in (("", ("ambiguous", None)), ("tower", ("on_target", "tower"))):
+        tower = Targets.of(replace(block, group=group) for block in blocks)
+        (person,) = play([gaze_at((0.4, 0, 0.04))], objects=tower)[0].people
+        assert (person.state, person.attended) == expected
+    assert person.probability > 0.9
+
+
+def test_a_turned_tablet_gives_the_point_on_it():
+    pose = Pose(Rotation.from_euler("zy", [90, 30], degrees=True).as_matrix(), np.array([0.4, 0, 0.05]))
+    tablet = Targets.of([Target("tablet", Kind.OBJECT, pose, (0.25, 0.17, 0.01))])
+    (person,) = play([gaze_at(pose.apply(np.array([0.08, -0.03, 0])))], objects=tablet)[0].people
+    assert (person.attended, *person.target_point) == pytest.approx(("tablet", 0.08, -0.03))
+    assert play([RED])[0].people[0].target_point is None
+
+
+def test_another_persons_face_is_a_target():
+    other = replace(gaze_at(PLACES["red_ball"], origin=(0.6, 0.7, 0.4), id=2), primary=False)
+    result = new_stage().attend(frame(0, gaze_at(other.origin), other), OBJECTS)
+    assert [person.attended for person in result.people] == ["person_2", "red_ball"]
+    assert result.focus(result.people[0]) == pytest.approx(other.origin)
+    assert new_stage().attend(frame(0, other), OBJECTS).attended is None
+
+
+def test_a_nominal_workspace_doubts_the_objects_but_not_the_robot():
+    stage = new_stage(WORKSPACE.model_copy(update={"nominal": True}))
+    between = gaze_at(np.add(PLACES["white_ball"], [-0.03, 0.06, 0]))
+    assert [result.attended for result in play([between, ROBOT], rate=1, stage=stage)] == [None, "robot"]
+    assert targets([between]) == ["white_ball"]
+
+
+@pytest.mark.parametrize(
+    ("gazes", "options", "outcome"),
+    [
+        ([BLUE] * 9 + [RED] * 21, {}, ("looked", "red_ball", 0.3)),
+        ([RED] * 30, {"dwell": 0.5}, ("looked", "red_ball", 0)),
+        ([RED] * 6 + [BLUE] * 6 + [RED] * 18, {"dwell": 0.3}, ("looked", "red_ball", 0.4)),
+        ([BLUE] * 20 + [RED] * 20, {"dwell": 0.5}, ("timed_out", "", 0)),
+        ([RED] * 40, {"person": 2}, ("could_not_see", "", 0)),
+        ([BLUE] * 5 + [None] * 35, {}, ("could_not_see", "", 0)),
+        ([SHUT] * 40, {}, ("could_not_see", "", 0)),
+    ],
+)
+def test_waiting_for_a_look(gazes, options, outcome):
+    waiter = LookWaiter(["red_ball", "robot"], start=0, timeout=1, **options)
+    waited = next(filter(None, map(waiter.update, play(gazes))))
+    assert (waited.outcome, waited.target, waited.latency) == pytest.approx(outcome)
 
 
 def test_a_look_between_two_objects_does_not_flicker():
@@ -195,8 +290,8 @@ def test_dwell_counts_from_the_start_of_the_look_even_at_a_slow_rate():
 
 def test_a_jump_back_in_time_starts_afresh():
     stage = new_stage()
-    stage.attend(frame(100, RED))
-    person = stage.attend(frame(3, BLUE)).people[0]
+    stage.attend(frame(100, RED), OBJECTS)
+    person = stage.attend(frame(3, BLUE), OBJECTS).people[0]
     assert (person.attended, person.dwell) == ("blue_ball", 0)
 
 
@@ -205,19 +300,19 @@ def test_a_jump_back_in_time_starts_afresh():
 )
 def test_doubtful_geometry_gives_no_table_result(doubtful):
     stage = new_stage()
-    stage.attend(frame(0, RED))
-    result = stage.attend(doubtful)
+    stage.attend(frame(0, RED), OBJECTS)
+    result = stage.attend(doubtful, OBJECTS)
     assert (result.attended, result.people[0].attended, result.people[0].table_point) == (None, None, None)
 
 
 def test_an_expired_object_stops_being_the_target_at_once():
     scene, gaze = new_scene(), gaze_at((0.7, 0.5, 0))
-    stage = new_stage(scene)
+    stage = new_stage()
     scene.report(Report([Change("cup", (0.7, 0.5, 0))], lifetime=1), now=0)
     scene.advance(0.9)
-    assert stage.attend(frame(0, gaze)).attended == "cup"
+    assert stage.attend(frame(0, gaze), scene.objects).attended == "cup"
     scene.advance(1.1)
-    assert stage.attend(frame(0.03, gaze)).attended is None
+    assert stage.attend(frame(0.03, gaze), scene.objects).attended is None
     assert len(scene.objects.ids) == 6
 
 
@@ -225,7 +320,8 @@ def test_looks_have_a_start_and_a_length():
     log, stage = LookLog(), new_stage()
     for result in play([RED] * 30 + [None] * 30 + [RED] * 15, stage=stage):
         log.add(result)
-    log.finish(stage.finish())
+    log.note(stage.finish())
+    log.finish()
     assert [(look.target, round(look.start, 3), round(look.length, 3)) for look in log.looks] == [
         ("red_ball", 0, 1),
         ("red_ball", 2, 0.5),

@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 from support import DEMO, STEADY, demo_pipeline, looking_at, run
 
-from nico_gaze import GazePipeline
+from nico_gaze import GazePipeline, read_results
 from nico_gaze.calibration.person import KnownLook, fit_profile
 from nico_gaze.calibration.trials import Cue, read_cues
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
 from nico_gaze.people.profile import Profile
-from nico_gaze.problems import Cause
 from nico_gaze.yaml_files import write_yaml
 
 GRID = np.radians([(yaw, pitch) for yaw in (-25, 0, 25) for pitch in (-50, -30, -5)])
@@ -30,23 +29,34 @@ def test_nine_looks_find_an_offset_and_a_gain_although_one_went_elsewhere():
     assert profile.gain == pytest.approx([1, 1.25], abs=0.05)
 
 
-def test_one_look_corrects_part_of_the_offset_and_no_gain():
+def test_one_look_corrects_only_partly():
     profile = fit_profile([KnownLook(np.array([0, -0.45]), np.array([0, -0.5]), 0.05)], "")
-    assert profile.gain == (1, 1)
-    assert -0.05 < profile.offset[1] < -0.01
+    assert -0.495 < profile.corrected(np.array([0, -0.45]))[1] < -0.47
     with pytest.raises(GazeError, match="no look came within"):
         fit_profile([KnownLook(np.zeros(2), np.array([0, -0.5]), 0.05)], "")
 
 
-def test_a_profile_stays_with_its_person_and_never_passes_to_the_next(tmp_path):
+def test_a_profile_stays_with_its_person_and_is_theirs_when_they_return(tmp_path):
     plain, image = demo_pipeline(), looking_at("white_ball")
     write_yaml(tmp_path / "me.yaml", Profile(offset=(0.1, 0), gaze_model=plain.people.model.fingerprint))
     pipeline = GazePipeline.from_files(DEMO / "left.yaml", DEMO / "workspace.yaml", person=tmp_path / "me.yaml")
-    first, back, other = (pipeline.process(image, stamp).people[0] for stamp in (0, 1.5, 5))
-    assert first.yaw == pytest.approx(plain.process(image, 0).people[0].yaw + 0.1)
-    assert first.table_point[1] < other.table_point[1] - 0.02
-    assert [person.personalised for person in (first, back, other)] == [True, True, False]
-    assert [problem.cause for problem in pipeline.process(image, 5.1).problems] == [Cause.PROFILE_LAPSED]
+    first, back, unaided = (
+        one.process(image, stamp).people[0] for one, stamp in ((pipeline, 0), (pipeline, 60), (plain, 0))
+    )
+    assert first.yaw == pytest.approx(unaided.yaw + 0.1, abs=1e-5)
+    assert first.table_point[1] < unaided.table_point[1] - 0.02
+    assert [person.personalised for person in (first, back, unaided)] == [True, True, False]
+
+
+def test_a_recording_teaches_its_own_beginning_and_the_profile_is_given_back(tmp_path):
+    def calibrations(*options):
+        run("run", DEMO / "left.mp4", *SETUP, "--output", tmp_path / "out.jsonl", *options)
+        return [frame.people[0].calibration for frame in read_results(tmp_path / "out.jsonl")]
+
+    live = calibrations("--save-profile", tmp_path / "me.yaml")
+    assert live[0] == 0 < 0.3 < live[-1]
+    assert min(calibrations("--second-pass")) > 0.3
+    assert min(calibrations("--person", tmp_path / "me.yaml", "--no-self-calibration")) > 0.25
 
 
 @pytest.mark.parametrize(("weights", "applies"), [("synthetic", True), ("default", False)])
@@ -61,7 +71,7 @@ def test_a_released_profile_applies_with_its_own_weights_and_is_named_with_other
 
 def test_validate_scores_a_recording_and_saves_it_only_when_asked(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    looks = [(target, (frame - 15) / 30) for target, frame in STEADY.items() if target != "away"][:4]
+    looks = [(target, (frame - 15) / 30) for target, frame in STEADY.items()][3:]
     (tmp_path / "looks.csv").write_text("target,start_s,length_s\n" + "".join(f"{t},{s},1.25\n" for t, s in looks))
     run("validate", DEMO / "left.mp4", *SETUP, "--looks", "looks.csv")
     _, ours, lazy = (

@@ -13,7 +13,7 @@ from nico_gaze.cli.main import CALIBRATION_STEPS, COMMANDS
 from nico_gaze.evaluation.scenes import read_truth
 
 SETUP = ["--camera", DEMO / "left.yaml", "--workspace", DEMO / "workspace.yaml"]
-TARGETS = ["yellow_ball", "robot", "purple_ball"]
+TARGETS = ["yellow_ball", "robot", "blue_ball"]
 
 
 def rows(path):
@@ -138,10 +138,10 @@ def test_results_hold_the_objects_and_read_back(stills, tmp_path, stills_option,
     ]
     assert frames[-1].objects[0].model_dump() == {
         "id": "red_ball",
-        "position": (0.35, 0.234, 0.025),
+        "position": (0.335, 0.221, 0.025),
         "size": (0.05,) * 3,
     }
-    assert [(event.kind, event.target) for event in frames[1].events] == [
+    assert [(event.kind, event.target) for event in frames[1].events if "look" in event.kind] == [
         ("look_ended", "yellow_ball"),
         ("look_started", "robot"),
     ]

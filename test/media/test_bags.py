@@ -1,3 +1,5 @@
+import os
+
 import cv2
 import numpy as np
 import pytest
@@ -114,3 +116,24 @@ def test_a_missing_lens_is_guessed_from_the_topic(bag, capsys, topic, guess):
     bag.add_image(topic, 1.0, looking_at("robot"))
     bag.run()
     assert guess in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("version", "storage", "kept", "metadata"),
+    [(1, "MCAP", 0.7, False), (2, "MCAP", 0.7, False), (2, "MCAP", 0.7, True), (2, "SQLITE3", 1, False)],
+)
+def test_an_unfinished_bag_gives_what_is_there_and_says_so(tmp_path, capsys, version, storage, kept, metadata):
+    bag = Bag(tmp_path, version, storage_plugin=rosbag2.StoragePlugin[storage])
+    for time in range(1, 11):
+        bag.add_image("/eye", time, looking_at("robot"))
+    bag.writer.close()
+    bag.links, file = {}, max(tmp_path.rglob("run.*"), key=lambda path: path.stat().st_size)
+    os.truncate(file, int(kept * file.stat().st_size) - 1000 * (kept < 1))
+    if version == 1:
+        bag.path = file.rename(tmp_path / "run.bag.active")
+    elif not metadata:
+        (bag.path / "metadata.yaml").unlink()
+    stamps = [line["stamp"] for line in bag.run()]
+    assert stamps == list(range(1, len(stamps) + 1))
+    assert len(stamps) in ((10,) if kept == 1 else (6, 7))
+    assert f"{len(stamps) - 1}.0 s are recovered" in capsys.readouterr().err

@@ -1,12 +1,15 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 
+from nico_gaze.capture import Frame
 from nico_gaze.errors import GazeError
 from nico_gaze.media import sources
 from nico_gaze.media.camera_info import info_topic
 from nico_gaze.media.devices import device_frames
-from nico_gaze.media.pairing import Pairer
+from nico_gaze.media.pairing import Pairer, align_by_name, pair_by_time
 
 
 def run_pairer(left, right, right_clock=0.0):
@@ -69,13 +72,51 @@ def test_where_camera_info_is(image, info):
     assert info_topic(image) == info
 
 
-def test_damage_inside_a_video_is_not_taken_for_its_end(tmp_path):
-    video = cv2.VideoWriter(str(tmp_path / "hole.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 30, (160, 120))
-    for image in np.random.default_rng(0).integers(0, 255, (60, 120, 160, 3), np.uint8):
+def film(path, codec, count=90):
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 30, (160, 120))
+    for image in np.random.default_rng(0).integers(0, 255, (count, 120, 160, 3), np.uint8):
         video.write(image)
     video.release()
-    assert len(list(sources.file_frames(tmp_path / "hole.mp4"))) == 60
-    content = np.memmap(tmp_path / "hole.mp4")
-    content[len(content) // 2 : len(content) * 2 // 3] = 0
-    with pytest.raises(GazeError, match=r"hole.mp4: damaged after [01]\.\d s"):
-        list(sources.file_frames(tmp_path / "hole.mp4"))
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp4", "mp4v"), ("a.avi", "MJPG"), ("a.mkv", "MJPG"), ("a.mkv", "mp4v")]
+)
+@pytest.mark.parametrize("damage", ["hole", "piece missing", "end missing"])
+def test_damage_ends_a_video_with_an_error_and_shifts_no_stamp(tmp_path, name, codec, damage):
+    whole = film(path := tmp_path / name, codec)
+    truth = {round(frame.stamp * 30): frame.image for frame in sources.file_frames(path)}
+    assert list(truth) == list(range(90))
+    head, tail = whole[: len(whole) // 2], whole[len(whole) * 2 // 3 :]
+    gap = bytes(len(whole) - len(head) - len(tail))
+    path.write_bytes({"hole": head + gap + tail, "piece missing": head + tail, "end missing": head}[damage])
+    read = []
+    with pytest.raises(GazeError, match=rf"{name}: (damaged after 1\.\d s|not a readable)"):
+        read.extend(sources.file_frames(path))
+    assert all(np.array_equal(frame.image, truth[round(frame.stamp * 30)]) for frame in read[:-1])
+
+
+def stamped(rate, count):
+    return [Frame(None, number / rate) for number in range(count)]
+
+
+@pytest.mark.parametrize(("right_rate", "pairs"), [(30, 30), (15, 15), (60, 30)])
+def test_videos_are_paired_by_time(right_rate, pairs):
+    moments = [m for m in pair_by_time(stamped(30, 30), stamped(right_rate, right_rate)) if "left" in m]
+    assert [moment["left"].stamp for moment in moments] == pytest.approx(np.arange(30) / 30)
+    skews = [abs(moment["left"].stamp - moment["right"].stamp) for moment in moments if "right" in moment]
+    assert (len(skews), max(skews) < 0.02) == (pairs, True)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        ("0 1 2", "1 2 3", ["0 1 2 -", "- 1 2 3"]),
+        ("cam0_1 cam0_2 cam0_10", "cam1_1 cam1_10", ["cam0_1 cam0_2 cam0_10", "cam1_1 - cam1_10"]),
+        ("a b", "c d", ["a b", "c d"]),
+    ],
+)
+def test_folders_are_paired_by_name(left, right, expected):
+    aligned = align_by_name(*([Path(f"{name}.jpg") for name in names.split()] for names in (left, right)))
+    assert [" ".join(file.stem if file else "-" for file in files) for files in aligned] == expected

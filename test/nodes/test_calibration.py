@@ -10,6 +10,7 @@ from geometry_msgs.msg import PointStamped
 from nico_gaze.srv import CalibratePerson
 from ros_graph import FILES, header
 from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
 from support import CONFIG, DEMO, NECK, board_picture, looking_at
 
 from nico_gaze.calibration.table import lying_at
@@ -21,8 +22,8 @@ def command(graph, *arguments):
     return graph.spawn(["nico-gaze", *map(str, arguments), "--camera", str(DEMO / "left.yaml")])
 
 
-def test_a_behaviour_calibrates_a_person_and_the_profile_leaves_with_them(graph):
-    graph.start("gaze_pipeline", **FILES)
+def test_a_behaviour_calibrates_a_person_saves_the_profile_and_gives_it_back(graph):
+    graph.start("gaze_pipeline", self_calibration=False, **FILES)
 
     def ask(**request):
         return graph.call("gaze/calibrate_person", CalibratePerson, CalibratePerson.Request(**request))
@@ -40,9 +41,10 @@ def test_a_behaviour_calibrates_a_person_and_the_profile_leaves_with_them(graph)
     for target, complaint in (("robot", "were not looking at"), ("cup", "neither an object")):
         graph.wait(0.3, show)
         assert complaint in ask(target=target).message
-    graph.wait(2.2)
-    graph.diagnoses("the person with the profile has left", show)
-    assert not personalised(show)
+    assert graph.call("gaze/get_profile", Trigger, Trigger.Request()).message == answer.profile
+    assert "nested deeper" in ask(profile="[" * 600).message
+    assert ask().success
+    graph.until(lambda: not personalised(show))
     assert ask(profile=answer.profile).success
     graph.until(lambda: personalised(show))
 

@@ -179,5 +179,5 @@ def test_every_launch_argument_reaches_its_node(graph, tmp_path):
         return [str(parameter_value_to_python(value)) for value in answer.values]
 
     assert values("gaze_pipeline", *given, "blink_time") == [*map(str, given.values()), "1"]
-    assert values("gaze_tags", "tag_rate") == ["1.0"]
+    assert values("gaze_pipeline", "tag_rate") == ["1.0"]
     assert values("gaze_camera_right", "frame_id", "zoom") == ["right_eye_optical", "200"]

@@ -37,7 +37,7 @@ from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.messages import from_point, point
 from nico_gaze.nodes.outputs.markers import ATTENDED
-from nico_gaze.nodes.parameters import CAMERA, PIPELINE, TAGS
+from nico_gaze.nodes.parameters import CAMERA, EXAMPLE, PIPELINE
 
 YELLOW = TRUTH[STEADY["yellow_ball"]]
 SEPARATE = ["gaze_undistort", "gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
@@ -162,16 +162,15 @@ def test_a_tagged_object_is_found_and_attended(graph, bare_table):
     bare_table.write_text(
         bare_table.read_text()[:-1] + ', "tagged_objects": [{"id": "box", "tag": 3, "tag_size": 0.05}]}'
     )
-    for executable in ("gaze_pipeline", "gaze_tags"):
-        graph.start(executable, camera_file=DEMO / "left.yaml", workspace_file=bare_table)
-    reports = graph.listen("gaze/objects", msg.TableObjectArray)
+    graph.start("gaze_pipeline", camera_file=DEMO / "left.yaml", workspace_file=bare_table)
+    reports = graph.listen("gaze/targets", msg.TargetArray)
     on_top = Pose(Rotation.from_euler("z", 0.3).as_matrix(), YELLOW["target"] + np.array([0, 0, 0.025]))
     seen = demo_pipeline().workspace.fixed_poses["left"].inverse() @ on_top
     image, (x, y) = looking_at("yellow_ball"), LENS.project(seen.position).astype(int)
     image[y - 70 : y + 70, x - 90 : x + 90] = tag_picture(3, 0.05, seen, LENS)[y - 70 : y + 70, x - 90 : x + 90]
     graph.attends("box", graph.show(left=image))
-    graph.until(lambda: reports)
-    assert from_point(reports[-1].objects[0].position) == pytest.approx(YELLOW["target"], abs=0.015)
+    graph.until(lambda: reports and reports[-1].targets)
+    assert from_point(reports[-1].targets[0].pose.position) == pytest.approx(YELLOW["target"], abs=0.015)
 
 
 def test_pause_parameters_remapping_diagnostics_and_ctrl_c(graph):
@@ -235,7 +234,7 @@ def test_the_demo_plays_to_its_end(tmp_path):
 
 def test_every_parameter_is_documented():
     page = (ROOT / "docs/ros.md").read_text()
-    assert [name for name in PIPELINE | TAGS | CAMERA if f"`{name}`" not in page] == []
+    assert [name for name in PIPELINE | CAMERA | EXAMPLE if f"`{name}`" not in page] == []
 
 
 def test_the_papers_preset_crosses_between_processes(graph, tmp_path):

@@ -19,7 +19,7 @@ from nico_gaze.scene.workspace import read_workspace
 
 WORKSPACE = read_workspace(NECK / "workspace.yaml")
 SMALL = LENS.resized((1280, 720))
-SEPARATE = ["gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
+SEPARATE = ["gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention", "gaze_tags"]
 PLACES = {name: np.array(TRUTH[number]["target"]) for name, number in STEADY.items()}
 LOOKS = [("yellow_ball", 0.0), ("purple_ball", 0.15), ("robot", -0.15), ("yellow_ball", 0.1)]  # with the neck's turn
 
@@ -41,7 +41,7 @@ def test_a_session_gives_the_same_targets_live_and_from_its_bag(graph, tmp_path,
     lab, bag = tmp_path / "lab.yaml", Bag(tmp_path, 2)
     bare = WORKSPACE.model_copy(update={"objects": ()}).model_dump_json(exclude_defaults=True)
     lab.write_text(bare[:-1] + ', "tagged_objects": [{"id": "box", "tag": 3, "tag_size": 0.05}]}')
-    for executable in (*executables, "gaze_tags"):
+    for executable in executables:
         graph.start(executable, camera_file=DEMO / "left.yaml", workspace_file=lab)
     cup = msg.TableObjectArray(objects=[msg.TableObject(id="cup", position=messages.point(PLACES["purple_ball"]))])
 
@@ -59,9 +59,7 @@ def test_a_session_gives_the_same_targets_live_and_from_its_bag(graph, tmp_path,
         ):
             graph.publish(topic, message, 5)
             if recorded:
-                bag.write(
-                    f"/{topic}", now, bag.store.deserialize_cdr(serialize_message(message), kind.replace("/", "/msg/"))
-                )
+                bag.write_raw(f"/{topic}", now, kind.replace("/", "/msg/"), serialize_message(message))
 
     moments = [(raw_image(image), joints) for image, joints in itertools.starmap(scene, LOOKS)]
     graph.attends("box", lambda: send(*moments[0], recorded=False), timeout=60)

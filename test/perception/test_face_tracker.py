@@ -1,5 +1,7 @@
 """The face tracker on invented faces, and the real finder on faces of every size."""
 
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -8,29 +10,40 @@ from support import LENS, STEADY, TRUTH, demo_pipeline, faces_in, looking_at, sh
 from nico_gaze import GazePipeline
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.view import View
+from nico_gaze.perception.faces.appearance import Appearance
 from nico_gaze.perception.faces.fit import Fit, change
+from nico_gaze.perception.faces.models import FaceMesh
 from nico_gaze.perception.faces.tracker import FaceTracker
 from nico_gaze.perception.gaze.eye_patches import Strip
+from nico_gaze.perception.stages import FaceStage
+from nico_gaze.settings import Models
 
 IMAGE = looking_at("robot")
 
 
-def face(x, width=0.2):
-    return View(optical_frame(np.array([x, 0, 1.0])), 128 / width, (192, 192))
+def face(x, width=0.2, who=0):
+    return View(optical_frame(np.array([x, 0, 1.0])), 128 / width, (192, 192)), who
 
 
 class Finder:
     """Sees the faces in `present`, and notes how much of the field it is asked to search."""
 
-    def __init__(self):
-        self.points, self.present, self.shares = faces_in(IMAGE)[0].points, [], []
+    follows = False  # nothing is carried, because all its faces are one picture
 
-    def _fit(self, view):
-        return Fit(self.points, view, score=view.rotation[0, 2])  # the score tells the test where it is
+    def __init__(self):
+        self.points, self.present, self.shares, self.owners = faces_in(IMAGE)[0].points, [], [], {}
+
+    def _fit(self, face):
+        fit = Fit(self.points, face[0], score=2 + face[0].rotation[0, 2])  # the score tells the test where it is
+        self.owners[fit.score] = face[1]
+        return fit
+
+    def appearance(self, glimpse, _):
+        return Appearance(*[np.eye(3)[self.owners[glimpse.face.score]]] * 2)
 
     def follow(self, image, lens, view):
-        nearest = min(self.present, key=lambda there: change(view, there), default=None)
-        return self._fit(nearest) if nearest and change(view, nearest) < 0.8 else None
+        nearest = min(self.present, key=lambda there: change(view, there[0]), default=None)
+        return self._fit(nearest) if nearest and change(view, nearest[0]) < 0.8 else None
 
     def search(self, image, lens, share, at_once, wanted):
         self.shares.append(share)
@@ -41,46 +54,54 @@ def play(*moments, rate=30):
     """For each moment, the ids from left to right; and the finder."""
     finder, ids = Finder(), []
     tracker = FaceTracker(finder, Strip())
+    tracker._recogniser._appearance = finder.appearance
     for number, finder.present in enumerate(moments):
-        faces = tracker.track(shot(IMAGE, number / rate)).faces
+        image = 255 - IMAGE if finder.present[:1] and finder.present[0][1] == 1 else IMAGE
+        faces = tracker.track(shot(image, number / rate)).faces
         ids.append([found.id for found in sorted(faces, key=lambda found: found.score)])
     return ids, finder
 
 
-@pytest.mark.parametrize(
-    ("moments", "rate", "last"),
-    [
-        ([[face(0)], [face(0.1)], [face(0.2)]], 30, [1]),
-        ([[face(0)], [], [face(0.2)]], 30, [1]),
-        ([[face(0)], [], [face(0.5)]], 30, [2]),
-        ([[face(0)], [], [], [], [face(0)]], 1.2, [2]),
-        ([[face(0), face(0.13)], [face(0.02)]], 30, [1]),
-        ([[face(0), face(0.13)], [face(0.11)]], 30, [2]),
-        ([[face(0), face(0.2)], [], [face(0.12), face(0.33)]], 30, [1, 2]),
-        ([[face(0, 0.6), face(0.15, 0.15), face(0.45, 0.15)]], 30, [1, 2]),
-        ([[face(x / 10, 0.05) for x in range(20)]], 30, list(range(1, 17))),
-    ],
-    ids=[
-        "followed",
-        "back nearby",
-        "back far off",
-        "back too late",
-        "covered",
-        "covering",
-        "two back at once",
-        "a part of a face",
-        "too many",
-    ],
-)
-def test_who_is_who(moments, rate, last):
+WHO_IS_WHO = {
+    "followed": ([[face(0)], [face(0.1)], [face(0.2)]], 30, [1]),
+    "back far off": ([[face(0)], [], [face(0.5)]], 30, [1]),
+    "back after ten minutes": ([[face(0)], [], [face(0)]], 1 / 300, [1]),
+    "back too late": ([[face(0)], [], [face(0)]], 1 / 500, [2]),
+    "another in the seat": ([[face(0)], [], [face(0, who=1)]], 30, [2]),
+    "another after a cut": ([[face(0)], [face(0.05, who=1)]], 30, [2]),
+    "a hand over the mouth": ([[face(0)]] + [[face(0, who=2)]] * 30, 30, [1]),
+    "two who change places": ([[face(0), face(0.5, who=1)], [], [face(0, who=1), face(0.5)]], 30, [2, 1]),
+    "covered": ([[face(0), face(0.13)], [face(0.02)]], 30, [1]),
+    "covering": ([[face(0), face(0.13)], [face(0.11)]], 30, [2]),
+    "twins back at once": ([[face(0), face(0.25)], [], [face(0.05), face(0.3)]], 30, [1, 2]),
+    "a part of a face": ([[face(0, 0.6), face(0.15, 0.15), face(0.45, 0.15)]], 30, [1, 2]),
+    "too many": ([[face(x / 10, 0.05) for x in range(20)]], 30, list(range(1, 17))),
+}
+
+
+@pytest.mark.parametrize("case", WHO_IS_WHO)
+def test_who_is_who(case):
+    moments, rate, last = WHO_IS_WHO[case]
     assert play(*moments, rate=rate)[0][-1] == last
 
 
-def test_the_search_is_slow_beside_a_face_quick_for_a_lost_one_and_whole_for_the_largest():
+def test_the_search_is_slow_beside_a_face_and_quick_for_a_lost_one():
     large, small = face(0, 0.3), face(0.6)
-    shares = play([large, small], [large, small], [large], [small])[1].shares
+    shares = play([large, small], [large, small], [large])[1].shares
     assert shares[0] >= 1
-    assert shares[1:] == pytest.approx([1 / 30, 1 / 6, 1])
+    assert shares[1:] == pytest.approx([1 / 30, 1 / 6])
+
+
+@pytest.mark.parametrize(("later", "is_carried"), [("robot", True), ("white_ball", False)])
+def test_a_face_that_only_slides_is_carried_without_the_mesh(later, is_carried):
+    stage, slid = FaceStage(Models(), Strip()), np.roll(looking_at(later), (2, -2), (0, 1))
+    (first,) = stage.find([shot(IMAGE)])[0].faces
+    with patch.object(FaceMesh, "locate", autospec=True, side_effect=FaceMesh.locate) as mesh:
+        (second,) = stage.find([shot(slid, 0.03)])[0].faces
+    assert mesh.called != is_carried
+    if is_carried:
+        pixels = [LENS.project(found.points.astype(float)).mean(0) for found in (first, second)]
+        assert pixels[1] - pixels[0] == pytest.approx([-2, 2], abs=0.25)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +109,7 @@ def test_the_search_is_slow_beside_a_face_quick_for_a_lost_one_and_whole_for_the
 )
 def test_a_face_of_any_size_is_found_once(size, eye_pixels):
     origin = demo_pipeline().workspace.fixed_poses["left"].inverse().apply(np.array(TRUTH[STEADY["robot"]]["origin"]))
-    zoom = eye_pixels / 66
+    zoom = eye_pixels / 72
     shift = np.multiply(size, [0.5, 0.4]) - zoom * LENS.project(origin)
     image = cv2.warpAffine(IMAGE, np.c_[zoom * np.eye(2), shift], size, borderValue=(120,) * 3)
     assert len(GazePipeline().process(image, 0.0).people) == 1

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 from support import LENS, tag_picture
 
+from nico_gaze.finding.tags import find_tags
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.scene.tags import find_tags
 
 
 def facing(position):

@@ -1,17 +1,20 @@
 """The one scene, fed by invented reports."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import CONFIG, DEMO, NECK
+from support import CONFIG, DEMO, LENS, NECK, degrees_between
 
 from nico_gaze.geometry.camera_file import read_lens
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.aiming import Aimer
 from nico_gaze.scene.lenses import NICO_LENSES
 from nico_gaze.scene.reports import Change, Report
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
-from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.scene.workspace import TableObject, read_workspace
 from nico_gaze.settings import Settings
 
 
@@ -35,7 +38,7 @@ def test_the_files_entry_outlasts_a_report_but_not_a_removal():
 def test_the_robot_is_a_target_that_follows_its_cameras():
     scene, rig = scene_of(NECK)
     for yaw in (0.5, -0.5):
-        targets = scene.targets(rig.neck.neck.camera_poses(np.array([yaw, 0])))
+        targets = rig.targets(scene.objects, rig.neck.neck.camera_poses(np.array([yaw, 0])))
         assert targets.position_of("robot")[1] == pytest.approx(0.1 * np.sin(yaw))
 
 
@@ -62,3 +65,45 @@ def test_a_bad_object_is_named_and_the_others_count(change, words):
 def test_the_guessed_lenses_are_the_shipped_ones(aspect, name):
     guess = NICO_LENSES[aspect]
     assert guess == replace(read_lens(CONFIG / f"{name}.yaml"), trust="assumed", source=guess.source)
+
+
+def test_an_object_moves_with_its_frame_and_goes_while_that_is_unknown():
+    hand = TableObject(id="hand", frame="palm", position=(0.1, 0, 0))
+    rig = Rig({}, read_workspace(DEMO / "workspace.yaml").model_copy(update={"objects": (hand,)}), Settings())
+    palms = {0: Pose(np.eye(3), np.zeros(3)), 1: Pose(np.diag([-1.0, -1, 1]), np.ones(3)), 2: None}
+    rig.follow(SimpleNamespace(lookup=lambda parent, child, stamp, age: palms[stamp]))
+    scene = Scene(rig, Settings())
+    for now, expected in enumerate([pytest.approx([0.1, 0, 0]), pytest.approx([0.9, 1, 1]), None]):
+        scene.advance(now)
+        assert scene.objects.position_of("hand") == expected
+
+
+def test_boxes_are_placed_through_the_lens_and_two_of_a_kind_keep_their_ids():
+    scene, rig = scene_of(DEMO)
+    rig.seen_through["left"], to_camera = LENS, rig.workspace.fixed_poses["left"].inverse()
+
+    def ball(x, y):
+        ray = to_camera.apply(np.array([x, y, 0.03]))
+        reach = LENS.focal[0] * 0.03 / np.linalg.norm(ray)
+        return Change("ball", box=(*LENS.project(ray) - reach, *LENS.project(ray) + reach), is_kind=True)
+
+    for changes in ([ball(0.5, 0.2), ball(0.6, -0.1)], [ball(0.58, -0.1), ball(0.5, 0.15)]):
+        scene.report(Report(changes, frame_id="left_eye_optical"), now=1)
+    assert scene.objects.positions[-2:] == pytest.approx(np.array([[0.5, 0.15, 0.03], [0.58, -0.1, 0.03]]), abs=0.004)
+    assert scene.objects.ids[-2:] == ("ball", "ball_2")
+
+
+@pytest.mark.parametrize("sign", ["down", "up"])
+def test_aiming_keeps_to_the_limits_and_on_request_to_the_face(sign):
+    workspace = read_workspace(NECK / "workspace.yaml")
+    neck = workspace.neck.model_copy(update={"positive_pitch": sign})
+    aimer = Aimer(Rig({"left": LENS}, workspace.model_copy(update={"neck": neck}), Settings()))
+    face, far, near = np.array([0.9, 0, 0.4]), np.array([0.7, 0.2, 0]), np.array([0.25, 0, 0])
+    aim = aimer.aim(far, face)
+    left, right = neck.kinematics.camera_poses(np.array(aim.angles)).values()
+    assert degrees_between(left.rotation[:, 2], far - (left.position + right.position) / 2) < 0.01
+    assert (aim.reached, aim.target_in_view) == (True, True)
+    free, careful = aimer.aim(near, face), aimer.aim(near, face, keep_face=True)
+    assert (abs(free.angles[1]), free.reached, free.face_in_view) == pytest.approx((0.7, False, False))
+    assert careful.face_in_view
+    assert 0.3 < abs(careful.angles[1]) < 0.6

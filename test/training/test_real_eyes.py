@@ -93,7 +93,7 @@ def test_a_checkpoint_of_the_first_release_gives_its_models_answers(portrait):
     from nico_gaze.training.trainer import load_network
 
     checkpoint, model = ROOT / "nico_gaze/weights/synthetic.pt", GazeModel("synthetic")
-    assert (torch.load(checkpoint)["version"], model.card.version) == (1, 1)
+    assert (torch.load(checkpoint, "cpu")["version"], model.card.version) == (1, 1)
     ours, released = predict(load_network(checkpoint)[0], [portrait]), predict(model, [portrait])
     assert ours.angles == pytest.approx(released.angles, abs=0.02)
     assert model.card.doubt.widen(ours.sigma) == pytest.approx(released.sigma, rel=0.1)

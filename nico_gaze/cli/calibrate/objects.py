@@ -1,7 +1,7 @@
 """`nico-gaze calibrate objects`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,15 +9,19 @@ import numpy as np
 from pydantic import ValidationError
 from tyro.conf import Positional
 
-from nico_gaze.calibration.workspace_edits import height_of_centre, with_object
+from nico_gaze.calibration.workspace_edits import height_of_centre, with_clicked_object, with_object
+from nico_gaze.capture import Shot
 from nico_gaze.cli.common.inputs import open_input
 from nico_gaze.cli.common.options import Input, MaybeYaml, Setup
 from nico_gaze.cli.common.saving import save, yaml_output
 from nico_gaze.defaults import Camera
 from nico_gaze.drawing.calibration import ask_for_click
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.owl import Owl, fetch_detector
+from nico_gaze.finding.search import Searcher
 from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.camera_file import read_lenses
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
@@ -39,16 +43,23 @@ def _in_rviz(workspace: Workspace) -> Locator:
     return locate
 
 
-def _in_image(given: Input, rig: Rig, workspace: Workspace) -> Locator:
+def _first_placed(given: Input, rig: Rig) -> tuple[Shot, Pose]:
     captures = (rig.capture(frames) for frames in islice(open_input(given, rig), 100))
     capture = next((capture for capture in captures if Camera.LEFT in capture.poses.known), None)
     if capture is None:
         raise GazeError(f"{given.input}: the left camera's pose is not known; give the neck's joints, or use --rviz")
-    shot, camera = capture.shots[0], capture.poses.known[Camera.LEFT]
+    return capture.shots[0], capture.poses.known[Camera.LEFT]
+
+
+def _ray(shot: Shot, camera: Pose, id: str, pixel: Pixels | None) -> Vector:
+    return camera.rotation @ shot.lens.unproject(ask_for_click(shot.image, id) if pixel is None else pixel)
+
+
+def _in_image(given: Input, rig: Rig, workspace: Workspace) -> Locator:
+    shot, camera = _first_placed(given, rig)
 
     def locate(id: str, pixel: Pixels | None) -> Vector | None:
-        ray = camera.rotation @ shot.lens.unproject(ask_for_click(shot.image, id) if pixel is None else pixel)
-        return meet_plane(camera.position - [0, 0, height_of_centre(workspace, id)], ray)
+        return meet_plane(camera.position - [0, 0, height_of_centre(workspace, id)], _ray(shot, camera, id, pixel))
 
     return locate
 
@@ -69,23 +80,43 @@ class Command:
     """In the order of the clicks; ID=COLUMN,ROW types the pixel instead"""
     rviz: bool = False
     """Take the clicks from rviz's Publish Point tool"""
+    by_sight: bool = False
+    """Keep what each looks like, not where it stands, so that it is found and followed"""
     output: MaybeYaml = None
     """By default the workspace itself"""
 
     def run(self) -> None:
         camera_file, workspace_file = self.setup.needed()
-        if self.rviz == bool(self.given.input):
-            raise GazeError("give either an INPUT to click in, or --rviz")
+        if self.rviz == bool(self.given.input) or (self.rviz and self.by_sight):
+            raise GazeError("give either an INPUT to click in, or --rviz; --by-sight needs an INPUT")
         output, workspace = yaml_output(self.output or workspace_file), read_workspace(workspace_file)
         rig = Rig(read_lenses(camera_file, None), open_workspace(workspace_file, self.setup.neck_degrees), Settings())
-        locate = _in_rviz(workspace) if self.rviz else _in_image(self.given, rig, workspace)
+        try:
+            workspace = self._learn(workspace, rig) if self.by_sight else self._place(workspace, rig)
+        except ValidationError as error:
+            raise GazeError(first_problem(error)) from error
+        save(output, workspace, workspace_file)
+
+    def _clicks(self) -> Iterator[tuple[str, Pixels | None]]:
         for entry in self.ids:
             typed = re.fullmatch(r"(.+)=(\d+\.?\d*),(\d+\.?\d*)", entry)
-            id, pixel = (typed[1], np.array(typed.groups()[1:], float)) if typed else (entry, None)
+            yield (typed[1], np.array(typed.groups()[1:], float)) if typed else (entry, None)
+
+    def _place(self, workspace: Workspace, rig: Rig) -> Workspace:
+        locate = _in_rviz(workspace) if self.rviz else _in_image(self.given, rig, workspace)
+        for id, pixel in self._clicks():
             point = locate(id, pixel)
-            try:
-                workspace = with_object(workspace, id, point)
-            except ValidationError as error:
-                raise GazeError(f"`{id}`: {first_problem(error)}") from error
+            workspace = with_object(workspace, id, point)
             print("`{}` stands at x = {:.3f}, y = {:.3f}.".format(id, *np.asarray(point)))
-        save(output, workspace)
+        return workspace
+
+    def _learn(self, workspace: Workspace, rig: Rig) -> Workspace:
+        shot, camera = _first_placed(self.given, rig)
+        searcher = Searcher(Owl(fetch_detector(Settings.object_model)), ())
+        for id, pixel in self._clicks():
+            candidates = searcher.candidates(shot, camera, workspace.table, around=_ray(shot, camera, id, pixel))
+            if not candidates:
+                raise GazeError(f"`{id}`: no object stands on the table there; click its middle")
+            workspace = with_clicked_object(workspace, id, candidates[0].signature.as_text())
+            print(f"`{id}` will be found by its looks.")
+        return workspace

@@ -22,8 +22,10 @@ class Command:
 
     def run(self) -> None:
         self.setup.needed()
-        output, pipeline = yaml_output(self.output), open_pipeline(self.setup, self.settings)
-        looks = [trial.look for trial in run_trials(self.given, self.cues, pipeline, count=9) if trial.results]
+        output, pipeline = yaml_output(self.output), open_pipeline(self.setup, self.settings, source=self.given.input)
+        looks = [
+            trial.look for trial in run_trials(self.given, self.cues, pipeline, count=9) if trial.position is not None
+        ]
         profile = fit_profile(looks, pipeline.people.model.fingerprint)
         print("\n".join(describe(looks, profile)))
         if does_harm(looks):

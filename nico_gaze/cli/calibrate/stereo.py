@@ -33,4 +33,6 @@ class Command:
         pair = [lens.resized(gatherer.sizes[camera]) for camera, lens in lenses.items()]
         corners = [(view.corners[Camera.LEFT], view.corners[Camera.RIGHT]) for view in views]
         right, report = stereo.calibrate_stereo(corners, pair, self.pattern.square)
-        save_with_report(output, workspace_edits.with_stereo(workspace, right), "stereo", report, pair[1])
+        save_with_report(
+            output, workspace_edits.with_stereo(workspace, right), "stereo", report, pair[1], self.setup.workspace
+        )

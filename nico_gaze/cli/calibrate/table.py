@@ -55,7 +55,9 @@ class Command:
             pose, report = table.calibrate_fixed(views, lens, lying)
             workspace = workspace_edits.with_fixed_camera(workspace, pose)
         where = f"The board's centre was taken to be at x = {x:g}, y = {y:g}."
-        save_with_report(output, workspace, "table", replace(report, lines=[where, *report.lines]), lens)
+        save_with_report(
+            output, workspace, "table", replace(report, lines=[where, *report.lines]), lens, self.setup.workspace
+        )
 
     def _neck_needs(self, views: list[BoardView], _: object) -> list[str]:
         return table.neck_needs([view.joints for view in views if view.joints is not None])

@@ -1,7 +1,7 @@
 """From a command's input to frames, and through the pipeline."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import cv2
@@ -12,7 +12,7 @@ from nico_gaze.capture import Capture, Frame
 from nico_gaze.cli.common.options import Input, Setup
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.media import devices, sources
+from nico_gaze.media import devices, pairing, sources
 from nico_gaze.media.joints_file import with_joints
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.problems import Cause
@@ -21,6 +21,7 @@ from nico_gaze.scene.scene import Scene
 from nico_gaze.settings import Models
 
 ROS = "ros:"
+BAG_PARTS = (".db3", ".mcap")
 
 
 def is_live(source: str) -> bool:
@@ -31,13 +32,16 @@ def is_images(source: str) -> bool:
     return not is_live(source) and bool(sources.image_files(Path(source)))
 
 
-def _is_bag(path: Path) -> bool:
-    return path.suffix.lower() in (".bag", ".db3", ".mcap") or (path / "metadata.yaml").is_file()
+def is_bag(path: Path) -> bool:
+    """Also one whose recorder was cut off, and left it without its name or its metadata."""
+    if path.is_dir():
+        return (path / "metadata.yaml").is_file() or any(file.suffix in BAG_PARTS for file in path.iterdir())
+    return path.name.lower().endswith((".bag", ".bag.active", *BAG_PARTS))
 
 
 def open_input(given: Input, rig: Rig, scene: Scene | None = None) -> Iterator[Mapping[Camera, Frame]]:
     """Each moment's frames. Poses go to `rig` and objects to `scene` on the way."""
-    has_topics = given.input.startswith(ROS) or _is_bag(Path(given.input))
+    has_topics = given.input.startswith(ROS) or is_bag(Path(given.input))
     if given.joints and (has_topics or is_live(given.input) or not rig.neck):
         raise GazeError("--joints is for a video or a folder, and needs a workspace with a `neck` section")
     if given.input.startswith(ROS):
@@ -45,7 +49,7 @@ def open_input(given: Input, rig: Rig, scene: Scene | None = None) -> Iterator[M
 
         topics = {camera: source.removeprefix(ROS) for camera, source in given.sources.items()}
         return live_frames(topics, given.joint_topic, rig, scene)
-    return _from_bag(given, rig, scene) if has_topics else _in_order(given, rig)
+    return _from_bag(given, rig, scene) if has_topics else _from_files(given, rig)
 
 
 def _from_bag(given: Input, rig: Rig, scene: Scene | None) -> Iterator[Mapping[Camera, Frame]]:
@@ -54,10 +58,10 @@ def _from_bag(given: Input, rig: Rig, scene: Scene | None) -> Iterator[Mapping[C
     if len({Path(source).resolve() for source in given.sources.values()}) > 1:
         raise GazeError(f"{given.sources[Camera.RIGHT]}: for stereo from a bag, give --right the same bag")
     timed = bag_frames(Path(given.input), given.bag_topics, given.joint_topic, rig, scene)
-    return sources.pair_by_time(timed) if len(given.sources) == 2 else ({camera: frame} for camera, frame, _ in timed)
+    return pairing.pair_as_live(timed) if len(given.sources) == 2 else ({camera: frame} for camera, frame, _ in timed)
 
 
-def _in_order(given: Input, rig: Rig) -> Iterator[Mapping[Camera, Frame]]:
+def _from_files(given: Input, rig: Rig) -> Iterator[Mapping[Camera, Frame]]:
     def frames(camera: Camera) -> Iterator[Frame]:
         source, lens = given.sources.get(camera), rig.lenses.get(camera)
         if source is None:
@@ -66,25 +70,33 @@ def _in_order(given: Input, rig: Rig) -> Iterator[Mapping[Camera, Frame]]:
             return devices.device_frames(source, lens.size if lens else None, given.rate)
         return sources.read_ahead(sources.file_frames(Path(source), given.rate))
 
-    left, right = map(frames, Camera)
-    counts = [len(sources.image_files(Path(source))) for source in given.sources.values()]
-    if counts[0] != counts[-1]:
-        raise GazeError(
-            f"{given.sources[Camera.RIGHT]}: has {counts[1]} images and {given.input} has {counts[0]}, "
-            "so they cannot be paired"
-        )
+    folders = [sources.image_files(Path(source)) for source in given.sources.values()]
+    if len(folders) == 2 and all(folders):
+        aligned = pairing.align_by_name(*folders)
+        left, right = (sources.read_ahead(sources.image_frames(files, given.rate)) for files in aligned)
+    else:
+        left, right = map(frames, Camera)
     beside = Path(given.input, "joints.csv")
     if rig.neck and (given.joints or beside.is_file()):
         left = with_joints(left, given.joints or beside, rig.neck)
-    return sources.pair_in_order(left, right)
+    return pairing.pair_by_time(left, right)
 
 
-def open_pipeline(setup: Setup, settings: Models, person: Path | None = None) -> GazePipeline:
+def open_pipeline(setup: Setup, settings: Models, person: Path | None = None, source: str = "") -> GazePipeline:
     cv2.setNumThreads(1)  # the views are too small to share out, and the other cores decode
-    return GazePipeline.from_files(person=person, **vars(setup), **vars(settings))
+    options = vars(setup) | vars(settings)
+    if is_live(source):
+        options["live"] = True
+    return GazePipeline.from_files(person=person, **options)
 
 
-def process_input(given: Input, pipeline: GazePipeline, stills: bool) -> Iterator[tuple[str, Capture, Result]]:
+def _print(problem: str) -> None:
+    tqdm.write(f"nico-gaze: {problem}", sys.stderr)
+
+
+def process_input(
+    given: Input, pipeline: GazePipeline, stills: bool, say: Callable[[str], object] = _print
+) -> Iterator[tuple[str, Capture, Result]]:
     """Each moment, with the name of its source. Each problem is said once."""
     said: set[str] = set()
     for frames in open_input(given, pipeline.rig, pipeline.scene):
@@ -98,5 +110,5 @@ def process_input(given: Input, pipeline: GazePipeline, stills: bool) -> Iterato
         for problem in result.problems:
             if problem.key not in said and problem.cause is not Cause.NO_WORKSPACE:  # here that is a choice
                 said.add(problem.key)
-                tqdm.write(f"nico-gaze: {problem}", sys.stderr)
+                say(str(problem))
         yield frames[capture.shots[0].camera].source, capture, result

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nico_gaze.calibration.trials import Cue, Trial, read_cues
+from nico_gaze.calibration.trials import AWAY, Cue, Trial, read_cues
 from nico_gaze.cli.common.inputs import is_images, is_live, process_input
 from nico_gaze.cli.common.options import Input, MaybeFile, check_positive
 from nico_gaze.errors import GazeError
@@ -49,12 +49,17 @@ class Cues:
         return [Cue(target=id, image=image.name) for id, image in zip(self.targets, images, strict=True)]
 
 
+def _by_sight(pipeline: GazePipeline) -> list[str]:
+    things = (*pipeline.workspace.tagged_objects, *pipeline.workspace.named_objects) if pipeline.workspace else ()
+    return [thing.group or thing.id for thing in things]
+
+
 def run_trials(
     given: Input, cues: Cues, pipeline: GazePipeline, count: int, record: Callable[[Trial], None] | None = None
 ) -> list[Trial]:
-    known = [*pipeline.scene.objects.ids, ROBOT]
+    known = list(dict.fromkeys([*pipeline.scene.objects.names, *_by_sight(pipeline), ROBOT]))
     trials = [Trial(cue) for cue in cues.for_source(given.input, known, count)]
-    if unknown := {trial.cue.target for trial in trials} - set(known):
+    if unknown := {trial.cue.target for trial in trials} - {*known, AWAY}:
         raise GazeError(f"the workspace has no object `{min(unknown)}`; the targets are {', '.join(known)}")
     live, stills = is_live(given.input), all(trial.cue.image for trial in trials) and is_images(given.input)
     first, unprompted, end = None, list(trials), max(trial.cue.start_s + trial.cue.length_s for trial in trials)

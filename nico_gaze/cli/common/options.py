@@ -1,5 +1,6 @@
 """Groups of options. A command is a dataclass of such groups and of its own options, with a `run` method."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,13 @@ def check_positive(**values: float | None) -> None:
 def check_suffix(path: Path, *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes:
         raise GazeError(f"{path}: must end in {' or '.join(suffixes)}")
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or int(match[1]) >= int(match[2]):
+        raise GazeError("--shard: expected I/N with I from 0 to N-1, such as 0/4")
+    return int(match[1]), int(match[2])
 
 
 def parse_size(text: str, option: str) -> tuple[int, int]:

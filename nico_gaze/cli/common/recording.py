@@ -3,13 +3,18 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from nico_gaze.analysis.looks import LookLog
-from nico_gaze.cli.common.inputs import is_live, process_input
+from nico_gaze.analysis.second_pass import second_pass
+from nico_gaze.attention.result import Result
+from nico_gaze.capture import Capture
+from nico_gaze.cli.common.inputs import is_live, open_input, process_input
 from nico_gaze.cli.common.options import Input
 from nico_gaze.drawing.overlay import draw_overlay
 from nico_gaze.errors import GazeError
@@ -17,9 +22,11 @@ from nico_gaze.media import results
 from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.pipeline import GazePipeline
 
+Moment = tuple[str, Capture | None, Result]  # with the name of its source
+
 
 @contextmanager
-def _record_writer(path: Path | None) -> Iterator[Callable[[results.Record], None]]:
+def record_writer(path: Path | None) -> Iterator[Callable[[results.Record], None]]:
     """An earlier output is replaced only at the end; after a failure the finished frames lie beside it."""
     if path is None:
         yield results.json_writer(sys.stdout)
@@ -38,26 +45,58 @@ def _record_writer(path: Path | None) -> Iterator[Callable[[results.Record], Non
     partial.replace(path)
 
 
+def moments_of(given: Input, pipeline: GazePipeline, stills: bool, with_images: bool, **more: Any) -> Iterator[Moment]:
+    """All of a recording, with the ends of all that was still going on in its last result."""
+    moments: Iterator[Moment] = process_input(given, pipeline, stills, **more)
+    if pipeline.settings.second_pass:
+        again = second_pass(((source, result) for source, _, result in moments), pipeline)
+        captures = _captures(given, pipeline) if with_images else repeat(None)
+        moments = ((source, capture, result) for (source, result), capture in zip(again, captures, strict=False))
+    held = None
+    try:
+        for moment in moments:
+            if held:
+                yield held
+            held = moment
+    except (GazeError, KeyboardInterrupt) as error:
+        if held:
+            yield _last(held, pipeline)
+        if isinstance(error, GazeError) or not is_live(given.input):  # live, Ctrl-C is how a recording ends
+            raise
+    else:
+        if held:
+            yield _last(held, pipeline)
+
+
+def _last(moment: Moment, pipeline: GazePipeline) -> Moment:
+    source, capture, result = moment
+    return source, capture, replace(result, events=[*result.events, *pipeline.finish()])
+
+
+def _captures(given: Input, pipeline: GazePipeline) -> Iterator[Capture]:
+    yield from map(pipeline.rig.capture, open_input(given, pipeline.rig))
+
+
 def process_recording(
     given: Input, pipeline: GazePipeline, stills: bool, output: Path | None, overlay: Path | None, log: LookLog | None
 ) -> None:
     table = pipeline.workspace.table if pipeline.workspace else None
     records = results.Records(repeat_objects=stills)
     with ExitStack() as outputs:
+        outputs.callback(pipeline.close)
         write_overlay = outputs.enter_context(overlay_writer(overlay)) if overlay else None
-        moments = process_input(given, pipeline, stills)
+        moments = moments_of(given, pipeline, stills, with_images=bool(overlay))
         opening = next(moments, None)
         if opening is None:
             raise GazeError(f"{given.input}: holds no frames")
-        write_record = outputs.enter_context(_record_writer(output))
+        write_record = outputs.enter_context(record_writer(output))
         progress = tqdm(chain([opening], moments), unit=" frames", disable=None if output else True)
-        ctrl_c_ends_it = suppress(KeyboardInterrupt) if is_live(given.input) else nullcontext()
-        with ctrl_c_ends_it:
+        with suppress(KeyboardInterrupt) if is_live(given.input) else nullcontext():
             for source, capture, result in progress:
                 write_record(records.next(source, result))
                 if log:
                     log.add(result)
-                if write_overlay:
+                if write_overlay and capture:
                     write_overlay(draw_overlay(capture.shots[0], result, table), capture.stamp)
     if log:
-        log.finish(pipeline.finish())
+        log.finish()

@@ -20,14 +20,17 @@ def picture_path(output: Path, step: str) -> Path:
     return output.with_name(f"{output.stem}.{step}.svg")
 
 
-def save(path: Path, content: Section) -> None:
-    old = write_yaml(path, content)
+def save(path: Path, content: Section, original: Path | None = None) -> None:
+    """`original` is the user's file that `content` was made from."""
+    old = write_yaml(path, content, original)
     print(f"Wrote {path}" + (f"; the old one is now {old}." if old else "."))
 
 
-def save_with_report(path: Path, content: Section, step: str, report: Report, lens: Lens) -> None:
+def save_with_report(
+    path: Path, content: Section, step: str, report: Report, lens: Lens, original: Path | None = None
+) -> None:
     print("\n".join(report.lines))
-    save(path, content)
+    save(path, content, original)
     picture = picture_path(path, step)
     write_corner_errors(picture, lens, report)
     print(f"The errors are drawn in {picture}.")

@@ -109,13 +109,14 @@ class Images(Part):
             self.opened.callback(eye.close)
         self._listeners: list[tuple[Listener, Callable[[], bool]]] = []
         self.every(0.25, self._refresh, with_frames=True)
+        node.on_wake(self._refresh)
 
     def add_listener(self, listener: Listener, wanted: Callable[[], bool] = lambda: True) -> None:
         self._listeners.append((listener, wanted))
         self._refresh()
 
     def _refresh(self) -> None:
-        wanted = not self.paused and any(wants() for _, wants in self._listeners)
+        wanted = self.node.is_active and not self.paused and any(wants() for _, wants in self._listeners)
         for eye in self._eyes:
             if wanted:
                 eye.listen()
@@ -124,5 +125,5 @@ class Images(Part):
 
     def _deliver(self, camera: Camera, frame: Frame) -> None:
         for listener, wanted in self._listeners:
-            if not self.paused and wanted():
+            if self.node.is_active and not self.paused and wanted():
                 listener(camera, frame)

@@ -24,7 +24,7 @@ class MatchingSubscription:
         callback: Callable[[Any], None],
         latched: bool = False,
     ) -> None:
-        self._node, self._types, self._callback, self._latched = node, types, callback, latched
+        self._node, self._types, self._callback, self._latched = node, types, node.in_frame(callback), latched
         self._name, self.topic = topic, node.resolve_topic_name(topic)
         self._subscription: Any = None
         self._fit: tuple[str, type, bool, bool] | None = None

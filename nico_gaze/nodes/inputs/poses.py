@@ -61,19 +61,24 @@ class Poses(Part):
         super().__init__(node)
         if node.settings.pose_source == "tf" and not HAS_TF:
             raise GazeError("pose_source tf needs tf2_ros, which this ROS install lacks")
-        self._neck = rig.neck
-        if rig.neck:
-            self.subscribe(JointState, joint_topic, self._on_joints, JOINTS_QOS)
+        self._rig, self._joint_topic, self._hears_joints = rig, joint_topic, False
         self._transforms = LiveTransforms(node)
         if HAS_TF:
             rig.follow(self._transforms)
-            if rig.pose_source == "tf":
-                self._transforms.listen()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Listen to what the rig's workspace needs."""
+        if self._rig.neck and not self._hears_joints:
+            self._hears_joints = True
+            self.subscribe(JointState, self._joint_topic, self._on_joints, JOINTS_QOS)
+        if HAS_TF and self._rig.pose_source == "tf":
+            self._transforms.listen()
 
     def notice(self, image_stamp: float) -> None:
         self._transforms.notice(image_stamp)
 
     def _on_joints(self, message: JointState) -> None:
-        if self._neck:
+        if neck := self._rig.neck:
             stamp = seconds(message.header.stamp) or self.node.now()
-            self._neck.add(stamp, dict(zip(message.name, message.position, strict=False)))
+            neck.add(stamp, dict(zip(message.name, message.position, strict=False)))

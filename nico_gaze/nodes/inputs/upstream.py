@@ -10,7 +10,7 @@ class Upstream(Part):
     def __init__(self, node: GazeNode, kind: type, topic: str, deliver: Callable[[Any], None]) -> None:
         super().__init__(node)
         self._topic = node.resolve_topic_name(topic)
-        self.subscribe(kind, topic, deliver, 1, with_frames=True)
+        self.subscribe(kind, topic, lambda message: deliver(message) if node.is_active else None, 1, with_frames=True)
         self.every(5.0, self._check)
 
     def _check(self) -> None:

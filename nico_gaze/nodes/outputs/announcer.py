@@ -8,8 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 from nico_gaze import msg
-from nico_gaze.nodes.base import GazeNode, Part
-from nico_gaze.nodes.outputs.objects import LATCHED
+from nico_gaze.nodes.base import LATCHED, GazeNode, Part
 from nico_gaze.nodes.outputs.records import ATTENTION
 
 ATTENDED_OBJECT = "gaze/attended_object"

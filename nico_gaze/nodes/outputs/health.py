@@ -51,6 +51,10 @@ class Health:
             self.report(key, str(problem))
         self._standing[source] = set(now)
 
+    def clear(self) -> None:
+        with self._lock:
+            self._problems.clear()
+
     def count(self, name: str) -> None:
         with self._lock:
             self._events[name] += 1

@@ -15,6 +15,7 @@ from nico_gaze.attention.table import ellipse
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.nodes import messages, stamps
 from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.targets import Target
 from nico_gaze.scene.workspace import Workspace
@@ -37,7 +38,7 @@ def workspace_markers(workspace: Workspace, objects: Sequence[Target], attended:
     header, table = Header(frame_id=workspace.frame), workspace.table
     markers = [_marker(header, "table", 0, Marker.CUBE, (*table.center, -0.01), (*table.size, 0.02), TABLE)]
     for thing in objects:
-        id, lit = zlib.crc32(thing.id.encode()) >> 1, thing.id in attended
+        id, lit = zlib.crc32(thing.id.encode()) >> 1, thing.name in attended
         above = np.add(thing.position, [0, 0, thing.size[2] / 2 + 0.03])
         markers += [
             _marker(
@@ -60,6 +61,7 @@ def workspace_markers(workspace: Workspace, objects: Sequence[Target], attended:
                 text=thing.id,
             ),
         ]
+        markers[-2].pose = messages.pose(thing.pose)
     for marker in markers:
         marker.lifetime = WORKSPACE_LIFETIME
     return markers
@@ -72,7 +74,7 @@ def people_markers(result: Result) -> list[Marker]:
         colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
         markers.append(_marker(header, "robot", index, Marker.SPHERE, camera.position, (0.04,) * 3, colour))
     for person in result.people:
-        colour, id = PRIMARY if person is result.people[0] else OTHER, person.id
+        colour, id = PRIMARY if person.primary else OTHER, person.id
         head = _marker(header, "heads", id, Marker.SPHERE, zero, (0.19, 0.15, 0.22), HEAD)
         head.pose = messages.pose(Pose(person.head_rotation, person.origin - 0.075 * person.head_rotation[:, 0]))
         end = person.origin + 0.5 * person.direction if person.table_point is None else person.table_point
@@ -92,9 +94,9 @@ def people_markers(result: Result) -> list[Marker]:
 
 
 class MarkersOutput(Part):
-    def __init__(self, node: GazeNode, workspace: Workspace | None, scene: Scene) -> None:
+    def __init__(self, node: GazeNode, rig: Rig, scene: Scene) -> None:
         super().__init__(node)
-        self._workspace, self._scene = workspace, scene
+        self._rig, self._scene = rig, scene
         self._markers = self.publisher(MarkerArray, "gaze/markers", 5)
         self._attended: set[str | None] = set()
         self._drawn: object = None  # what the workspace's markers last showed
@@ -118,8 +120,8 @@ class MarkersOutput(Part):
 
     def _send(self, markers: list[Marker]) -> None:
         objects = self._scene.objects
-        if self._workspace and (objects, self._attended) != self._drawn:
+        if self._rig.workspace and (objects, self._attended) != self._drawn:
             self._drawn = objects, self._attended
-            markers = workspace_markers(self._workspace, objects.each, self._attended) + markers
+            markers = workspace_markers(self._rig.workspace, objects.each, self._attended) + markers
         if markers:
             self._markers.publish(MarkerArray(markers=markers))

@@ -48,8 +48,8 @@ class EstimatesOutput(Part):
     def publish(self, gazes: Gazes) -> None:
         if self._everyone.get_subscription_count():
             self._everyone.publish(messages.estimates(gazes))
-        if gazes.people and self._primary.get_subscription_count():
-            self._primary.publish(messages.estimate(gazes.people[0], header(gazes.stamp, gazes.frame_id)))
+        if gazes.primary and self._primary.get_subscription_count():
+            self._primary.publish(messages.estimate(gazes.primary, header(gazes.stamp, gazes.frame_id)))
 
 
 class AttentionOutput(Part):
@@ -63,7 +63,7 @@ class AttentionOutput(Part):
         self._frame_id, stamped = result.frame_id, header(result.stamp, result.frame_id)
         if self._attention.get_subscription_count():
             self._attention.publish(messages.attention(result.people, stamped))
-        point = result.people[0].table_point if result.people else None
+        point = result.primary.table_point if result.primary else None
         if point is not None and self._table_point.get_subscription_count():
             self._table_point.publish(PointStamped(header=stamped, point=messages.point(point)))
 

@@ -10,17 +10,19 @@ from nico_gaze.geometry.pose import Pose
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.inputs.poses import HAS_TF
+from nico_gaze.nodes.outputs.humans import HAS_HRI, human_id
 from nico_gaze.nodes.stamps import header
 from nico_gaze.people.stage import Gazes
+from nico_gaze.scene.rig import Rig
 
 if HAS_TF:
     import tf2_ros
 
 
 class TransformsOutput(Part):
-    def __init__(self, node: GazeNode, with_cameras: bool) -> None:
+    def __init__(self, node: GazeNode, rig: Rig) -> None:
         super().__init__(node)
-        self._with_cameras = with_cameras
+        self._rig = rig
         self._broadcaster = tf2_ros.TransformBroadcaster(node) if HAS_TF else None
         if self._broadcaster:
             self.opened.callback(node.destroy_publisher, self._broadcaster.pub_tf)
@@ -29,11 +31,12 @@ class TransformsOutput(Part):
         if not self._wanted:
             return
         frames = {}
-        if gazes.located and self._with_cameras:
+        if gazes.located and self._rig.pose_source != "tf":
             frames = {camera.frame_id: pose for camera, pose in gazes.cameras.items()}
         for person in gazes.people:
-            frames[f"face_{person.id}"] = Pose(person.head_rotation, person.origin)
-            frames[f"gaze_{person.id}"] = Pose(person.ray_frame, person.origin)
+            for id in (person.id, human_id(person.id)) if HAS_HRI else (person.id,):
+                frames[f"face_{id}"] = Pose(person.head_rotation, person.origin)
+                frames[f"gaze_{id}"] = Pose(person.ray_frame, person.origin)
         self._broadcast(gazes, frames)
 
     def publish_foci(self, result: Result) -> None:

@@ -3,17 +3,20 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from nico_gaze.capture import Shot
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Image, Pixels, Vectors
 from nico_gaze.geometry.lens import Trust
-from nico_gaze.geometry.view import View
+from nico_gaze.geometry.view import Sampler, View
 from nico_gaze.perception.faces.fit import Fit
 from nico_gaze.perception.faces.landmarks import EYE_OUTLINES, eye_points, level_frame, portrait_view
 from nico_gaze.perception.faces.shape import EYE_DISTANCE, average_face
 from nico_gaze.perception.gaze.eye_patches import Strip, outline_centres
+
+BLOCK = 8  # pixels
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Face:
     strip_scale: float  # its pixels a metre, for a face of average size
     eye_pixels: float  # between the pupils in the raw image, if the face were frontal
     eye_places: Pixels  # of both eyes in the raw image, as fractions of its size
+    blockiness: float = 1.0  # how much stronger the edges of JPEG's blocks are than others, around the eyes
     portrait: Image | None = None  # through `portrait_view`, for a head pose back end that reads pictures
 
     @property
@@ -49,20 +53,34 @@ class CameraFaces:
     faces: tuple[Face, ...]
 
 
-def describe_face(id: int, fit: Fit, shot: Shot, strip: Strip, portrait: bool) -> Face:
+def _blockiness(image: Image, eyes: Pixels) -> float:
+    column, row = (int(value) // BLOCK * BLOCK for value in np.nan_to_num(eyes).mean(0).tolist())
+    patch = image[max(row - 2 * BLOCK, 0) : row + 3 * BLOCK + 1, max(column - 5 * BLOCK, 0) : column + 5 * BLOCK, 1]
+    if len(patch) <= BLOCK or not patch.size:
+        return 1.0
+    steps = cv2.absdiff(patch[1:], patch[:-1]).mean(1)
+    on_edges = steps[BLOCK - 1 :: BLOCK]
+    return float((on_edges.mean() + 1) / ((steps.sum() - on_edges.sum()) / (len(steps) - len(on_edges)) + 1))
+
+
+def describe_face(id: int, fit: Fit, shot: Shot, strip: Strip, portrait: bool) -> tuple[Face, Sampler]:
+    """The face, and what cuts the same strip from a later image."""
     image, lens = shot.image, shot.lens
     eyes, shape = eye_points(fit.points), average_face()
     middle = (eyes[0] + eyes[1]) / 2
     distance = math.hypot(*middle) * shape.size / shape.spread(fit.points)
     view = View(level_frame(middle, eyes), strip.pixels_a_metre * distance, strip.size)
-    return Face(
+    sampler, eyes_in_image = view.sampler(lens), lens.project(eyes)
+    face = Face(
         id,
         fit.score,
         fit.points.astype(np.float32),
-        view.sample_smoothly(image, lens),
+        sampler(image),
         view,
         strip.pixels_a_metre,
         eye_pixels=lens.focal[0] * EYE_DISTANCE / distance,
-        eye_places=lens.project(eyes) / lens.size,
+        eye_places=eyes_in_image / lens.size,
+        blockiness=_blockiness(image, eyes_in_image),
         portrait=portrait_view(fit.points).sample_smoothly(image, lens) if portrait else None,
     )
+    return face, sampler

@@ -50,7 +50,9 @@ class FaceFitter:
     mesh: FaceMesh
     detector: FaceDetector
 
-    def fit(self, image: Image, lens: Lens, view: View, passes: int, tolerance: float) -> Fit | None:
+    def fit(
+        self, image: Image, lens: Lens, view: View, passes: int, tolerance: float, confirms: bool = True
+    ) -> Fit | None:
         """The mesh runs again while its view turns out to have been badly aimed."""
         for _ in range(passes):
             points, score = locate_landmarks(self.mesh, image, lens, view)
@@ -59,7 +61,7 @@ class FaceFitter:
             aimed, view = view, view_of_landmarks(points)
             if change(aimed, view) < tolerance:
                 break
-        if lens.sees(eye_points(points)).all() and (score >= SURE or self._confirms(image, lens, view)):
+        if lens.sees(eye_points(points)).all() and (score >= SURE or (confirms and self._confirms(image, lens, view))):
             return Fit(points, view, score)
         return None
 

@@ -1,6 +1,7 @@
 """The default face back end: Google's detector on tiles, and Google's mesh on each face."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from nico_gaze.geometry.arrays import Image
@@ -13,9 +14,12 @@ from nico_gaze.perception.faces.search import FaceSearch
 
 # The largest `change` that the mesh follows alone. After a longer jump it can settle, sure of itself, beside the eyes.
 STEP = 0.05
+CERTAIN = 0.9999
 
 
 class MeshFinder:
+    follows = True
+
     def __init__(self, models: Path | None = None) -> None:
         folder = fetch_models(models)
         self._fitter = FaceFitter(FaceMesh(folder), FaceDetector(folder))
@@ -38,4 +42,10 @@ class MeshFinder:
                 yield fit
 
     def _settle(self, image: Image, lens: Lens, guess: View) -> Fit | None:
-        return self._fitter.fit(image, lens, guess, passes=3, tolerance=0.02)
+        fit = self._fitter.fit(image, lens, guess, passes=3, tolerance=0.02)
+        if fit is None or fit.score > CERTAIN:
+            return fit
+        # Both models take a face that is upside down for an upright one, but with less conviction.
+        turned = replace(fit.view, rotation=fit.view.rotation * [-1, -1, 1])
+        other = self._fitter.fit(image, lens, turned, passes=2, tolerance=0.02, confirms=False)
+        return other if other and other.score > CERTAIN else fit

@@ -40,6 +40,8 @@ def _posed_face(rays: Vectors) -> Vectors:
 
 
 class RetinaFaceFinder:
+    follows = False
+
     def __init__(self, weights: Path | None, device: str) -> None:
         # Of the package's three engines, this one needs nothing that we lack and can use CUDA.
         os.environ["DEEPFACE_BACKEND_ENGINE"] = "onnx"

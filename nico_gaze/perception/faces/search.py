@@ -13,7 +13,7 @@ from nico_gaze.perception.faces.landmarks import view_of_detection
 from nico_gaze.perception.faces.models import INPUT_SIZE, Detection, FaceDetector
 
 WIDEST_TILE = math.radians(76)
-COARSEST = 9  # raw pixels to one of a tile's, beyond which a face with 25 between its pupils is missed
+COARSEST = 8  # raw pixels to one of a tile's, beyond which a face with 25 between its pupils is missed
 OVERVIEW, WIDEST_OVERVIEW = 2.6, math.radians(135)  # times as wide as the image, and at the most
 SMALLEST_IN_OVERVIEW = 12  # pixels; a smaller face is placed badly there, and well in another tile
 TILE_SPACING = 0.7  # of a tile's width, so that a face cut by one tile is whole in the next

@@ -1,29 +1,31 @@
 """The face stage: find faces, follow them from frame to frame, and cut out their eyes."""
 
-import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Image, Vector
-from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.image_circle import zoom_contradicts
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.view import View
+from nico_gaze.perception.faces.carrying import Carrier
 from nico_gaze.perception.faces.face import CameraFaces, describe_face
-from nico_gaze.perception.faces.fit import SAME_FACE, Fit, change, overlap
+from nico_gaze.perception.faces.fit import SAME_FACE, Fit, change, offset, overlap
+from nico_gaze.perception.faces.recognition import Glimpse, Recogniser
 from nico_gaze.perception.gaze.eye_patches import Strip
 
 USUAL_PERIOD = 1 / 30  # seconds that a frame stands for when its stamp has not moved on
 MAX_FACES = 16
 SEARCH_PERIOD_ALONE = 0.2  # seconds to search the whole field when nobody is in view, or somebody was just lost
 SEARCH_PERIOD = 1.0
-MEMORY = 2.0  # seconds for which a face that comes back where it was, or was heading, keeps its id
+MEMORY = 2.0  # seconds for which a lost face is expected where it was, or was heading
+CLEAR, APART = 0.9, 1.1  # the score of a face that is not half hidden, and its distance from the next, in faces
 DRIFT_SMOOTHING = 0.4  # seconds; long, because the landmarks of a face that is being covered are dragged along
 
 
@@ -48,6 +50,8 @@ class _Track:
 class FaceFinder(Protocol):
     """A face back end. Each camera has its own."""
 
+    follows: bool  # or it searches every frame afresh
+
     def follow(self, image: Image, lens: Lens, view: View) -> Fit | None:
         """The face that was in `view` a frame ago. None leaves it to `search`."""
 
@@ -61,54 +65,71 @@ class FaceFinder(Protocol):
 
 
 class FaceTracker:
-    """Follows the faces in one camera."""
+    """Follows the faces in one camera. A face that comes back gets its old id, and no other face does."""
 
-    def __init__(self, finder: FaceFinder, strip: Strip, portraits: bool = False) -> None:
+    def __init__(self, finder: FaceFinder, strip: Strip, portraits: bool = False, recognises: bool = True) -> None:
         self._finder, self._strip, self._portraits = finder, strip, portraits
-        self._ids = itertools.count(1)
+        self._recogniser = Recogniser(recognises)
         self.reset()
 
     def reset(self) -> None:
         self._tracks: dict[int, _Track] = {}
+        self._carriers: dict[int, Carrier] = {}
+        self._recogniser.forget()
         self._stamp = -math.inf
 
     def track(self, shot: Shot) -> CameraFaces:
-        if not 0 <= shot.stamp - self._stamp <= MEMORY:
+        if shot.stamp < self._stamp:
             self.reset()
+        elif shot.stamp - self._stamp > MEMORY:
+            self._tracks, self._carriers = {}, {}
+        faces = {id: face for id, carrier in self._carriers.items() if (face := carrier.carry(shot))}
+        carried = {id: self._tracks[id].view for id in faces}
         in_view = [track for track in self._tracks.values() if track.last_seen == self._stamp]
-        fits = self._follow(in_view, shot)
-        newcomers = self._search(shot, list(fits.values()), self._share_to_search(in_view, fits, shot.stamp))
-        fits |= self._identify(newcomers, fits, shot.stamp)
-        self._remember(fits, shot.stamp)
+        fits = self._follow([track for track in in_view if track.id not in carried], carried, shot)
+        views = carried | {id: fit.view for id, fit in fits.items()}
+        newcomers = self._search(shot, list(views.values()), self._share_to_search(views, shot.stamp))
+        found = [*fits.items(), *((0, fit) for fit in newcomers)]
+        described = [describe_face(id, fit, shot, self._strip, self._portraits) for id, fit in found]
+        everyone = [*views.values(), *(fit.view for fit in newcomers)]
+        glimpses = [
+            Glimpse(face, _is_clear(fit, everyone), partial(self._distance, fit.view, shot.stamp))
+            for (face, _), (_, fit) in zip(described, found, strict=True)
+        ]
 
-        faces = tuple(describe_face(id, fits[id], shot, self._strip, self._portraits) for id in sorted(fits))
-        trust = Trust.CONTRADICTED if zoom_contradicts(shot.image, shot.lens) else shot.lens.trust
-        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, faces)
+        self._carriers, views = {id: self._carriers[id] for id in carried}, dict(carried)
+        ids = self._recogniser.identify(glimpses, carried.keys(), shot)
+        for id, (face, sampler), (_, fit) in zip(ids, described, found, strict=True):
+            faces[id], views[id] = replace(face, id=id), fit.view
+            if self._finder.follows and not self._portraits:
+                self._carriers[id] = Carrier(faces[id], sampler, shot)
+        self._remember(views, shot.stamp)
+        trust = (
+            Trust.CONTRADICTED if shot.is_contradicted or zoom_contradicts(shot.image, shot.lens) else shot.lens.trust
+        )
+        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, tuple(faces[id] for id in sorted(faces)))
 
-    def _follow(self, tracks: list[_Track], shot: Shot) -> dict[int, Fit]:
+    def _follow(self, tracks: list[_Track], carried: dict[int, View], shot: Shot) -> dict[int, Fit]:
         """If one face has covered another, both tracks are on it: the one that moved less owns it."""
         followed = [(track, fit) for track in tracks if (fit := self._finder.follow(shot.image, shot.lens, track.view))]
         followed.sort(key=lambda pair: change(pair[0].view, pair[1].view))
         fits: dict[int, Fit] = {}
         for track, fit in followed:
-            if _is_new(fit.view, fits.values()):
+            if _is_new(fit.view, [*carried.values(), *(other.view for other in fits.values())]):
                 fits[track.id] = fit
         return fits
 
-    def _share_to_search(self, in_view: list[_Track], fits: dict[int, Fit], stamp: float) -> float:
-        # The largest face is probably the primary person's, whom nobody else should stand in for.
-        largest = min(in_view, key=lambda track: track.view.focal, default=None)
-        if largest and largest.id not in fits:
-            return 1.0
+    def _share_to_search(self, found: Collection[int], stamp: float) -> float:
         elapsed = stamp - self._stamp if stamp > self._stamp else USUAL_PERIOD
-        nobody_missing = bool(fits) and len(fits) == len(self._tracks)
+        nobody_missing = bool(found) and len(found) == len(self._tracks)
         return elapsed / (SEARCH_PERIOD if nobody_missing else SEARCH_PERIOD_ALONE)
 
-    def _search(self, shot: Shot, known: list[Fit], share: float) -> list[Fit]:
+    def _search(self, shot: Shot, known: list[View], share: float) -> list[Fit]:
         newcomers: list[Fit] = []
 
         def wanted(view: View) -> bool:
-            return len(known) + len(newcomers) < MAX_FACES and _is_new(view, known + newcomers)
+            taken = known + [fit.view for fit in newcomers]
+            return len(taken) < MAX_FACES and _is_new(view, taken)
 
         at_once = share >= 1 or not known
         for fit in self._finder.search(shot.image, shot.lens, share, at_once, wanted):
@@ -116,21 +137,21 @@ class FaceTracker:
                 newcomers.append(fit)
         return newcomers
 
-    def _identify(self, newcomers: list[Fit], known: dict[int, Fit], stamp: float) -> dict[int, Fit]:
-        """A newcomer may be a face that was lost."""
-        lost = [track for track in self._tracks.values() if track.id not in known]
-        returns = best_pairs(newcomers, lost, lambda fit, track: track.difference(fit.view, stamp), SAME_FACE)
-        return {
-            lost[returns[index]].id if index in returns else next(self._ids): fit for index, fit in enumerate(newcomers)
-        }
+    def _distance(self, view: View, stamp: float, id: int) -> float:
+        track = self._tracks.get(id)
+        return track.difference(view, stamp) / SAME_FACE if track else math.inf
 
-    def _remember(self, fits: dict[int, Fit], stamp: float) -> None:
+    def _remember(self, views: dict[int, View], stamp: float) -> None:
         tracks = {id: track for id, track in self._tracks.items() if stamp - track.last_seen < MEMORY}
-        for id, fit in fits.items():
+        for id, view in views.items():
             earlier = self._tracks.get(id)
-            tracks[id] = earlier.moved(fit.view, stamp) if earlier else _Track(id, fit.view, stamp)
+            tracks[id] = earlier.moved(view, stamp) if earlier else _Track(id, view, stamp)
         self._tracks, self._stamp = tracks, stamp
 
 
-def _is_new(view: View, fits: Iterable[Fit]) -> bool:
-    return not any(overlap(view, fit.view) for fit in fits)
+def _is_clear(fit: Fit, everyone: Iterable[View]) -> bool:
+    return fit.score >= CLEAR and all(view is fit.view or offset(view, fit.view) > APART for view in everyone)
+
+
+def _is_new(view: View, others: Iterable[View]) -> bool:
+    return not any(overlap(view, other) for other in others)

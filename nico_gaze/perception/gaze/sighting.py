@@ -16,9 +16,10 @@ from nico_gaze.perception.faces.shape import average_face
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.perception.head.pose import CameraHeads
 
-UNUSABLE = 0.8  # above a half, because eyes that look steeply down seem shut
+UNUSABLE = 0.5
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
+BLOCKY = 1.9  # JPEG reaches this below a quality of about 15
 SMALL_FACE = 25.0  # pixels between the pupils; the network has seen no smaller
 
 
@@ -45,8 +46,8 @@ def head_angles(face: Face, head: Pose) -> Angles:
 
 
 def _widening(face: Face) -> float:
-    """The network was not trained on tiny faces or doubtful landmarks, so its own sigma leaves them out."""
-    return max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1)
+    """What the network cannot tell from its patches: a tiny face, doubtful landmarks, and ruinous compression."""
+    return max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1) * max(face.blockiness / BLOCKY, 1)
 
 
 def _predict(model: GazeModel, faces: Sequence[Face], heads: Angles) -> Predictions:

@@ -1,19 +1,18 @@
+version: 1
 table:
   center: [0.38, 0.0]
   size: [0.76, 1.2]
 objects:
-- id: red_ball
-  position: [0.35, 0.234, 0.025]
 - id: green_ball
-  position: [0.341, -0.007, 0.025]
+  position: [0.345, -0.01, 0.025]
 - id: blue_ball
-  position: [0.326, -0.222, 0.025]
+  position: [0.333, -0.223, 0.025]
 - id: yellow_ball
-  position: [0.563, 0.21, 0.025]
+  position: [0.567, 0.216, 0.025]
 - id: white_ball
-  position: [0.553, 0.005, 0.025]
+  position: [0.572, -0.005, 0.025]
 - id: purple_ball
-  position: [0.551, -0.217, 0.025]
+  position: [0.548, -0.211, 0.025]
 neck:
   positive_pitch: down
   base:

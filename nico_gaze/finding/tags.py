@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
-from nico_gaze.capture import Capture
+from nico_gaze.finding.watch import Sight, Watch
 from nico_gaze.geometry.arrays import Image, Pixels
-from nico_gaze.geometry.directions import optical_frame
-from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.directions import optical_frame, unit
+from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
-from nico_gaze.scene.reports import Change, Report
+from nico_gaze.scene.placing import Outline, Place
 from nico_gaze.scene.workspace import TaggedObject
 from nico_gaze.settings import Settings
 
@@ -49,8 +49,8 @@ def find_tags(image: Image, lens: Lens, sizes: Mapping[int, float]) -> dict[int,
     return poses
 
 
-class TagSource:
-    """Reports the workspace's `tagged_objects` wherever their tags are seen, `tag_rate` times a second."""
+class TaggedObjects:
+    """Searches for the workspace's `tagged_objects`, `tag_rate` times a second."""
 
     def __init__(self, things: Sequence[TaggedObject], settings: Settings) -> None:
         self._things, self._settings = {thing.tag: thing for thing in things}, settings
@@ -58,18 +58,21 @@ class TagSource:
 
     def reset(self) -> None:
         self._searched = -math.inf
+        self._watches: dict[int, Watch] = {}
 
-    def look(self, capture: Capture) -> Report | None:
-        """None while no search is due. It stays with the first eye, so that objects do not hop between estimates."""
-        shot = capture.shots[0]
-        camera = capture.poses.known.get(shot.camera)
-        is_due = abs(capture.now - self._searched) * self._settings.tag_rate >= 1
-        if not is_due or camera is None or shot.lens.trust is Trust.ASSUMED:
-            return None
-        self._searched = capture.now
-        changes = []
+    @property
+    def watches(self) -> list[Watch]:
+        return list(self._watches.values())
+
+    def look(self, sight: Sight) -> None:
+        shot, viewpoint = sight.shot, sight.camera.position
+        if (shot.stamp - self._searched) * self._settings.tag_rate < 1:
+            return
+        self._searched = shot.stamp
         sizes = {tag: thing.tag_size for tag, thing in self._things.items()}
         for tag, pose in find_tags(shot.image, shot.lens, sizes).items():
             thing = self._things[tag]
-            changes.append(Change(thing.id, thing.centre(camera @ pose), thing.size))
-        return Report(changes, shot.stamp)
+            centre = thing.centre(sight.camera @ pose)
+            radius = max(*thing.size, thing.tag_size) / 2 / math.dist(centre, viewpoint)
+            outline = Outline(viewpoint, unit(centre - viewpoint), radius, radius)
+            self._watches[tag] = Watch(thing.id, thing, outline, Place(centre, thing.size, 0.0), sight, follows=False)

@@ -1,0 +1,181 @@
+"""`nico-gaze study`."""
+
+import json
+import multiprocessing
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tqdm import tqdm
+from tyro.conf import Positional
+
+from nico_gaze import __version__
+from nico_gaze.analysis import coding, study
+from nico_gaze.analysis.measures import MEASURES
+from nico_gaze.analysis.report import write_report
+from nico_gaze.analysis.trial_table import Recording, Trial, read_trials, with_markers
+from nico_gaze.cli.common.inputs import is_bag
+from nico_gaze.cli.common.options import Setup, StereoInput, check_positive, parse_shard
+from nico_gaze.cli.common.study_jobs import Job
+from nico_gaze.defaults import JOINT_TOPIC, Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.files import replacing
+from nico_gaze.geometry.camera_file import read_lenses
+from nico_gaze.people.profile import read_profile
+from nico_gaze.perception.backends import open_gaze_model
+from nico_gaze.scene.workspace import PERSON, ROBOT, open_workspace
+from nico_gaze.settings import Settings
+
+PROVENANCE = "study.json"
+MOST_COMPLAINTS = 20
+
+
+def _in_own_process(job: Job) -> study.Findings:
+    """So that a crash costs one recording, and each gives its memory back."""
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
+            return process.submit(job.run).result()
+    except BrokenExecutor:
+        return study.of_broken(job.trials, f"{job.recording.recording}: its process was killed; is the memory full?")
+
+
+@dataclass(kw_only=True)
+class Command:
+    trials: Positional[Path]
+    """A CSV file with participant, recording, trial, start_s, length_s and target"""
+    output: Path
+    """A folder for the tables, the report and each recording's results"""
+    setup: Setup
+    settings: Settings
+    one_pass: bool = False
+    """Give what the robot knew live, without the second pass"""
+    markers: str = ""
+    """A bag's topic of Strings, which start the trials that have no start_s"""
+    tier: str = ""
+    """The tier of looks in a coder's ELAN files"""
+    topic: str | None = None
+    """A bag's image topic; by default /nico/vision/left, or the only one"""
+    right_topic: str = Camera.RIGHT.topic
+    """The right camera's topic in a bag"""
+    joint_topic: str = JOINT_TOPIC
+    """The neck's joints in a bag"""
+    rate: float = 30
+    """Images a second in a folder"""
+    jobs: int | None = None
+    """Recordings at a time; by default one for each core"""
+    shard: str | None = None
+    """I/N only reads every N-th recording from the I-th, for a job array"""
+
+    def run(self) -> None:
+        check_positive(jobs=self.jobs)
+        first, step = parse_shard(self.shard or "0/1")
+        jobs = self._plan()[first::step]
+        self._claim_folder()
+        multiprocessing.set_forkserver_preload([Job.__module__])
+        threads = ThreadPoolExecutor(self.jobs or len(os.sched_getaffinity(0)))
+        try:
+            findings = list(tqdm(threads.map(_in_own_process, jobs), total=len(jobs), unit=" recordings", disable=None))
+        finally:
+            threads.shutdown(cancel_futures=True)
+        if self.shard:
+            print("When all shards are done, run this again without --shard to write the tables.")
+        else:
+            self._write(jobs, findings)
+        if broken := [one.quality for one in findings if one.pictures is None]:
+            for row in broken:
+                print(f"nico-gaze: {row['participant']}: {row['problems']}", file=sys.stderr)
+            raise GazeError(
+                f"{len(broken)} of {len(findings)} recordings could not be read; their trials are left empty"
+            )
+
+    def _plan(self) -> list[Job]:
+        """Checks all that can be checked without running a recording."""
+        trials, complaints = read_trials(self.trials, has_markers=bool(self.markers))
+        if clash := {name.lower() for trial in trials for name in trial.more} & set(MEASURES):
+            complaints.append(f"the column `{min(clash)}` has the name of a measure; rename it")
+        read_lenses(self.setup.camera, self.setup.right_camera)
+        weights, by_recording, jobs = open_gaze_model(self.settings).fingerprint, defaultdict(list), []
+        for trial in trials:
+            by_recording[trial.recording].append(trial)
+        for recording, its_trials in by_recording.items():
+            try:
+                jobs.append(self._job(recording, its_trials, weights))
+                complaints += _unknown_targets(jobs[-1])
+            except (GazeError, OSError) as error:
+                complaints.append(f"row {its_trials[0].row}: {error}")
+        if complaints:
+            more = f"; and {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
+            raise GazeError(f"{self.trials}: " + "\n  ".join(complaints[:MOST_COMPLAINTS]) + more)
+        return jobs
+
+    def _job(self, recording: Recording, trials: list[Trial], weights: str) -> Job:
+        if missing := [path for path in vars(recording).values() if path and not path.exists()]:
+            raise GazeError(f"{missing[0]}: no such file or folder")
+        setup = replace(self.setup, workspace=recording.workspace or self.setup.workspace)
+        if recording.recording.suffix.lower() != ".jsonl":
+            if not setup.workspace or not (setup.camera or is_bag(recording.recording)):
+                raise GazeError("its recording needs --camera and --workspace")
+            if recording.right and not setup.right_camera and not is_bag(recording.recording):
+                raise GazeError("its `right` recording needs --right-camera")
+        open_workspace(setup.workspace, setup.neck_degrees)
+        read_profile(recording.profile)
+        if any(trial.start is None for trial in trials):
+            from nico_gaze.media.markers import read_markers
+
+            markers = read_markers(recording.recording, self.markers, self.topic)
+            trials = [
+                one for trial in trials for one in (with_markers(trial, markers) if trial.start is None else [trial])
+            ]
+        files = {trial.labels for trial in trials if trial.labels}
+        if len(files) > 1:
+            raise GazeError("its recording has several files of `labels`; give one")
+        given = StereoInput(
+            input=str(recording.recording),
+            right=str(recording.right) if recording.right else None,
+            joints=recording.joints,
+            **{name: getattr(self, name) for name in ("topic", "right_topic", "joint_topic", "rate")},
+        )
+        labels = coding.read_labels(files.pop(), self.tier) if files else []
+        settings = replace(self.settings, second_pass=not self.one_pass, live=False)
+        return Job(recording, trials, labels, given, setup, settings, weights, self.output.resolve())
+
+    def _claim_folder(self) -> None:
+        """A folder of the user's own may hold a looks.csv, or the table of trials itself."""
+        is_ours = (self.output / PROVENANCE).exists()
+        for path in (self.output / name for name in study.FILES):
+            if path.exists() and (not is_ours or path.samefile(self.trials)):
+                raise GazeError(f"{path}: is not from an earlier study, and would be replaced; choose another folder")
+
+    def _write(self, jobs: list[Job], findings: list[study.Findings]) -> None:
+        provenance = {
+            "nico_gaze": __version__,
+            "weights": f"{self.settings.chosen('gaze_model')} {jobs[0].weights}",
+            "settings": {name: value for name, value in asdict(jobs[0].settings).items() if value != ""},
+            "recordings": {job.trials[0].recording_name: os.path.relpath(job.results, self.output) for job in jobs},
+        }
+        with replacing(self.output / PROVENANCE) as scratch:
+            scratch.write_text(json.dumps(provenance, indent=2, default=str))
+        study.write_tables(self.output, findings)
+        write_report(self.output / "report.html", findings, provenance)
+        if (kappa := coding.kappa(sum((one.confusion for one in findings), Counter()))) is not None:
+            print(f"Cohen's kappa against the coder: {kappa:.3f}")
+        print(f"Wrote {self.output / 'measures.csv'}; open {self.output / 'report.html'} first.")
+
+
+def _unknown_targets(job: Job) -> Iterator[str]:
+    """A bag or saved results may hold objects of their own."""
+    workspace = open_workspace(job.setup.workspace, None)
+    if workspace is None or job.is_saved_results or is_bag(job.recording.recording):
+        return
+    things = (*workspace.objects, *workspace.tagged_objects, *workspace.named_objects)
+    names, kinds = (
+        [*dict.fromkeys(thing.group or thing.id for thing in things), ROBOT],
+        (PERSON, *(f"{thing.id}_" for thing in workspace.named_objects)),
+    )
+    for trial in job.trials:
+        if trial.target not in names and not trial.target.startswith(kinds):
+            yield f"row {trial.row}: the workspace has no target `{trial.target}`; it has {', '.join(names[:12])}"

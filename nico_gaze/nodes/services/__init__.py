@@ -1,0 +1,1 @@
+"""What a behaviour can ask for."""

@@ -1,0 +1,264 @@
+"""What a behaviour can ask of the real graph."""
+
+import math
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from nico_gaze.action import WaitForLook
+from nico_gaze.srv import LookAt, SetParticipant
+from rcl_interfaces.srv import SetParameters
+from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
+from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, header, raw_image
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from support import DEMO, LENS, ROOT, STEADY, TRUTH, demo_pipeline, looking_at
+
+from nico_gaze import msg
+from nico_gaze.nodes import messages
+from nico_gaze.nodes.base import LATCHED
+from nico_gaze.nodes.neck_publisher import NeckPublisher
+from nico_gaze.nodes.stamps import seconds
+
+SEPARATE = ["gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
+LAYOUTS = pytest.mark.parametrize("executables", [["gaze_pipeline"], SEPARATE], ids=["one process", "separate"])
+NOBODY = np.full((1080, 1920, 3), 120, np.uint8)
+
+
+def ask(graph, action, *targets, feedback=None, **goal):
+    client = ActionClient(graph.node, WaitForLook, "gaze/wait_for_look")
+    graph.until(client.server_is_ready, action)
+    sent = client.send_goal_async(WaitForLook.Goal(targets=list(targets), **goal), feedback)
+    graph.until(sent.done, action)
+    return sent.result()
+
+
+def answer(graph, action, goal):
+    result = goal.get_result_async()
+    graph.until(result.done, action)
+    return result.result().result
+
+
+def change(graph, node, transition):
+    request = ChangeState.Request(transition=Transition(id=getattr(Transition, f"TRANSITION_{transition}")))
+    return graph.call(f"{node}/change_state", ChangeState, request).success
+
+
+@LAYOUTS
+def test_every_event_comes_once_and_ends_also_when_the_camera_stops(graph, executables):
+    events = graph.listen("gaze/events", msg.GazeEvent)
+    for executable in executables:
+        graph.start(executable, timeout=2, **FILES)
+    graph.next("gaze/attention", graph.show(left=NOBODY))
+    graph.until(lambda: graph.node.count_publishers(f"{graph.namespace}/gaze/events"))
+    graph.attends("robot", graph.show(left=looking_at("robot")))
+    graph.wait(
+        0.5,
+        lambda: (graph.publish("gaze/robot_target", String(data="red_ball")), graph.show(left=looking_at("robot"))()),
+    )
+    show, turned = graph.show(left=looking_at("red_ball")), time.time()
+    graph.attends("red_ball", show)
+    graph.until(lambda: events[-1].kind == "person_left")
+    assert [(event.kind, event.target) for event in events] == [
+        ("person_arrived", ""),
+        ("look_started", "robot"),
+        ("eye_contact_started", "robot"),
+        ("look_ended", "robot"),
+        ("eye_contact_ended", "robot"),
+        ("look_started", "red_ball"),
+        ("shared_attention_started", "red_ball"),
+        ("shared_attention_ended", "red_ball"),
+        ("look_ended", "red_ball"),
+        ("person_left", ""),
+    ]
+    assert seconds(events[5].header.stamp) >= turned
+    assert (events[6].leader, events[6].latency > 0) == ("robot", True)
+
+
+def test_several_goals_each_get_their_outcome(graph):
+    graph.start("gaze_pipeline", **FILES)
+    robot, red, nobody = (graph.show(left=image) for image in (looking_at("robot"), looking_at("red_ball"), NOBODY))
+    graph.attends("robot", robot)
+    feedback = []
+    follows = ask(graph, robot, "red_ball", "blue_ball", dwell=0.3, feedback=feedback.append)
+    never, dropped = ask(graph, robot, "blue_ball", timeout=1.0), ask(graph, robot, "blue_ball")
+    assert not ask(graph, robot, dwell=-1.0).accepted
+    assert answer(graph, robot, never).outcome == "timed_out"
+    dropped.cancel_goal_async()
+    assert answer(graph, robot, dropped).outcome == "cancelled"
+    looked = answer(graph, red, follows)
+    assert (looked.outcome, looked.target, looked.person, looked.latency > 1) == ("looked", "red_ball", 1, True)
+    assert ("on_target", "robot") in {(entry.feedback.state, entry.feedback.target) for entry in feedback}
+    graph.attends("", nobody)
+    for action in (nobody, None):
+        assert answer(graph, action, ask(graph, action, "robot", timeout=0.5)).outcome == "could_not_see"
+
+
+def test_a_wait_follows_simulated_time(graph):
+    graph.start("gaze_pipeline", use_sim_time=True, timeout=30, **FILES)
+    images, now = {look: raw_image(looking_at(look)) for look in ("robot", "red_ball")}, [100.0]
+
+    def show(look, step):
+        now[0] += step
+        images[look].header = header(now[0])
+        graph.publish("/clock", Clock(clock=images[look].header.stamp))
+        graph.wait(0.03)
+        graph.publish("left", images[look])
+
+    graph.attends("robot", lambda: show("robot", 0))
+    graph.wait(0.3, lambda: show("robot", 0))
+    goal = ask(graph, None, "red_ball", timeout=1.0)
+    graph.wait(1.3, lambda: show("robot", 0))
+    looked = answer(graph, lambda: show("red_ball", 0.75 * (now[0] == 100)), goal)
+    assert (looked.outcome, looked.latency) == ("looked", pytest.approx(0.75))
+
+
+def test_the_lifecycle_stops_the_work_frees_the_models_and_starts_again(graph):
+    process, show = graph.start("gaze_pipeline", autostart=False, **FILES), graph.show(left=looking_at("robot"))
+    events = graph.listen("gaze/events", msg.GazeEvent)
+
+    def holds_models():
+        return "face_landmark" in Path(f"/proc/{process.pid}/maps").read_text()
+
+    for _ in range(2):
+        assert change(graph, "gaze_pipeline", "CONFIGURE")
+        assert change(graph, "gaze_pipeline", "ACTIVATE")
+        graph.attends("robot", show)
+        waiting = ask(graph, show, "red_ball")
+        assert change(graph, "gaze_pipeline", "DEACTIVATE")
+        assert answer(graph, show, waiting).outcome == "could_not_see"
+        graph.until(
+            lambda: events[-1].kind == "person_left" and not graph.node.count_subscribers(f"{graph.namespace}/left")
+        )
+        graph.attends("", show)
+        assert holds_models()
+        assert change(graph, "gaze_pipeline", "CLEANUP")
+        graph.until(lambda: not holds_models(), timeout=5)
+
+
+@LAYOUTS
+def test_the_participant_outlasts_a_change_of_workspace(graph, tmp_path, executables):
+    lab = Path(shutil.copy(DEMO / "workspace.yaml", tmp_path))
+    for executable in executables:
+        graph.start(executable, camera_file=DEMO / "left.yaml", workspace_file=lab)
+    targets = graph.listen("gaze/targets", msg.TargetArray, LATCHED)
+    graph.attends("red_ball", show := graph.show(left=looking_at("red_ball")))
+    assert graph.call("gaze/set_participant", SetParticipant, SetParticipant.Request(code="007")).id == 1
+
+    def reread(text):
+        lab.write_text(text)
+        request = SetParameters.Request(parameters=[Parameter("workspace_file", value=str(lab)).to_parameter_msg()])
+        return graph.call(f"{executables[-1]}/set_parameters", SetParameters, request).results[0]
+
+    assert "table" in reread("objects: []").reason
+    assert reread((DEMO / "workspace.yaml").read_text().replace("red_ball", "apple")).successful
+    graph.attends("apple", show)
+    (person,) = graph.next("gaze/attention", show, lambda message: message.people).people
+    assert (person.id, person.participant) == (1, "007")
+    graph.until(lambda: targets[-1].targets[0].id == "apple")
+
+
+class Obedient:
+    """Looks at the robot, and at a ball for as long as the robot does."""
+
+    def __init__(self, graph):
+        self.told = graph.listen("gaze/robot_target", String)
+        self.shows = {look: graph.show(left=looking_at(look)) for look in STEADY}
+        self.neck = NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), f"{graph.namespace}/joints")
+        graph.start("gaze_pipeline", **ON_A_NECK)
+
+    def __call__(self):
+        self.shows[(self.told and self.told[-1].data) or "robot"]()
+
+
+def test_the_guides_code_runs_and_the_neck_gets_its_angles(graph):
+    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/behaviours.md").read_text(), re.DOTALL)[1]
+    with (person := Obedient(graph)).neck:
+        process = graph.spawn([sys.executable, "-c", code.replace("GazeClient()", f"GazeClient({graph.namespace!r})")])
+        graph.until(lambda: process.poll() is not None, person)
+    assert re.search(r"looked yellow_ball [0-2]\.\d", graph.log.read_text())
+    free, careful, unknown = (
+        graph.call("gaze/look_at", LookAt, LookAt.Request(target=target, keep_face=keep))
+        for target, keep in (("green_ball", False), ("green_ball", True), ("cup", True))
+    )
+    assert (free.joints.name, free.face_in_view, careful.face_in_view) == (["head_z", "head_y"], False, True)
+    assert free.joints.position[1] > careful.joints.position[1]
+    assert "neither an object" in unknown.message
+
+
+@pytest.mark.parametrize("launched", [False, True])
+def test_the_example_names_an_object_and_reports_the_latency(graph, launched):
+    if launched and not shutil.which("ros2"):
+        pytest.skip("needs `ros2 launch`")
+    speech, goals = graph.listen("gaze/example/speech", String), graph.listen("gaze/example/neck_goal", JointState)
+    with (person := Obedient(graph)).neck:
+        if launched:
+            arguments = f"namespace:={graph.namespace}", "rounds:=1", "autostart:=false"
+            process = graph.spawn(["ros2", "launch", "nico_gaze", "example.launch.py", *arguments])
+            for transition in ("configure", "activate"):
+                command = ["ros2", "lifecycle", "set", "--no-daemon", f"{graph.namespace}/gaze_example", transition]
+                graph.until(lambda: not subprocess.run(command, capture_output=True).returncode)
+        else:
+            process = graph.start("gaze_example", rounds=1)
+        graph.until(lambda: process.poll() is not None, person)
+    assert process.returncode == 0
+    assert re.fullmatch(r"Look at the green ball\. You followed after \d\.\d\d s\.", " ".join(m.data for m in speech))
+    assert goals[0].position[1] > 0.3
+
+
+def test_a_labs_detector_gives_objects_in_two_or_three_dimensions(graph):
+    vision = pytest.importorskip("vision_msgs.msg", reason="needs vision_msgs")
+    graph.start("gaze_pipeline", **FILES)
+    targets, place = (
+        graph.listen("gaze/targets", msg.TargetArray, LATCHED),
+        np.array(TRUTH[STEADY["red_ball"]]["target"]),
+    )
+    ray = demo_pipeline().workspace.fixed_poses["left"].inverse().apply(place)
+    flat, solid = vision.Detection2D(results=[vision.ObjectHypothesisWithPose()]), vision.Detection3D(id="lamp")
+    flat.results[0].hypothesis.class_id = "apple"
+    flat.bbox.center.position.x, flat.bbox.center.position.y = LENS.project(ray).tolist()
+    flat.bbox.size_x = flat.bbox.size_y = float(LENS.focal[0] * 0.05 / np.linalg.norm(ray))
+    solid.bbox.center.position = messages.point(ray)
+
+    def send():
+        graph.publish("gaze/detections_2d", vision.Detection2DArray(detections=[flat]))
+        graph.publish(
+            "gaze/detections_3d", vision.Detection3DArray(header=header(0, "left_eye_optical"), detections=[solid])
+        )
+
+    graph.until(lambda: targets and len(targets[-1].targets) == 8, send)
+    found = {thing.id: messages.from_point(thing.pose.position) for thing in targets[-1].targets}
+    assert np.array([found["apple"], found["lamp"]]) == pytest.approx(np.array([place, place]), abs=0.01)
+
+
+def test_the_topics_of_rep_155(graph):
+    hri = pytest.importorskip("hri_msgs.msg", reason="needs hri_msgs")
+    graph.start("gaze_pipeline", **FILES)
+    tracked, gazing = (
+        graph.listen("/humans/faces/tracked", hri.IdsList),
+        graph.listen("/humans/interactions/gazing", hri.Gaze),
+    )
+    regions = graph.listen("/humans/faces/p1/roi", hri.NormalizedRegionOfInterest2D)
+    marks = graph.listen("/humans/faces/p1/landmarks", hri.FacialLandmarks)
+    graph.until(lambda: gazing and regions and marks, graph.show(left=looking_at("robot")))
+    assert (tracked[-1].ids, gazing[0].sender, gazing[0].receiver) == (["p1"], "p1", "")
+    x, y = (
+        LENS.project(
+            demo_pipeline().workspace.fixed_poses["left"].inverse().apply(np.array(TRUTH[STEADY["robot"]]["origin"]))
+        )
+        / LENS.size
+    )
+    sellion, chin, corner = (marks[0].landmarks[index] for index in (27, 8, hri.FacialLandmarks.RIGHT_EYE_OUTSIDE))
+    assert (sellion.x, sellion.y) == pytest.approx((x, y), abs=0.015)
+    assert regions[0].xmin < corner.x < x < regions[0].xmax
+    assert regions[0].ymin < y < chin.y <= regions[0].ymax
+    graph.until(lambda: not tracked[-1].ids)
