@@ -12,15 +12,17 @@ import cv2
 import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix
-from nico_gaze.msg import AttentionArray
+from nico_gaze.msg import AttentionArray, TargetArray
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
+from nico_gaze.finding.owl import detector_folder
 from nico_gaze.media.sources import file_frames
 from nico_gaze.nodes.image_messages import image_message
 from nico_gaze.nodes.stamps import seconds
+from nico_gaze.settings import Settings
 
 DEMO = Path(__file__).parents[1] / "demo"
 WARM_UP, FRAMES = 120, 300
@@ -32,9 +34,9 @@ def cpu_seconds(processes: list[subprocess.Popen]) -> float:
     return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
 
 
-def start(executable: str, camera: str) -> subprocess.Popen:
+def start(executable: str, camera: str, workspace: Path) -> subprocess.Popen:
     parameters = {"camera": camera, "left_topic": "left", "right_topic": "right", "camera_file": DEMO / "left.yaml"}
-    parameters |= {"right_camera_file": DEMO / "right.yaml", "workspace_file": DEMO / "workspace.yaml"}
+    parameters |= {"right_camera_file": DEMO / "right.yaml", "workspace_file": workspace}
     command = [f"{get_package_prefix('nico_gaze')}/lib/nico_gaze/{executable}", "--ros-args", "-r", "__ns:=/benchmark"]
     return subprocess.Popen(
         command + [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
@@ -54,6 +56,7 @@ def measure(
     size: tuple[int, int] = (1920, 1080),
     jpeg: bool = False,
     watched: bool = False,
+    workspace: Path = DEMO / "workspace.yaml",
 ) -> None:
     eyes = ["left", "right"] if camera == "stereo" else [camera]
     clips = {
@@ -73,11 +76,19 @@ def measure(
             latencies[seconds(message.header.stamp)] = time.time() - seconds(message.header.stamp)
 
     node.create_subscription(AttentionArray, "gaze/attention", arrived, 10)
+    complete = []
+    node.create_subscription(
+        TargetArray, "gaze/targets", lambda known: complete.extend([time.time()] * (len(known.targets) == 6)), 10
+    )
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     (spinner := threading.Thread(target=executor.spin)).start()
     started = time.time()
-    processes, stamps, begin = [start(executable, camera) for executable in executables], [], time.monotonic()
+    processes, stamps, begin = (
+        [start(executable, camera, workspace) for executable in executables],
+        [],
+        time.monotonic(),
+    )
     try:
         for number in range(WARM_UP + FRAMES):
             if number == WARM_UP:
@@ -91,6 +102,7 @@ def measure(
                 publishers[eye].publish(message)
         used, elapsed = cpu_seconds(processes) - used, time.monotonic() - since
         time.sleep(0.3)
+        peak = sum(int(Path(f"/proc/{one.pid}/status").read_text().split("VmHWM:")[1].split()[0]) for one in processes)
     finally:
         for process in processes:
             process.terminate()
@@ -102,7 +114,8 @@ def measure(
     print(
         f"{name:28} {len(answered)} of {FRAMES} frames, {len(answered) / elapsed:.1f} Hz, "
         f"median {np.median(answered):.1f} ms, {used / elapsed:.0%} of a core, "
-        f"first result after {min(latencies) - started:.1f} s"
+        f"first result after {min(latencies) - started:.1f} s, "
+        f"all objects after {min(complete, default=np.nan) - started:.1f} s, {peak / 1024:.0f} MB"
     )
 
 
@@ -114,4 +127,6 @@ if __name__ == "__main__":
     measure("3840x2160", ["gaze_pipeline"], "left", (3840, 2160))
     measure("1080p as JPEG", ["gaze_pipeline"], "left", jpeg=True)
     measure("1080p, overlay and markers", ["gaze_pipeline"], "left", watched=True)
+    if detector_folder(Settings.object_model).is_dir():
+        measure("1080p, six objects by name", ["gaze_pipeline"], "left", workspace=DEMO / "named.yaml")
     rclpy.shutdown()

@@ -28,13 +28,10 @@ class Bag:
         return self.make("std_msgs/Header", *[0] * self.ros1, stamp, frame_id)
 
     def write(self, topic, time, message):
-        serialize = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
-        self.write_raw(topic, time, message.__msgtype__, serialize(message, message.__msgtype__))
-
-    def write_raw(self, topic, time, kind, data):
         if topic not in self.links:
-            self.links[topic] = self.writer.add_connection(topic, kind, typestore=self.store)
-        self.writer.write(self.links[topic], round(time * 1e9), data)
+            self.links[topic] = self.writer.add_connection(topic, message.__msgtype__, typestore=self.store)
+        serialize = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
+        self.writer.write(self.links[topic], round(time * 1e9), serialize(message, message.__msgtype__))
 
     def add(self, topic, kind, time, stamped=True, **fields):
         self.write(topic, time, self.make(f"sensor_msgs/{kind}", header=self.header(time * stamped), **fields))
@@ -65,11 +62,11 @@ class Bag:
             "Image",
             time,
             stamped,
-            height=1080,
-            width=1920,
+            height=image.shape[0],
+            width=image.shape[1],
             encoding="bgr8",
             is_bigendian=0,
-            step=5760,
+            step=3 * image.shape[1],
             data=image.ravel(),
         )
 

@@ -24,7 +24,9 @@ def _student_density(misses: Angles, covariances: Matrix) -> Numbers:
     xx, xy, _, yy = covariances.reshape(-1, 4).T
     determinant = xx * yy - xy * xy
     squared_distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
-    return (1 + squared_distance / TAIL) ** (-TAIL / 2 - 1) / (2 * np.pi * np.sqrt(determinant))
+    return (
+        (1 + squared_distance / (TAIL - 2)) ** (-TAIL / 2 - 1) * (TAIL / (TAIL - 2) / 2 / np.pi) / np.sqrt(determinant)
+    )
 
 
 def target_probabilities(gaze: PersonGaze, targets: Targets, nothing_density: float = NOTHING_DENSITY) -> Numbers:

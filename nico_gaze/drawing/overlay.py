@@ -106,4 +106,4 @@ def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
                 )
             answer = f": {person.attended} {person.probability:.0%}" if person.attended else ""
             _label(canvas, f"{person.id}{answer}", eyes - [0, min(1.9 * reach, eyes[1] - 16)], _colour(person), 0.6)
-    return canvas if table is None else np.hstack([canvas, _top_view(result, table)])
+    return canvas if table is None else cv2.hconcat([canvas, _top_view(result, table)])

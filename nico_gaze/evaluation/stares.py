@@ -56,7 +56,7 @@ def room_around(eyes: Image | None) -> Workspace:
     )
 
 
-def _answers(sitting: Sequence[Stare], room: Workspace, models: Models) -> Iterator[Answer]:
+def answers_in(sitting: Sequence[Stare], room: Workspace, models: Models) -> Iterator[Answer]:
     pipeline = GazePipeline({Camera.LEFT: LENS}, room, Settings(**vars(models)))
     for stare in sitting:
         pipeline.reset()
@@ -74,8 +74,8 @@ def answer_stares(stares: Sequence[Stare], models: Models) -> list[Answer]:
     """For the people whom the weights were not trained on. The set does not say where they sit, so that comes first."""
     answers: list[Answer] = []
     for sitting in downward_sittings(stares, left_out=open_gaze_model(models).trained_on):
-        origins = [answer.person.origin for answer in _answers(sitting, room_around(None), models) if answer.person]
-        answers += _answers(sitting, room_around(np.median(origins, 0) if origins else None), models)
+        origins = [answer.person.origin for answer in answers_in(sitting, room_around(None), models) if answer.person]
+        answers += answers_in(sitting, room_around(np.median(origins, 0) if origins else None), models)
     return answers
 
 

@@ -1,20 +1,18 @@
 """Virtual pinhole cameras, sampled from a raw image without undistorting all of it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.arrays import Image, Pixels, RotationMatrix, Vectors
+from nico_gaze.geometry.arrays import Image, Matrix, Pixels, RotationMatrix, Vector, Vectors
+from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 
 GRID_ANGLE = 0.035  # radians between exactly projected points; between them the error is under 0.2 px
 OUTSIDE = -1e4
-
-Sampler = Callable[[Image], Image]
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,36 @@ class View:
         """Like `sample`, but averages the raw pixels where they are much finer than the view's."""
         return self.sampler(lens)(image)
 
-    def sampler(self, lens: Lens) -> Sampler:
+    def sampler(self, lens: Lens) -> "Sampler":
         """`sample_smoothly` for several images, with its map worked out once."""
-        factor = min(round(lens.focal[0] / self.focal), 4)
-        if factor < 2:
-            return partial(sample_at, source_pixels=self.source_pixels(lens))
+        factor = min(max(round(lens.focal[0] / self.focal), 1), 4)
         larger = View(self.rotation, self.focal * factor, (self.size[0] * factor, self.size[1] * factor))
-        pixels = larger.source_pixels(lens)
-        return lambda image: cv2.resize(sample_at(image, pixels), self.size, interpolation=cv2.INTER_AREA)
+        return Sampler(larger.source_pixels(lens), self.size)
+
+    def turned(self, axis: Vector) -> "View":
+        return View(optical_frame(axis, self.rotation[:, 1]), self.focal, self.size)
+
+
+class Sampler:
+    def __init__(self, source_pixels: Pixels, size: tuple[int, int]) -> None:
+        self._size, self._pixels = size, source_pixels
+        self._whole, self._fractions = cv2.convertMaps(source_pixels, None, cv2.CV_16SC2)  # type: ignore[call-overload]
+
+    @property
+    def stretch(self) -> Matrix:
+        """From a step in the view's pixels to one in the image's, at the view's middle."""
+        rows, columns, _ = self._pixels.shape
+        row, column, step = rows // 2, columns // 2, 4 * rows // self._size[1]
+        here = self._pixels[row, column]
+        return np.array([self._pixels[row, column + step] - here, self._pixels[row + step, column] - here]).T / 4
+
+    def __call__(self, image: Image, offset: tuple[int, int] = (0, 0)) -> Image:
+        """`offset` moves it by whole pixels of the image."""
+        whole = cv2.add(self._whole, (*offset, 0, 0)) if any(offset) else self._whole  # type: ignore[call-overload]
+        picture = cv2.remap(image, whole, self._fractions, cv2.INTER_LINEAR)
+        return (
+            picture if len(picture) == self._size[1] else cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA)
+        )
 
 
 def sample_at(image: Image, source_pixels: Pixels) -> Image:

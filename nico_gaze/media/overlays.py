@@ -37,7 +37,7 @@ class _Video:
         elapsed, self._stamp = stamp - self._stamp, stamp
         self._owed += elapsed * FOLDER_RATE if 0 < elapsed < 1 else 1
         while self._owed > 0.5:
-            self._writer.write(cv2.resize(picture, self._size))
+            self._writer.write(picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size))
             self._owed -= 1
 
     def close(self) -> None:

@@ -63,7 +63,13 @@ class GazeNode(LifecycleNode):
         self.parts = ExitStack()
         self.finished = False
         self.health = Health(self)
-        self.create_timer(1.0, self.health.publish, clock=self.steady_clock)
+        self._has_litter = False
+        self.create_timer(1.0, self._tend, clock=self.steady_clock)
+
+    def _tend(self) -> None:
+        self.health.publish()
+        if self._has_litter:  # closed parts refer to each other, and hold the models
+            gc.collect()
 
     def now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9
@@ -96,7 +102,7 @@ class GazeNode(LifecycleNode):
         self._on_rest.append(callback)
 
     def on_configure(self, _: Any) -> TransitionCallbackReturn:
-        self.failure = None
+        self.failure, self._has_litter = None, False
         self.health.clear()
         try:
             with self._frame_lock:
@@ -129,7 +135,7 @@ class GazeNode(LifecycleNode):
             self._watchers, self._on_rest, self._on_wake = {}, [], []
             parts.close()
         self.health.clear()
-        gc.collect()  # the parts refer to each other, and hold the models
+        self._has_litter = True
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, _: Any) -> TransitionCallbackReturn:

@@ -20,7 +20,7 @@ from nico_gaze.perception.faces.mesh_finder import MeshFinder
 from nico_gaze.perception.faces.tracker import FaceTracker
 
 CHANGES = 120
-PORTRAIT_WEIGHT = 0.35  # portraits differ in their light above all, but also in who they show
+PORTRAIT_WEIGHT = 0.15  # portraits differ in their light above all, but also in who they show
 Complexions = Mapping[str, Sequence[Numbers]]  # by person
 
 

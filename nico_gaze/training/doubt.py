@@ -30,7 +30,7 @@ def fit_doubt(samples: Sequence[EyeSample], predictions: Predictions) -> Doubt:
     def cost(values: Numbers) -> float:
         sigma = doubt_of(values).widen(predictions.sigma.astype(float))
         distance = np.square(missed / sigma).sum(1)
-        return float(weights @ (np.log(sigma).sum(1) + (TAIL / 2 + 1) * np.log1p(distance / TAIL)))
+        return float(weights @ (np.log(sigma).sum(1) + (TAIL / 2 + 1) * np.log1p(distance / (TAIL - 2))))
 
     # The scale stays at 1 or more: it carries the network's doubt about bad pictures, which few sets hold.
     best = minimize(cost, [1.1, 1.1, 0.03, 0.03], bounds=[(1, 5), (1, 5), (0, 0.3), (0, 0.3)])

@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pytest
 from bags import Bag
-from rclpy.serialization import serialize_message
 from ros_graph import header, raw_image
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
@@ -45,23 +44,18 @@ def test_a_session_gives_the_same_targets_live_and_from_its_bag(graph, tmp_path,
         graph.start(executable, camera_file=DEMO / "left.yaml", workspace_file=lab)
     cup = msg.TableObjectArray(objects=[msg.TableObject(id="cup", position=messages.point(PLACES["purple_ball"]))])
 
-    def send(image, joints, recorded):
+    def send(pixels, image, joints, recorded):
         now = time.time()
         image.header = header(now)
-        for topic, message, kind in (
-            (
-                "joints",
-                JointState(header=image.header, name=["head_z", "head_y"], position=joints),
-                "sensor_msgs/JointState",
-            ),
-            ("gaze/objects", cup, "nico_gaze/TableObjectArray"),
-            ("left", image, "sensor_msgs/Image"),
-        ):
-            graph.publish(topic, message, 5)
-            if recorded:
-                bag.write_raw(f"/{topic}", now, kind.replace("/", "/msg/"), serialize_message(message))
+        graph.publish("joints", JointState(header=image.header, name=["head_z", "head_y"], position=joints), 5)
+        graph.publish("gaze/objects", cup, 5)
+        graph.publish("left", image, 5)
+        if recorded:
+            bag.add_joints("/joints", now, joints)
+            bag.add_objects(now, "", {"cup": PLACES["purple_ball"]})
+            bag.add_image("/left", now, pixels)
 
-    moments = [(raw_image(image), joints) for image, joints in itertools.starmap(scene, LOOKS)]
+    moments = [(pixels, raw_image(pixels), joints) for pixels, joints in itertools.starmap(scene, LOOKS)]
     graph.attends("box", lambda: send(*moments[0], recorded=False), timeout=60)
     graph.heard["gaze/attended_object"][:-1] = []
     for moment, target in zip(moments, ("box", "cup", "robot", "box"), strict=True):

@@ -41,7 +41,7 @@ class Finder:
     def appearance(self, glimpse, _):
         return Appearance(*[np.eye(3)[self.owners[glimpse.face.score]]] * 2)
 
-    def follow(self, image, lens, view):
+    def follow(self, image, lens, view, is_aimed):
         nearest = min(self.present, key=lambda there: change(view, there[0]), default=None)
         return self._fit(nearest) if nearest and change(view, nearest[0]) < 0.8 else None
 

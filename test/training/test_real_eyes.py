@@ -70,7 +70,10 @@ def test_the_doubt_of_each_axis_is_recovered(portrait):
     rng, count = np.random.default_rng(0), 4000
     own = rng.uniform(0.01, 0.12, (count, 2))
     spread = np.hypot(own * [1.5, 1.1], [0.02, 0.07]) / np.sqrt(rng.chisquare(8, (count, 1)) / 8)
-    doubt = fit_doubt([portrait] * count, Predictions(spread * rng.normal(size=(count, 2)), own, None, None))
+    doubt = fit_doubt(
+        [portrait] * count,
+        Predictions(spread * rng.normal(size=(count, 2)) / np.sqrt(rng.chisquare(8, (count, 1)) / 6), own, None, None),
+    )
     assert (doubt.scale, doubt.floor) == (pytest.approx([1.5, 1.1], rel=0.08), pytest.approx([0.02, 0.07], abs=0.006))
 
 

@@ -1,7 +1,9 @@
 """A recording through the pipeline, into the files that were asked for."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import chain, repeat
@@ -21,6 +23,8 @@ from nico_gaze.errors import GazeError
 from nico_gaze.media import results
 from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.pipeline import GazePipeline
+
+PAINTING_AHEAD = 4  # frames whose overlay may still be drawn and encoded on the other thread
 
 Moment = tuple[str, Capture | None, Result]  # with the name of its source
 
@@ -85,6 +89,12 @@ def process_recording(
     with ExitStack() as outputs:
         outputs.callback(pipeline.close)
         write_overlay = outputs.enter_context(overlay_writer(overlay)) if overlay else None
+        painter, painting = outputs.enter_context(ThreadPoolExecutor(1)), deque[Future[None]]()
+
+        def paint(capture: Capture, result: Result) -> None:
+            if write_overlay:
+                write_overlay(draw_overlay(capture.shots[0], result, table), capture.stamp)
+
         moments = moments_of(given, pipeline, stills, with_images=bool(overlay))
         opening = next(moments, None)
         if opening is None:
@@ -96,7 +106,11 @@ def process_recording(
                 write_record(records.next(source, result))
                 if log:
                     log.add(result)
-                if write_overlay and capture:
-                    write_overlay(draw_overlay(capture.shots[0], result, table), capture.stamp)
+                if overlay and capture:
+                    painting.append(painter.submit(paint, capture, result))
+                if len(painting) > PAINTING_AHEAD:
+                    painting.popleft().result()
+        for picture in painting:
+            picture.result()
     if log:
         log.finish()

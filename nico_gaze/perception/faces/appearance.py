@@ -19,6 +19,7 @@ SPACING = 0.003  # metres between the places at which the skin is read
 SIDE = 96  # pixels of the picture that they are read from
 TO_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -2, 2], [-2, 1, 1]], np.float32).T  # light, red and yellow
 LOGARITHM = np.log(8 + np.arange(256, dtype=np.float32))  # in which a change of exposure is a constant
+ONE_PICTURE = 0.1  # by which the likeness of two single pictures counts less than that of averages
 MOST_SIGHTINGS = 40  # that an appearance averages, so that it follows the light
 
 
@@ -61,7 +62,8 @@ class Describer:
 
     def describe(self, colours: Numbers) -> Numbers:
         own = colours - self.average
-        own = own - (self.changes @ own * self.removed) @ self.changes
+        # Not `@`: at this size it would wake BLAS's threads, which then spin beside the next frames.
+        own = own - np.einsum("c,cp->p", np.einsum("cp,p->c", self.changes, own) * self.removed, self.changes)
         return own / np.linalg.norm(own)
 
     def write(self, path: Path) -> None:
@@ -94,4 +96,4 @@ class Appearance:
     def unlikeness(self, other: "Appearance") -> float:
         """0 for the same picture, and about 1 for a stranger."""
         averages = self.average @ other.average / np.linalg.norm(self.average) / np.linalg.norm(other.average)
-        return 1 - float(max(averages, self.newest @ other.newest))
+        return 1 - float(max(averages, self.newest @ other.newest - ONE_PICTURE))

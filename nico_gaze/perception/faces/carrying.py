@@ -1,19 +1,23 @@
 """Carrying a face from one frame to the next without the mesh, for as long as its eyes' picture only slides."""
 
+import math
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from nico_gaze.capture import Shot
-from nico_gaze.geometry.arrays import Image, Numbers
-from nico_gaze.geometry.view import Sampler
+from nico_gaze.geometry.arrays import Image, Matrix, Numbers, Pixels, Vector
+from nico_gaze.geometry.view import Sampler, View
 from nico_gaze.perception.faces.face import Face
 
-LONGEST = 0.15  # seconds
+LONGEST = 0.21  # seconds
 SHRINK = 2  # the strip is compared at this much less
-FURTHEST = 2.5  # pixels of the small strip
-CHANGED = 0.2  # what is left after the slide, over the strip's contrast, in the place where it is most
+FURTHEST = 3.5  # pixels of the small strip, from where it was expected
+CHANGED = 0.4  # what is left after the slide, over the strip's contrast, in the place where it is most
+LOST = 0.3  # and on average
+MOST_STEPS, SETTLED = 6, 0.15  # of the alignment; and the pixels of a step that ends it
+EYES = np.s_[5:-5, 7:-7]
 MARGIN = np.s_[3:-3, 3:-3]
 
 
@@ -23,37 +27,73 @@ def _small(strip: Image) -> Image:
     return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0)
 
 
+def _slope(picture: Image, across: int, down: int) -> Image:
+    return cv2.Sobel(picture, -1, across, down, scale=1 / 8)
+
+
+def _inverse(matrix: Matrix) -> Matrix:
+    """All zeros if there is none."""
+    return cv2.invert(matrix)[1]
+
+
 class Carrier:
     """Lucas and Kanade's alignment, against the last frame that the mesh saw."""
 
-    def __init__(self, face: Face, sampler: Sampler, shot: Shot) -> None:
-        self._face, self._sampler, self._stamp, self._lens = face, sampler, shot.stamp, shot.lens
+    def __init__(self, face: Face, sampler: Sampler, aimed: View, shot: Shot) -> None:
+        """`aimed` is the mesh's view of the face."""
+        self._face, self._sampler, self._aimed, self._stamp, self._lens = face, sampler, aimed, shot.stamp, shot.lens
         small = _small(face.strip)
         self._key = small[MARGIN]
-        slopes = np.array([cv2.Sobel(small, -1, *axis, scale=1 / 8)[MARGIN].ravel() for axis in ((1, 0), (0, 1))])
-        self._solver = np.linalg.inv(slopes @ slopes.T + np.eye(2, dtype=np.float32)) @ slopes
-        self._contrast = float(self._key.std())
-        self._shift = np.zeros(2, np.float32)
+        slopes = np.array([slope[MARGIN].ravel() for slope in (_slope(small, 1, 0), _slope(small, 0, 1))])
+        self._solver = _inverse(slopes @ slopes.T + np.eye(2, dtype=np.float32)) @ slopes
+        self._contrast = float(cv2.meanStdDev(self._key)[1][0, 0])
+        self._to_image = SHRINK * sampler.stretch
+        self._from_image = _inverse(self._to_image)
+        self._slide = self._step = np.zeros(2)  # in the small strip's pixels: in all, and in the last frame
+        self.is_on_face = False  # whether `view` is sure to be, after the last `carry`
+
+    @property
+    def view(self) -> View:
+        """For the mesh, aimed at where the face has slid to."""
+        return self._aimed.turned(self._aimed.rotation[:, 2] + self._as_turn(self._slide))
 
     def carry(self, shot: Shot) -> Face | None:
         """None once the lids, the irises or the head's turn have changed the picture."""
-        if not 0 < shot.stamp - self._stamp < LONGEST or shot.lens is not self._lens:
+        self.is_on_face = False
+        if not 0 < shot.stamp - self._stamp < 2 * LONGEST or shot.lens is not self._lens:
             return None
-        strip = self._sampler(shot.image)
-        small = _small(strip)
-        for _ in range(2):
-            self._shift -= self._solver @ self._difference(small).ravel()
-            if np.abs(self._shift).max() > FURTHEST:
+        expected = self._slide + self._step
+        offset = np.rint(self._to_image @ expected)
+        strip, sampled = self._sampler(shot.image, tuple(offset.tolist())), self._from_image @ offset
+        small, shift = _small(strip), expected - sampled
+        for _ in range(MOST_STEPS):
+            difference = self._difference(small, shift)
+            correction = self._solver @ difference.ravel()
+            shift = shift - correction
+            if not math.hypot(*shift) < FURTHEST:
                 return None
-        left_over = cv2.blur(np.abs(self._difference(small)), (8, 5))
-        if left_over.max() > CHANGED * self._contrast:
+            if math.hypot(*correction) < SETTLED:
+                break
+        self._step, self._slide = sampled + shift - self._slide, sampled + shift
+        left_over = cv2.blur(np.abs(difference), (8, 5))
+        self.is_on_face = cv2.mean(left_over)[0] < LOST * self._contrast
+        if left_over[EYES].max() > CHANGED * self._contrast or shot.stamp - self._stamp >= LONGEST:
             return None
-        view, points = self._face.strip_view, self._face.points
-        slide = view.rotation[:, :2] @ self._shift * (SHRINK / view.focal)
-        return replace(self._face, strip=strip, points=points + slide.astype(np.float32))
+        face, view = self._face, self._face.strip_view
+        return replace(
+            face,
+            points=face.points + self._as_turn(self._slide).astype(np.float32),
+            strip=strip,
+            strip_view=view.turned(view.rotation[:, 2] + self._as_turn(sampled)) if offset.any() else view,
+            eye_places=face.eye_places + offset / self._lens.size,
+        )
 
-    def _difference(self, small: Image) -> Numbers:
+    def _as_turn(self, slide: Pixels) -> Vector:
+        view = self._face.strip_view
+        return view.rotation[:, :2] @ slide * (SHRINK / view.focal)
+
+    def _difference(self, small: Image, shift: Pixels) -> Numbers:
         rows, columns = self._key.shape
-        x, y = self._shift.tolist()
+        x, y = shift.tolist()
         centre = (small.shape[1] - 1) / 2 + x, (small.shape[0] - 1) / 2 + y
         return cv2.getRectSubPix(small, (columns, rows), centre) - self._key

@@ -14,6 +14,7 @@ from nico_gaze.perception.faces.search import FaceSearch
 
 # The largest `change` that the mesh follows alone. After a longer jump it can settle, sure of itself, beside the eyes.
 STEP = 0.05
+AIMED_STEP = 0.15  # where the eyes are known to be in place
 CERTAIN = 0.9999
 
 
@@ -25,9 +26,10 @@ class MeshFinder:
         self._fitter = FaceFitter(FaceMesh(folder), FaceDetector(folder))
         self._search = FaceSearch(self._fitter.detector, FaceDetector(folder))
 
-    def follow(self, image: Image, lens: Lens, view: View) -> Fit | None:
-        fit = self._fitter.fit(image, lens, view, passes=1, tolerance=STEP)
-        if fit and change(view, fit.view) < STEP:
+    def follow(self, image: Image, lens: Lens, view: View, is_aimed: bool) -> Fit | None:
+        step = AIMED_STEP if is_aimed else STEP
+        fit = self._fitter.fit(image, lens, view, passes=1, tolerance=step)
+        if fit and change(view, fit.view) < step:
             return fit
         guess = self._fitter.aim_again(image, lens, view)
         if guess and (settled := self._settle(image, lens, guess)):
@@ -39,12 +41,12 @@ class MeshFinder:
     ) -> Iterator[Fit]:
         for guess in filter(wanted, self._search.advance(image, lens, share, at_once)):
             if fit := self._settle(image, lens, guess):
-                yield fit
+                yield fit if fit.score > CERTAIN else self._either_way_up(image, lens, fit)
 
     def _settle(self, image: Image, lens: Lens, guess: View) -> Fit | None:
-        fit = self._fitter.fit(image, lens, guess, passes=3, tolerance=0.02)
-        if fit is None or fit.score > CERTAIN:
-            return fit
+        return self._fitter.fit(image, lens, guess, passes=3, tolerance=0.02)
+
+    def _either_way_up(self, image: Image, lens: Lens, fit: Fit) -> Fit:
         # Both models take a face that is upside down for an upright one, but with less conviction.
         turned = replace(fit.view, rotation=fit.view.rotation * [-1, -1, 1])
         other = self._fitter.fit(image, lens, turned, passes=2, tolerance=0.02, confirms=False)

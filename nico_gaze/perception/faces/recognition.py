@@ -18,8 +18,7 @@ RECALL = 900.0  # seconds out of view after which a face is forgotten
 MOST_REMEMBERED = 64
 PERIOD = 0.6  # seconds between two descriptions of a face that is followed
 CUT = 0.93  # the likeness of one frame's strip to the last, below which it may show somebody else
-# The largest `unlikeness` of one person: where they were a moment ago, anywhere, and on second thoughts.
-IN_PLACE, ANYWHERE, LATER = 0.76, 0.7, 0.6
+SAME, SURELY_SAME = 0.7, 0.58  # the largest `unlikeness` of one person: at first sight, and on second thoughts
 YOUNG = 8  # descriptions, up to which a face may still turn out to be an earlier one
 ANYBODY = Appearance(np.ones(1), np.ones(1))
 
@@ -79,13 +78,13 @@ class Recogniser:
         """A face that changes little by little stays the same person, whatever covers it. 0 is somebody else."""
         id = glimpse.face.id
         known = self._known[id]
+        is_suspect = known.is_unchecked = known.is_unchecked or _is_cut(known.strip, glimpse.face.strip)
         if not glimpse.is_clear:
             return id
-        is_suspect = known.is_unchecked or _is_cut(known.strip, glimpse.face.strip)
         if not is_suspect and shot.stamp - known.described < PERIOD:
             return id
         appearance = self._appearance(glimpse, shot)
-        if is_suspect and known.appearance.unlikeness(appearance) >= IN_PLACE:
+        if is_suspect and known.appearance.unlikeness(appearance) >= SAME:
             return 0
         known.appearance, known.described, known.is_unchecked = known.appearance.joined(appearance), shot.stamp, False
         return self._reconsider(id, present) if known.appearance.sightings <= YOUNG else id
@@ -99,7 +98,7 @@ class Recogniser:
             if known.last_seen < young.first_seen and other not in present
         }
         likest = min(earlier, key=earlier.__getitem__, default=None)
-        if likest is None or earlier[likest] >= LATER:
+        if likest is None or earlier[likest] >= SURELY_SAME:
             return id
         del self._known[id]
         present.add(likest)
@@ -111,11 +110,9 @@ class Recogniser:
 
         def cost(index: int, id: int) -> float:
             unlikeness, away = self._known[id].appearance.unlikeness(appearances[index]), glimpses[index].distance(id)
-            if away >= 1:
-                return (unlikeness + 1) / 2 if unlikeness < ANYWHERE else math.inf
-            if not glimpses[index].is_clear:
-                return (IN_PLACE + away) / 2
-            return (unlikeness + away) / 2 if unlikeness < IN_PLACE else math.inf
+            if away < 1 and not glimpses[index].is_clear:
+                unlikeness = min(unlikeness, SURELY_SAME)  # for now; it is checked once it shows in full
+            return (unlikeness + min(away, 1)) / 2 if unlikeness < SAME else math.inf
 
         returns, ids = best_pairs(range(len(glimpses)), absent, cost, limit=1), []
         for index, (glimpse, appearance) in enumerate(zip(glimpses, appearances, strict=True)):

@@ -65,7 +65,7 @@ class RetinaFaceFinder:
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise GazeError(f"{weights}: missing, or not RetinaFace in ONNX; {how}") from error
 
-    def follow(self, image: Image, lens: Lens, view: View) -> None:
+    def follow(self, image: Image, lens: Lens, view: View, is_aimed: bool) -> None:
         return None
 
     def search(

@@ -52,8 +52,8 @@ class FaceFinder(Protocol):
 
     follows: bool  # or it searches every frame afresh
 
-    def follow(self, image: Image, lens: Lens, view: View) -> Fit | None:
-        """The face that was in `view` a frame ago. None leaves it to `search`."""
+    def follow(self, image: Image, lens: Lens, view: View, is_aimed: bool) -> Fit | None:
+        """The face that was in `view` a frame ago, or `is_aimed` at now. None leaves it to `search`."""
 
     def search(
         self, image: Image, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
@@ -84,7 +84,7 @@ class FaceTracker:
         elif shot.stamp - self._stamp > MEMORY:
             self._tracks, self._carriers = {}, {}
         faces = {id: face for id, carrier in self._carriers.items() if (face := carrier.carry(shot))}
-        carried = {id: self._tracks[id].view for id in faces}
+        carried = {id: self._carriers[id].view for id in faces}
         in_view = [track for track in self._tracks.values() if track.last_seen == self._stamp]
         fits = self._follow([track for track in in_view if track.id not in carried], carried, shot)
         views = carried | {id: fit.view for id, fit in fits.items()}
@@ -102,7 +102,7 @@ class FaceTracker:
         for id, (face, sampler), (_, fit) in zip(ids, described, found, strict=True):
             faces[id], views[id] = replace(face, id=id), fit.view
             if self._finder.follows and not self._portraits:
-                self._carriers[id] = Carrier(faces[id], sampler, shot)
+                self._carriers[id] = Carrier(faces[id], sampler, fit.view, shot)
         self._remember(views, shot.stamp)
         trust = (
             Trust.CONTRADICTED if shot.is_contradicted or zoom_contradicts(shot.image, shot.lens) else shot.lens.trust
@@ -111,13 +111,19 @@ class FaceTracker:
 
     def _follow(self, tracks: list[_Track], carried: dict[int, View], shot: Shot) -> dict[int, Fit]:
         """If one face has covered another, both tracks are on it: the one that moved less owns it."""
-        followed = [(track, fit) for track in tracks if (fit := self._finder.follow(shot.image, shot.lens, track.view))]
+        followed = [(track, fit) for track in tracks if (fit := self._follow_one(track, shot))]
         followed.sort(key=lambda pair: change(pair[0].view, pair[1].view))
         fits: dict[int, Fit] = {}
         for track, fit in followed:
             if _is_new(fit.view, [*carried.values(), *(other.view for other in fits.values())]):
                 fits[track.id] = fit
         return fits
+
+    def _follow_one(self, track: _Track, shot: Shot) -> Fit | None:
+        carrier = self._carriers.get(track.id)
+        if carrier and carrier.is_on_face:
+            return self._finder.follow(shot.image, shot.lens, carrier.view, is_aimed=True)
+        return self._finder.follow(shot.image, shot.lens, track.view, is_aimed=False)
 
     def _share_to_search(self, found: Collection[int], stamp: float) -> float:
         elapsed = stamp - self._stamp if stamp > self._stamp else USUAL_PERIOD

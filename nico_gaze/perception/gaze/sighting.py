@@ -16,7 +16,7 @@ from nico_gaze.perception.faces.shape import average_face
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.perception.head.pose import CameraHeads
 
-UNUSABLE = 0.5
+UNUSABLE = 0.8  # above a half, because eyes that look steeply down seem shut
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
 BLOCKY = 1.9  # JPEG reaches this below a quality of about 15
@@ -58,7 +58,7 @@ def _predict(model: GazeModel, faces: Sequence[Face], heads: Angles) -> Predicti
 def _sighting(name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions) -> Sighting:
     """`turn` holds the head's angles, and `said` is the network's answer for this one face."""
     sigma = said.sigma * _widening(face)
-    usable = bool(said.unusable < UNUSABLE and sigma.max() < HEAD_ONLY_SIGMA and abs(turn[0]) < PROFILE)
+    usable = bool(said.unusable < UNUSABLE and sigma.min() < HEAD_ONLY_SIGMA and abs(turn[0]) < PROFILE)
     in_strip = direction_from_angles(said.angles if usable else turn[:2])
     shape = average_face()
     return Sighting(
