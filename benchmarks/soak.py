@@ -17,6 +17,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import rclpy
+from geometry_msgs.msg import Vector3
 from sensor_msgs.msg import JointState
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
@@ -54,12 +55,16 @@ HIDING = {
     "black": {"image": raw_image(IMAGE * 0)},
     "blown out": {"image": raw_image(IMAGE | 255)},
     "covered": {"image": raw_image(cv2.rectangle(IMAGE.copy(), (400, 0), (880, 330), (120, 150, 200), -1))},
+    "upside down": {"image": raw_image(np.ascontiguousarray(IMAGE[::-1, ::-1]))},
     "NaN joints": {"joints": [math.nan, math.inf]},
     "no images": {"image": None},
 }
 HARMLESS = {
     "other resolution": {"image": raw_image(cv2.resize(IMAGE, (1920, 1080)))},
+    "8UC3": {"image": changed(encoding="8UC3")},
+    "16 bits": {"image": changed(encoding="bgr16", step=6 * 1280, data=array.array("B", IMAGE.repeat(2).tobytes()))},
     "stamps back": {"behind": 500},
+    "object in centimetres": {"thing": msg.TableObject(id="giant", size=messages.point([5, 5, 5], Vector3))},
     "NaN object": {"thing": msg.TableObject(id="ghost", position=messages.point([math.nan, 0, 0]))},
 }
 
