@@ -17,7 +17,8 @@ demo: build
 
 test:
 	@scripts/build.sh test
-	$(ACTIVATE); ruff check .; ruff format --check .; mypy; lint-imports --no-logo; pytest
+	$(ACTIVATE); ruff check .; ruff format --check .; mypy; lint-imports --no-logo; \
+	  nico-gaze models fetch --objects >/dev/null; OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup
 
 benchmark: build
 	$(ACTIVATE); python benchmarks/pipeline_speed.py $(VIDEOS); python benchmarks/ros_speed.py; \

@@ -1,6 +1,7 @@
 import os
 from importlib.util import find_spec
 
+import pytest
 from hypothesis import settings
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -14,3 +15,11 @@ settings.load_profile("quick")
 
 # Without ROS, the rest of the suite still runs. `make test` always has ROS.
 collect_ignore = [] if find_spec("rclpy") else ["nodes"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The graphs take turns on one worker. They mostly wait, so the other tests run beside them."""
+    for item in items:
+        if item.path.parent.name == "nodes":
+            item.add_marker(pytest.mark.xdist_group("nodes"))

@@ -35,9 +35,9 @@ class GazeClient:
         self._executor.add_node(node)
         self._waits = ActionClient(node, WaitForLook, names.WAIT_FOR_LOOK)
         self._aims = node.create_client(LookAt, names.LOOK_AT)
-        self._told = node.create_publisher(String, names.ROBOT_TARGET, 10)
         self._targets: TargetArray | None = None
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._told = node.create_publisher(String, names.ROBOT_TARGET, latched)
         node.create_subscription(
             TargetArray, names.TARGETS, lambda message: setattr(self, "_targets", message), latched
         )

@@ -90,3 +90,5 @@ def run_node(name: str, parameters: Mapping[str, Parameter], assemble: Callable[
     except (GazeError, ParameterException) as error:
         get_logger(name).fatal(str(error))
         sys.exit(1)
+    finally:  # Python takes its own handlers away as it exits
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -41,7 +41,7 @@ class _Axis:
 
 
 # People differ far more in pitch, which is read from their lids, than in yaw.
-YAW = _Axis.of(np.radians(np.linspace(-7.5, 7.5, 11)), np.linspace(-0.18, 0.18, 7), [[0.03**2, 0], [0, 0.06**2]])
+YAW = _Axis.of(np.radians(np.linspace(-7.5, 7.5, 11)), np.linspace(-0.18, 0.18, 7), [[0.026**2, 0], [0, 0.05**2]])
 PITCH = _Axis.of(
     np.radians(np.linspace(-15, 15, 21)), np.linspace(-0.3, 0.3, 11), [[0.052**2, 0.0012], [0.0012, 0.075**2]]
 )

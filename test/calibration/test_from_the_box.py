@@ -23,6 +23,9 @@ def table_error(*files, person=None):
     return np.mean(misses)
 
 
+FILES = "left.yaml", "workspace.yaml", "right.yaml"
+
+
 def test_calibration_ends_within_a_centimetre_of_the_true_configuration(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     truth, nominal = read_workspace(DEMO / "workspace.yaml"), read_workspace(CONFIG / "workspace_hamburg.yaml")
@@ -54,10 +57,5 @@ def test_calibration_ends_within_a_centimetre_of_the_true_configuration(tmp_path
     for found, true in zip(measured.objects, truth.objects, strict=True):
         assert found.position == pytest.approx(true.position, abs=0.005)
 
-    true_files = [DEMO / "left.yaml", DEMO / "workspace.yaml", DEMO / "right.yaml"]
-    errors = []
-    for camera, workspace, right in (("left.yaml", "lab.yaml", "right.yaml"), true_files):
-        files = ["--camera", camera, "--right-camera", right, "--workspace", workspace, "--output", "me.yaml"]
-        run("calibrate", "person", "looks_left", "--right", "looks_right", *files, "--targets", *ASKED)
-        errors.append(table_error(camera, workspace, right, person="me.yaml"))
+    errors = table_error("left.yaml", "lab.yaml", "right.yaml"), table_error(*(DEMO / name for name in FILES))
     assert errors[0] == pytest.approx(errors[1], abs=0.01)

@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from nico_gaze.calibration.trials import Cue, read_cues
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
 from nico_gaze.people.profile import Profile
+from nico_gaze.scene.workspace import TableObject
 from nico_gaze.yaml_files import write_yaml
 
 GRID = np.radians([(yaw, pitch) for yaw in (-25, 0, 25) for pitch in (-50, -30, -5)])
@@ -121,3 +123,20 @@ def test_a_table_of_looks_reads_the_same_from_a_spreadsheet(tmp_path, text):
     path.write_text(text.replace("0.5", "").replace("0,5", ""), "utf-8")
     with pytest.raises(GazeError, match="start_s"):
         read_cues(path)
+
+
+@pytest.mark.parametrize("tilt", [0, 7])
+def test_a_profile_is_written_only_if_it_helps(tmp_path, tilt):
+    """Objects that are listed a little off stand in for a bias."""
+    looks, workspace = ["red_ball", "green_ball", "blue_ball", "yellow_ball"], demo_pipeline().workspace
+    things = []
+    for number, look in enumerate(looks):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), looking_at(look))
+        person = demo_pipeline().process(looking_at(look), 0.0).primary
+        off = np.radians(tilt or 3 * (-1) ** number) * person.ray_frame[:, 1]
+        things.append(TableObject(id=look, position=(person.origin + 0.6 * (person.direction + off)).tolist()))
+    write_yaml(tmp_path / "lab.yaml", workspace.model_copy(update={"objects": tuple(things)}))
+    files = *SETUP[:3], tmp_path / "lab.yaml", "--output", tmp_path / "me.yaml"
+    with nullcontext() if tilt else pytest.raises(SystemExit, match="better without"):
+        run("calibrate", "person", tmp_path, *files, "--targets", *looks)
+    assert (tmp_path / "me.yaml").exists() == bool(tilt)

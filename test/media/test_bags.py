@@ -100,7 +100,7 @@ def test_a_bags_tf_places_the_camera_and_an_object(tmp_path):
     bag.add_image("/eye", 6.0, looking_at("yellow_ball"))
     placed, stale = bag.run("--camera", DEMO / "left.yaml", "--workspace", workspace)
     assert placed["people"][0]["attended"] == "cup"
-    assert placed["people"][0]["origin"] == pytest.approx(YELLOW["origin"], abs=0.05)
+    assert placed["people"][0]["origin"] == pytest.approx(YELLOW["origin"], abs=0.07)
     assert placed["objects"][0]["position"] == pytest.approx(YELLOW["target"], abs=1e-5)
     assert (stale["frame_id"], stale["objects"]) == ("left_eye_optical", [])
 

@@ -171,7 +171,7 @@ class Obedient:
     """Looks at the robot, and at a ball for as long as the robot does."""
 
     def __init__(self, graph):
-        self.told = graph.listen("gaze/robot_target", String)
+        self.told = graph.listen("gaze/robot_target", String, LATCHED)
         self.shows = {look: graph.show(left=looking_at(look)) for look in STEADY}
         self.neck = NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), f"{graph.namespace}/joints")
         graph.start("gaze_pipeline", **ON_A_NECK)

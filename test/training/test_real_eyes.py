@@ -39,7 +39,7 @@ def test_turned_eyes_read_as_turned_to_a_network_that_never_saw_such_a_picture(p
     turned = redirect(portrait, np.radians(degrees), np.random.default_rng(0))
     before, after = np.degrees(predict(GazeModel("synthetic"), [portrait, turned]).angles)
     assert np.degrees(turned.gaze) == pytest.approx(degrees)
-    assert after - before == pytest.approx(degrees, abs=7)
+    assert after - before == pytest.approx(degrees, abs=0.5 * max(map(abs, degrees)))
 
 
 def test_eyes_that_are_shut_read_as_shut(portrait):
@@ -69,7 +69,7 @@ def test_pointing_is_read_with_its_signs_and_scored_through_the_pipeline(tmp_pat
 def test_the_doubt_of_each_axis_is_recovered(portrait):
     rng, count = np.random.default_rng(0), 4000
     own = rng.uniform(0.01, 0.12, (count, 2))
-    spread = np.hypot(own * [1.5, 1.1], [0.02, 0.07]) / np.sqrt(rng.chisquare(8, (count, 1)) / 8)
+    spread = np.hypot(own * [1.5, 1.1], [0.02, 0.07])
     doubt = fit_doubt(
         [portrait] * count,
         Predictions(spread * rng.normal(size=(count, 2)) / np.sqrt(rng.chisquare(8, (count, 1)) / 6), own, None, None),

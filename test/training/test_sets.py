@@ -23,7 +23,7 @@ SHADES = {"right": 50, "left": 200}  # of the person's eyes
 def check(sample):
     assert sample.gaze == pytest.approx([YAW, PITCH], abs=0.005)
     assert sample.head == pytest.approx([-0.2, 0, 0], abs=0.005)
-    eyes = Crop(48, 32, False).cut(sample.strip, sample.centres)
+    eyes = Crop(48, 32, False).cut(sample.strip, sample.centres, sample.pixels_a_metre)
     assert eyes[0, 16, [24, 72]].tolist() == [SHADES["right"], SHADES["left"]]
 
 
