@@ -11,6 +11,7 @@ from nico_gaze.attention.selection import State
 from nico_gaze.errors import GazeError
 from nico_gaze.media.saved_results import SavedFrame, SavedPerson, read_results
 
+ROUNDING = 0.001  # seconds
 NO_FACE, NO_FRAMES = "no_face", "no_frames"
 VALID = (State.ON_TARGET.value, State.AMBIGUOUS.value, State.ELSEWHERE.value)
 STATES = (*VALID, State.EYES_HIDDEN.value, State.UNKNOWN.value, NO_FACE, NO_FRAMES)
@@ -86,8 +87,15 @@ def read_timeline(path: Path) -> Timeline:
         if stretches:
             is_pause = time - stretches[-1].end > LONGEST_FRAME
             stretches[-1].end = stretches[-1].end + log.period if is_pause else time
-        if not stretches or stretches[-1].state != _state(person) or stretches[-1].end < time:
-            stretches.append(Stretch(_state(person), time, time))
+        state, start = _state(person), time
+        if person and person.attended and stretches and stretches[-1].state == State.AMBIGUOUS:
+            # A look is named only once it has lasted a moment, but it counts from its onset.
+            start = stretches[-1].end = max(min(time - person.dwell, stretches[-1].end), stretches[-1].start)
+            if start - stretches[-1].start < ROUNDING:
+                start = stretches.pop().start
+            stretches.append(Stretch(state, start, time))
+        elif not stretches or stretches[-1].state != state or stretches[-1].end < time:
+            stretches.append(Stretch(state, start, time))
     if not frames:
         raise GazeError(f"{path}: holds no frames")
     log.finish()

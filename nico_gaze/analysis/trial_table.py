@@ -1,6 +1,7 @@
 """A study's table: who took part, where their recordings are, and when each trial was."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -52,8 +53,9 @@ def _seconds(cell: str, column: str) -> float | None:
 def _file(cell: str, folder: Path) -> Path | None:
     if not cell:
         return None
-    path = folder / Path(PureWindowsPath(cell).as_posix()).expanduser()
-    return path.resolve()
+    if "\0" in cell:
+        raise GazeError(f"{cell!r} is no file name")
+    return (folder / os.path.expanduser(PureWindowsPath(cell).as_posix())).resolve()
 
 
 def _trial(number: int, row: Mapping[str, str], folder: Path, has_markers: bool) -> Trial:

@@ -82,7 +82,7 @@ def video_frames(path: Path) -> Generator[Frame, None, None]:
     frame = None
     try:
         with av.open(str(path.resolve())) as container:
-            if container.streams.video:
+            if container.streams.video and container.streams.video[0].codec_context:
                 for frame in _frames(container, path.resolve()):
                     yield frame
     except (av.FFmpegError, _DamageError) as error:

@@ -11,11 +11,11 @@ from nico_gaze.geometry.rays import miss_at_height
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import as_yaml
 
-ASKED, CHECKED = ["red_ball", "purple_ball", "white_ball", "robot"], ["green_ball", "blue_ball", "yellow_ball"]
+CHECKED = ["green_ball", "blue_ball", "yellow_ball"]
 
 
-def table_error(*files, person=None):
-    pipeline, misses = GazePipeline.from_files(*files, person=person), []
+def table_error(*files):
+    pipeline, misses = GazePipeline.from_files(*files), []
     for target in CHECKED:
         pipeline.reset()
         (gaze,) = pipeline.process(looking_at(target), 0.0, looking_at(target, "right")).people
@@ -39,16 +39,14 @@ def test_calibration_ends_within_a_centimetre_of_the_true_configuration(tmp_path
     write_views(tmp_path / "table", [CAMERAS["left"].inverse() @ ON_TABLE], LENS)
     for eye in ("left", "right"):
         run("calibrate", "lens", eye, "--board", "9x6", "--square", 0.024, "--output", f"{eye}.yaml")
-        (tmp_path / f"looks_{eye}").mkdir()
-        for number, target in enumerate(ASKED):
-            cv2.imwrite(f"looks_{eye}/{number}.png", looking_at(target, eye))
+    cv2.imwrite("balls.png", looking_at("robot"))
     files = ["--camera", "left.yaml", "--right-camera", "right.yaml", "--workspace", "lab.yaml"]
     run("calibrate", "stereo", "left", "--right", "right", *files)
     assert read_workspace("lab.yaml").nominal
     run("calibrate", "table", "table", *files, "--at", 0.48, 0)
     centres = LENS.project(CAMERAS["left"].inverse().apply(np.array([thing.position for thing in truth.objects])))
     clicks = [f"{thing.id}={x:.0f},{y:.0f}" for thing, (x, y) in zip(truth.objects, centres, strict=True)]
-    run("calibrate", "objects", "looks_left/0.png", *files, "--ids", *clicks)
+    run("calibrate", "objects", "balls.png", *files, "--ids", *clicks)
 
     measured = read_workspace("lab.yaml")
     assert not measured.nominal

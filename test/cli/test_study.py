@@ -78,14 +78,15 @@ def test_measures_keep_elsewhere_hidden_and_no_face_apart_and_the_unseen_is_miss
         "no_face_s",
     ]
     expected = [
-        (0.5, 2, 2, 0.5, 1, 0.4, 0, 0),
-        (None, 0, 0, 0, 1, 0.9, 0, 0),
+        (0.5, 2, 2, 0.5, 1, 0.5, 0, 0),
+        (None, 0, 0, 0, 1, 1, 0, 0),
         (None, None, None, None, 0, None, 1, 0),
         (None, None, None, None, 0, None, 0, 1),
         (None, None, None, None, 0, None, 0, 0),
     ]
     for row, values in zip(measures, expected, strict=True):
         assert [float(row[name]) if row[name] else None for name in names] == pytest.approx(values, abs=0.11)
+    assert float(measures[0]["ambiguous_s"]) == 0
     assert [(row["from"], row["to"]) for row in rows(tmp_path / "out/transitions.csv")] == [
         ("blue_ball", "red_ball"),
         ("red_ball", "blue_ball"),
