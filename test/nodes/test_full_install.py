@@ -22,6 +22,7 @@ from nico_gaze.nodes.neck_publisher import NeckPublisher
 from nico_gaze.people.profile import Profile
 from nico_gaze.perception.faces.model_files import fetch_models
 from nico_gaze.perception.gaze.model import GazeModel
+from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import write_yaml
 
 tf2_ros = pytest.importorskip("tf2_ros", reason="needs a full ROS install")
@@ -120,14 +121,16 @@ def test_the_launch_files(graph, layout):
 
 @needs_launch
 @pytest.mark.parametrize("rate", [4, 50])
-def test_one_launch_plays_both_eyes_to_a_pipeline_on_a_neck(graph, rate):
+def test_one_launch_plays_both_eyes_to_a_pipeline_on_a_neck(graph, tmp_path, rate):
+    workspace = demo_pipeline().workspace
+    neck = read_workspace(ON_A_NECK["workspace_file"]).neck
+    write_yaml(tmp_path / "lab.yaml", workspace.model_copy(update={"cameras": {}, "neck": neck}))
+    files = ON_A_NECK | {"workspace_file": tmp_path / "lab.yaml"}
     joints = f"{graph.namespace}/joints"
     topics = {"left_topic": "left", "right_topic": "right", "joint_topic": joints, "namespace": graph.namespace}
     videos = {"source": DEMO / "left.mp4", "right_source": DEMO / "right.mp4", "loop": "false"}
     with NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), joints, rate=rate):
-        process = launch(
-            graph, "gaze.launch.py", right_camera_file=DEMO / "right.yaml", **ON_A_NECK, **topics, **videos
-        )
+        process = launch(graph, "gaze.launch.py", right_camera_file=DEMO / "right.yaml", **files, **topics, **videos)
         graph.until(lambda: process.poll() is not None, timeout=90)
     assert process.returncode == 0
     assert list(filter(None, graph.targets())) == [target for target in STEADY if target != "away"]
