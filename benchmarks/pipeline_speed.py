@@ -32,7 +32,7 @@ PEER = DEMO.parents[1] / "shared/peer/peer_chain.py"
 FILES = [DEMO / "left.yaml", DEMO / "workspace.yaml", DEMO / "right.yaml"]
 ROUNDS = 5
 PARTS = {"the mesh": (FaceMesh, "locate"), "the network": (GazeModel, "predict")}
-HEAD = np.s_[:400, 830:1130]  # in the demo's left images
+HEAD = np.s_[:400, 770:1070]  # in the demo's left images
 
 
 def clip(path: Path = DEMO / "left.mp4", count: int = 312) -> list[np.ndarray]:

@@ -20,6 +20,7 @@ from visualization_msgs.msg import MarkerArray
 
 from nico_gaze.finding.owl import detector_folder
 from nico_gaze.media.sources import file_frames
+from nico_gaze.nodes.base import LATCHED
 from nico_gaze.nodes.image_messages import image_message
 from nico_gaze.nodes.stamps import seconds
 from nico_gaze.settings import Settings
@@ -78,7 +79,7 @@ def measure(
     node.create_subscription(AttentionArray, "gaze/attention", arrived, 10)
     complete = []
     node.create_subscription(
-        TargetArray, "gaze/targets", lambda known: complete.extend([time.time()] * (len(known.targets) == 6)), 10
+        TargetArray, "gaze/targets", lambda known: complete.extend([time.time()] * (len(known.targets) == 6)), LATCHED
     )
     executor = SingleThreadedExecutor()
     executor.add_node(node)
