@@ -1,14 +1,16 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
+from scipy.stats import multivariate_t
 from support import DEMO, LENS, NECK, gaze_at
 
 from nico_gaze.analysis.looks import LookLog
-from nico_gaze.attention.likelihood import target_probabilities
+from nico_gaze.attention.likelihood import TAIL, target_probabilities
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
 from nico_gaze.attention.waiting import LookWaiter
@@ -327,3 +329,15 @@ def test_looks_have_a_start_and_a_length():
         ("red_ball", 2, 0.5),
     ]
     assert sum(log.table_time.values()) == pytest.approx(1.5)
+
+
+def test_the_odds_of_a_target_are_students_density_at_its_miss():
+    gaze = replace(RED, sigma_yaw=0.05, sigma_pitch=0.1, origin_covariance=np.zeros((3, 3)))
+    miss, spread = np.array([0.12, -0.05]), np.array([[0.004, 0.003, 0], [0.003, 0.005, 0], [0, 0, 0]])
+    angle, axes = np.linalg.norm(miss), gaze.ray_frame
+    position = gaze.origin + axes @ [*(np.sin(angle) * miss / angle), np.cos(angle)]
+    targets = SimpleNamespace(positions=position[None], spreads=(axes @ spread @ axes.T)[None])
+    on_target, on_nothing = target_probabilities(gaze, targets, nothing_density=1)
+    covariance = spread[:2, :2] + np.diag([0.05**2, 0.1**2])
+    expected = multivariate_t(shape=covariance * (TAIL - 2) / TAIL, df=TAIL).pdf(miss)
+    assert on_target / on_nothing == pytest.approx(expected, rel=1e-4)
