@@ -216,6 +216,7 @@ def targets(things: Sequence[Target], header: Header) -> msg.TargetArray:
             size=point(thing.size, geometry.Vector3),
             doubt=float(thing.doubt),
             by_sight=thing.by_sight,
+            confidence=float(thing.confidence),
         )
         for thing in things
     ]
@@ -226,12 +227,13 @@ def from_targets(message: msg.TargetArray) -> list[Target]:
     return [
         Target(
             thing.id,
-            Kind.OBJECT,
+            Kind.OBJECT if thing.id else Kind.UNNAMED,
             from_pose(thing.pose.position, thing.pose.orientation),
             (thing.size.x, thing.size.y, thing.size.z),
             thing.doubt,
             thing.group,
             thing.by_sight,
+            thing.confidence,
         )
         for thing in message.targets
     ]

@@ -21,6 +21,7 @@ class Kind(Word):
     OBJECT = "object"
     ROBOT = "robot"
     FACE = "face"
+    UNNAMED = "unnamed"  # seen on the table, but none of the listed objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Target:
     doubt: float = 0.0  # the standard deviation of its position, in metres
     group: str = ""  # the name that it shares with others
     by_sight: bool = False  # whether our own camera placed it, so that an error in that camera's pose cancels
+    confidence: float = 1.0  # the probability that the thing in this place is what it is called
 
     @classmethod
     def of_object(cls, thing: TableObject, parent: Pose = IDENTITY) -> "Target":
