@@ -11,7 +11,7 @@ from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.media.csv_files import as_text
-from nico_gaze.scene.targets import Targets
+from nico_gaze.scene.targets import Target, Targets
 
 Record = dict[str, Any]
 
@@ -55,6 +55,15 @@ def _person_record(person: PersonResult) -> Record:
     }
 
 
+def _object_record(thing: Target) -> Record:
+    return {
+        "id": thing.id,
+        "position": _rounded(thing.position),
+        "size": [round(float(side), 4) for side in thing.size],
+        "confidence": round(float(thing.confidence), 2),
+    }
+
+
 def event_record(event: Event) -> Record:
     record = {"kind": event.kind, "person": event.person, "target": event.target, "stamp": round(event.stamp, 6)}
     return record | ({"leader": event.leader, "latency": round(event.latency, 6)} if event.leader else {})
@@ -81,10 +90,7 @@ class Records:
         self._number += 1
         objects = self._objects
         if result.scene is not self._targets:
-            objects = [
-                {"id": o.id, "position": _rounded(o.position), "size": [round(float(side), 4) for side in o.size]}
-                for o in result.objects
-            ]
+            objects = list(map(_object_record, result.objects))
         if self._repeat_objects or objects != self._objects:
             record["objects"] = objects
         self._targets, self._objects = result.scene, objects

@@ -17,6 +17,7 @@ class SavedObject(BaseModel):
     id: str
     position: Triple
     size: Triple
+    confidence: float | None = None
 
 
 class SavedPerson(BaseModel):
