@@ -15,6 +15,8 @@ MARGIN = 0.08  # metres beyond the table's edge at which something still stands 
 HIGHEST = 0.45  # metres above the table at which something is held
 STANDING_DOUBT, STEREO_DOUBT, SIZE_DOUBT = 0.02, 0.02, 0.12  # of the distance
 HELD_SIZE = 0.09  # metres, for something that has never been seen on the table
+NEAREST = 0.25  # metres from the camera at which such a thing is held; a box that needs less is of something large
+LARGEST = 0.5  # metres; a detector's larger box is furniture or a person
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,12 @@ def held(outline: Outline, table: Table, radius: float = HELD_SIZE / 2) -> Place
     """Where it is if its radius is known, provided that this is above the table or in the hands of somebody at it."""
     place = _place_at(outline, radius / outline.radius, SIZE_DOUBT, stands=False)
     return place if table.holds(place.position, 3 * MARGIN) and 0 < place.position[2] < HIGHEST else None
+
+
+def standing_or_held(outline: Outline, table: Table) -> Place | None:
+    """For something whose size is not known."""
+    is_small = NEAREST * outline.radius < HELD_SIZE / 2
+    return standing(outline, table) or (held(outline, table) if is_small else None)
 
 
 def in_stereo(left: Outline, viewpoint: Vector, direction: Vector) -> Place | None:

@@ -1,13 +1,18 @@
 """What a source of objects says: a lab's own program on `gaze/objects`, or its detector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Vector
 
 Triple = tuple[float, float, float]
+
+# Classes of COCO, Objects365 and PeopleNet that a camera at a table sees, but that are no objects on it.
+PEOPLE = {"person", "people", "man", "woman", "face", "head"}
+FURNITURE = {"dining table", "table", "desk", "chair", "stool", "bench", "couch", "sofa", "bed", "cabinet", "shelf"}
+CLASSLESS = "object"  # a pose estimator of one object gives neither id nor class
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Change:
     orientation: tuple[float, float, float, float] | None = None  # in the report's frame; None is the workspace's
     box: tuple[float, float, float, float] | None = None  # instead of a place: left, top, right and bottom pixel
     is_kind: bool = False  # whether `id` names a kind of thing, of which there may be several
+    confidence: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ def report_of(message: Any) -> Report:
     """From a `TableObjectArray`, a `Detection2DArray` or a `Detection3DArray`, live or in a bag."""
     stamp, frame_id = message.header.stamp.sec + message.header.stamp.nanosec / 1e9, message.header.frame_id
     if hasattr(message, "detections"):
-        changes = list(map(_detected, message.detections))
+        changes = [change for change in map(_detected, message.detections) if change]
         has_boxes = any(change.box for change in changes)
         return Report(changes, stamp, frame_id or (Camera.LEFT.frame_id if has_boxes else ""))
     changes = [
@@ -42,17 +48,26 @@ def report_of(message: Any) -> Report:
     return Report(changes, stamp, frame_id, message.lifetime)
 
 
-def _detected(detection: Any) -> Change:
-    """A tracker's bare number says less than the class does."""
-    likeliest = max((result.hypothesis for result in detection.results), key=lambda guess: guess.score, default=None)
-    is_kind = likeliest is not None and (not detection.id or detection.id.isdigit())
-    id, box = likeliest.class_id if likeliest and is_kind else detection.id, detection.bbox
+def _detected(detection: Any) -> Change | None:
+    kind, score = _likeliest(detection)
+    if kind.lower().replace("_", " ") in PEOPLE | FURNITURE:
+        return None
+    is_kind = not detection.id or (detection.id.isdigit() and bool(kind))  # a tracker's number says less than a class
+    id = (kind or CLASSLESS) if is_kind else detection.id
+    confidence = min(score, 1.0) if score > 0 else 1.0  # a detector without scores leaves them at 0
+    change, box = Change(id, is_kind=is_kind, confidence=confidence), detection.bbox
     if hasattr(box, "size_x"):
         x, y, across, down = box.center.position.x, box.center.position.y, box.size_x / 2, box.size_y / 2
-        return Change(id, box=(x - across, y - down, x + across, y + down), is_kind=is_kind)
+        return replace(change, box=(x - across, y - down, x + across, y + down))
     turn = box.center.orientation
     orientation = (turn.x, turn.y, turn.z, turn.w) if any((turn.x, turn.y, turn.z, turn.w)) else None
-    return Change(id, _triple(box.center.position), _triple(box.size), orientation=orientation, is_kind=is_kind)
+    return replace(change, position=_triple(box.center.position), size=_triple(box.size), orientation=orientation)
+
+
+def _likeliest(detection: Any) -> tuple[str, float]:
+    """Its class and score."""
+    guesses = [(result.hypothesis.class_id, result.hypothesis.score) for result in detection.results]
+    return max(guesses, key=lambda guess: guess[1], default=("", 0.0))
 
 
 def _triple(vector: Any) -> Triple:

@@ -14,16 +14,17 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.numbering import numbered_ids
-from nico_gaze.scene.placing import Outline, Place, box_edges, held, standing
+from nico_gaze.scene.placing import LARGEST, Outline, Place, box_edges, standing_or_held
 from nico_gaze.scene.reports import Change, Report
-from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.targets import Target, Targets
+from nico_gaze.scene.rig import NOMINAL_DOUBT, Rig
+from nico_gaze.scene.targets import NO_TARGETS, Kind, Target, Targets
 from nico_gaze.scene.workspace import MAX_OBJECTS, TableObject
 from nico_gaze.settings import Settings
 from nico_gaze.yaml_files import first_problem
 
 PATIENCE = 1.0  # seconds for which a report waits for its transform
 MAX_WAITING = 20
+MISPLACED = 0.03  # metres by which a listed position may be off
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,43 @@ class Scene:
             self.attached = {thing.id: thing for thing in listed if thing.frame}
             self._sighted: Sequence[Target] = ()
             self._objects: Targets | None = None
+            self._unnamed = NO_TARGETS
 
     @property
     def objects(self) -> Targets:
         """The same value until something changes."""
         with self._lock:
-            if self._objects is None:
-                reported = {id: entry.target for id, entry in self._reported.items()}
-                sighted = {target.id: target for target in self._sighted}
-                self._objects = Targets.of((self._listed | sighted | reported).values())
-            return self._objects
+            return self._gather()
+
+    @property
+    def unnamed(self) -> Targets:
+        """What else is seen on the table. It draws looks, and is never named."""
+        with self._lock:
+            self._gather()
+            return self._unnamed
+
+    def _gather(self) -> Targets:
+        if self._objects is None:
+            reported = {id: entry.target for id, entry in self._reported.items()}
+            sighted = {target.id: target for target in self._sighted if target.kind is not Kind.UNNAMED}
+            self._objects = Targets.of((self._listed | sighted | reported).values())
+            seen = [target for target in self._sighted if target.kind is Kind.UNNAMED]
+            others = self._apart_from(self._objects, seen) if seen else ()
+            if others != self._unnamed.each:
+                self._unnamed = Targets.of(others)
+        return self._objects
+
+    def _apart_from(self, objects: Targets, seen: Sequence[Target]) -> tuple[Target, ...]:
+        """A thing whose box touches an object's, give or take their doubts, may be that object, its part or shadow."""
+        is_nominal = bool(self._rig.workspace and self._rig.workspace.nominal)
+        doubts = [NOMINAL_DOUBT if is_nominal and not thing.by_sight else thing.doubt for thing in objects.each]
+        extents = np.reshape([np.abs(thing.pose.rotation) @ thing.size for thing in objects.each], (-1, 3))
+
+        def is_apart(other: Target) -> bool:
+            gaps = np.abs(objects.positions - other.position) - (extents + other.size) / 2
+            return bool((np.linalg.norm(gaps.clip(0), axis=1) > MISPLACED + np.hypot(doubts, other.doubt)).all())
+
+        return tuple(filter(is_apart, seen))
 
     def sight(self, targets: Sequence[Target]) -> None:
         """All that the lookout knows of now."""
@@ -153,6 +181,8 @@ class Scene:
         if change.box:
             place = self._place_box(change.box, frame_id, pose)
             position, size, doubt = place.position, place.size, place.doubt
+        if (change.box or change.is_kind) and max(size) > LARGEST and change.id not in self._listed:
+            raise GazeError(f"it is over {LARGEST:g} m; list it in the workspace if it is a target")
         try:
             thing = TableObject(
                 id=change.id,
@@ -166,7 +196,8 @@ class Scene:
         turned = Target.of_object(thing)
         if change.orientation:
             turned = replace(turned, pose=Pose(pose.rotation @ turned.pose.rotation, position))
-        return replace(turned, doubt=doubt, by_sight=self._rig.camera_of(frame_id) is not None)
+        by_sight = self._rig.camera_of(frame_id) is not None
+        return replace(turned, doubt=doubt, by_sight=by_sight, confidence=change.confidence)
 
     def _place_box(self, box: Sequence[float], frame_id: str, camera: Pose) -> Place:
         name, workspace = self._rig.camera_of(frame_id), self._rig.workspace
@@ -175,7 +206,7 @@ class Scene:
         edges = self._rig.seen_through[name].unproject(box_edges(np.array(box))) @ camera.rotation.T
         if np.isfinite(edges).all() and box[2] > box[0] and box[3] > box[1]:
             outline = Outline.of(camera.position, edges)
-            if place := standing(outline, workspace.table) or held(outline, workspace.table):
+            if place := standing_or_held(outline, workspace.table):
                 return place
         raise GazeError("its box is neither on the table nor above it")
 

@@ -11,9 +11,10 @@ from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.aiming import Aimer
 from nico_gaze.scene.lenses import NICO_LENSES
-from nico_gaze.scene.reports import Change, Report
+from nico_gaze.scene.reports import Change, Report, report_of
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
+from nico_gaze.scene.targets import Kind, Target
 from nico_gaze.scene.workspace import TableObject, read_workspace
 from nico_gaze.settings import Settings
 
@@ -107,3 +108,65 @@ def test_aiming_keeps_to_the_limits_and_on_request_to_the_face(sign):
     assert (abs(free.angles[1]), free.reached, free.face_in_view) == pytest.approx((0.7, False, False))
     assert careful.face_in_view
     assert 0.3 < abs(careful.angles[1]) < 0.6
+
+
+def seen_at(position, size=(0.05, 0.05, 0.05)):
+    return Target("", Kind.UNNAMED, Pose(np.eye(3), np.array(position)), size, doubt=0.01, by_sight=True)
+
+
+def test_unnamed_things_are_kept_apart_and_are_never_a_listed_object():
+    scene, _ = scene_of(DEMO)
+    ball, listed = scene.objects.position_of("green_ball"), scene.objects.ids
+    misplaced, tall = seen_at(ball + [0.05, 0.04, 0]), seen_at(ball + [0, 0, 0.1], (0.07, 0.07, 0.24))
+    phone, cup = seen_at([0.45, 0.1, 0.02]), seen_at([0.7, 0.45, 0.04])
+    scene.sight([misplaced, tall, phone, cup])
+    unnamed = scene.unnamed
+    assert (unnamed.each, scene.objects.ids) == ((phone, cup), listed)
+    scene.report(Report([Change("pen", (0.1, -0.5, 0))]), now=0)
+    assert scene.unnamed is unnamed
+    scene.report(Report([Change("cup", (0.72, 0.43, 0.04))]), now=0)
+    assert scene.unnamed.each == (phone,)
+    scene.advance(5)
+    assert scene.unnamed.each == (phone, cup)
+
+
+def detected(*detections):
+    """The report of a message with the fields of `vision_msgs`. Each detection is its box and its (class, score)s."""
+    fields = SimpleNamespace
+    entries = [
+        fields(id="", bbox=box, results=[fields(hypothesis=fields(class_id=id, score=score)) for id, score in guesses])
+        for box, *guesses in detections
+    ]
+    return report_of(fields(header=fields(stamp=fields(sec=0, nanosec=0), frame_id=""), detections=entries))
+
+
+def flat_box(left, top, right, bottom):
+    centre = SimpleNamespace(position=SimpleNamespace(x=(left + right) / 2, y=(top + bottom) / 2))
+    return SimpleNamespace(center=centre, size_x=right - left, size_y=bottom - top)
+
+
+def solid_box(side):
+    position, turn = SimpleNamespace(x=0.5, y=0.1, z=0.05), SimpleNamespace(x=0, y=0, z=0, w=1)
+    size = SimpleNamespace(x=side, y=side, z=0.1)
+    return SimpleNamespace(center=SimpleNamespace(position=position, orientation=turn), size=size)
+
+
+TABLE, PERSON, CUP = flat_box(150, 650, 1750, 1080), flat_box(500, 60, 1290, 690), flat_box(700, 800, 780, 890)
+
+
+@pytest.mark.parametrize(
+    ("detections", "expected"),
+    [
+        ([(TABLE, ("dining table", 0.3)), (PERSON, ("person", 0.9)), (CUP, ("cup", 0.7), ("bowl", 0.2))], {"cup": 0.7}),
+        ([(TABLE, ("60", 0.3)), (PERSON, ("0", 0.9)), (CUP, ("41", 0.7))], {"41": 0.7}),
+        ([(CUP, ("Person", 0.9)), (CUP, ("dining_table", 0.9))], {}),
+        ([(solid_box(0.1), ("mug", 0.6)), (solid_box(0.9), ("counter", 0.9))], {"mug": 0.6}),
+        ([(solid_box(0.1), ("mug", 0.0)), (solid_box(0.1),)], {"mug": 1, "object": 1}),
+    ],
+    ids=["names", "numbers", "small boxes", "3d", "no score or class"],
+)
+def test_a_detectors_score_is_the_confidence_and_people_and_furniture_are_no_objects(detections, expected):
+    scene, rig = scene_of(DEMO)
+    rig.seen_through["left"] = LENS
+    scene.report(detected(*detections), now=1)
+    assert {thing.id: thing.confidence for thing in scene.objects.each[6:]} == expected
