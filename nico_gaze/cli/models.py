@@ -7,7 +7,7 @@ from tyro.conf import Positional
 
 from nico_gaze.cli.common.options import MaybeFolder
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.owl import detector_folder, fetch_detector
+from nico_gaze.finding.owl import detector_folder, everyday_embeddings, fetch_detector
 from nico_gaze.perception.faces.model_files import fetch_models, model_states
 from nico_gaze.perception.gaze.model import shipped_models
 from nico_gaze.settings import Settings
@@ -27,7 +27,7 @@ class Command:
         if self.action == "fetch":
             fetch_models(self.models)
             if self.objects:
-                fetch_detector(self.object_model, self.models or "")
+                everyday_embeddings(fetch_detector(self.object_model, self.models or ""))
         states = model_states(self.models)
         if (detector := detector_folder(self.object_model, self.models or "")).is_dir() or self.objects:
             states[detector] = "ok" if detector.is_dir() else "missing"

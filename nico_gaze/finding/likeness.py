@@ -44,12 +44,23 @@ class Likeness:
         self._template, self._mask = picture[self._box], self._inside[self._box].astype(np.float32)
         self._surroundings = picture[self._ring]
         self._at_rest = picture[self._inside]
+        self._window = self._picture(outline, shot, camera, WINDOW)[1]
         self.colour = np.median(picture[reach < 0.7], 0)
         self.contrast = max(_rms(self._at_rest - np.median(self._surroundings, 0)), LEAST_CONTRAST)
 
     def rest_at(self, outline: Outline, shot: Shot, camera: Pose) -> None:
         picture = self._picture(outline, shot, camera, AROUND)[1]
         self.outline, self._at_rest, self._surroundings = outline, picture[self._inside], picture[self._ring]
+        self._window = self._picture(outline, shot, camera, WINDOW)[1]
+
+    def was_there(self, last: Outline, match: Outline, shot: Shot, camera: Pose) -> bool:
+        """Whether the match already lay beside the object when that was last seen, and so is another thing."""
+        if math.dist(match.direction, last.direction) < last.radius:
+            return False
+        view, window = self._picture(last, shot, camera, WINDOW)
+        pixel, size = view.pixels(match.direction @ camera.rotation).tolist(), self._inside.shape[::-1]
+        change = cv2.getRectSubPix(window - self._window, size, pixel)
+        return _rms(change[self._inside]) < UNCHANGED * self.contrast
 
     def is_unchanged(self, outline: Outline, shot: Shot, camera: Pose) -> bool:
         picture = self._picture(outline, shot, camera, AROUND)[1]
@@ -63,8 +74,7 @@ class Likeness:
         nearest = np.linalg.norm(picture[self._inside][::3, None] - self._surroundings[::3], axis=2).min(1)
         return float(np.quantile(nearest, 0.8)) < min(EMPTY * self.contrast, SAME_SURFACE)
 
-    def find_near(self, guess: Outline, shot: Shot, camera: Pose) -> tuple[Outline, float] | None:
-        """Its outline, and how far its picture is off: under 1."""
+    def find_near(self, guess: Outline, shot: Shot, camera: Pose) -> Outline | None:
         best = None
         for scale in SCALES:
             scaled = replace(guess, half_width=guess.half_width * scale, half_height=guess.half_height * scale)
@@ -74,7 +84,7 @@ class Likeness:
                 best = replace(scaled, direction=unit(camera.rotation @ view.rays(pixel))), misfit
             if misfit > 1.5:
                 break
-        return best if best and best[1] < 1 else None
+        return best[0] if best and best[1] < 1 else None
 
     def _match(self, window: Image) -> tuple[float, Numbers]:
         """A smaller picture fits a plain object as well as the right one does, so its edge must stand out too."""

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from nico_gaze.capture import Capture
 from nico_gaze.finding.named import NamedObjects
 from nico_gaze.finding.tags import TaggedObjects
-from nico_gaze.finding.watch import Sight
+from nico_gaze.finding.watch import Sight, look_at
 from nico_gaze.finding.workers import Worker
 from nico_gaze.scene.targets import Target
 from nico_gaze.scene.workspace import Workspace
@@ -18,7 +18,7 @@ SEARCH_NICENESS = 19
 
 class Lookout:
     def __init__(self, workspace: Workspace, settings: Settings, deliver: Callable[[Sequence[Target]], None]) -> None:
-        """`deliver` gets all its objects whenever one has changed; live, from another thread."""
+        """`deliver` gets all its objects, named or not, whenever one has changed; live, from another thread."""
         self._table, self._deliver = workspace.table, deliver
         self._follower, self._searcher = Worker(settings.live), Worker(settings.live, SEARCH_NICENESS)
         self._sources: list[TaggedObjects | NamedObjects] = []
@@ -28,7 +28,7 @@ class Lookout:
             self._sources.append(NamedObjects(workspace.named_objects, settings, self._searcher))
         self._busy: Future[None] | None = None
         self._stamp = -math.inf
-        self._delivered: list[tuple[str, list[float], float]] = []
+        self._delivered: list[tuple[str, list[float], float, float]] = []
 
     def reset(self) -> None:
         self._stamp = math.inf
@@ -55,11 +55,9 @@ class Lookout:
             source.look(sight)
         self._stamp = stamp
         watches = [watch for source in self._sources for watch in source.watches]
-        due = [watch for watch in watches if watch.is_due(stamp)]
-        for watch in due:
-            watch.look(sight, (other.outline(sight) for other in watches if other is not watch and other.is_seen))
+        look_at([watch for watch in watches if watch.is_due(stamp)], watches, sight)
         targets = [target for watch in watches if (target := watch.target)]
-        summary = [(target.id, target.position.tolist(), target.doubt) for target in targets]
+        summary = [(target.id, target.position.tolist(), target.doubt, target.confidence) for target in targets]
         if summary != self._delivered:
             self._delivered = summary
             self._deliver(targets)

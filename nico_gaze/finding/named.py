@@ -1,55 +1,52 @@
-"""The workspace's `named_objects`: when to search for them, and which id each find gets."""
+"""When to search the table for the workspace's `named_objects`."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future
 
 from nico_gaze.finding.changes import ChangeDetector
+from nico_gaze.finding.inventory import Inventory, Snapshot
 from nico_gaze.finding.owl import Owl, fetch_detector
-from nico_gaze.finding.search import Searcher
+from nico_gaze.finding.search import Find, Searcher
 from nico_gaze.finding.watch import Sight, Watch
 from nico_gaze.finding.workers import Worker
-from nico_gaze.scene.numbering import numbered_ids
-from nico_gaze.scene.placing import Outline, held, standing
 from nico_gaze.scene.workspace import NamedObject
 from nico_gaze.settings import Settings
 
-CHECK_PERIOD = 0.3  # seconds between two looks for a change
+CHECK_PERIOD = 0.15  # seconds between two looks for a change
 SHORTEST_WAIT, LONGEST_WAIT = 2.0, 16.0  # seconds between two searches; it doubles while they find nothing new
 
 
 class NamedObjects:
     def __init__(self, things: Sequence[NamedObject], settings: Settings, worker: Worker) -> None:
-        self._worker = worker
-        self._kinds: dict[str, list[NamedObject]] = defaultdict(list)
-        for thing in things:
-            self._kinds[thing.looks_like or thing.clicked].append(thing)
+        self._things, self._worker = things, worker
         self._searcher = worker.submit(
             lambda: Searcher(Owl(fetch_detector(settings.object_model, settings.models)), things)
         )
         self.reset()
 
     def reset(self) -> None:
-        self._watches: dict[str, dict[str, Watch]] = defaultdict(dict)  # by kind, and by id
+        self._inventory = Inventory(self._things)
         self._changes = ChangeDetector()
-        self._pending: tuple[Future[dict[str, list[Outline]]], Sight] | None = None
-        self._searched = self._checked = -math.inf
+        self._pending: tuple[Future[list[Find]], Snapshot] | None = None
+        self._searched = self._hurried = self._checked = -math.inf
         self._wait = SHORTEST_WAIT
 
     @property
     def watches(self) -> list[Watch]:
-        return [watch for watches in self._watches.values() for watch in watches.values()]
+        return self._inventory.watches
 
     def look(self, sight: Sight) -> None:
         if self._pending is None and self._searcher.done() and self._is_search_due(sight):
             searcher, self._searched = self._searcher.result(), sight.shot.stamp
             self._changes.note_search(sight)
-            self._pending = self._worker.submit(lambda: searcher.search(sight.shot, sight.camera, sight.table)), sight
+            snapshot = self._inventory.snapshot(sight)
+            search = self._worker.submit(lambda: searcher.search(sight.shot, sight.camera, sight.table))
+            self._pending = search, snapshot
         if self._pending and self._pending[0].done():
-            (search, searched), self._pending = self._pending, None
-            news = [self._take(kind, outlines, searched) for kind, outlines in search.result().items()]
-            self._wait = SHORTEST_WAIT if any(news) else min(2 * self._wait, LONGEST_WAIT)
+            (search, snapshot), self._pending = self._pending, None
+            has_news = self._inventory.take(search.result(), snapshot)
+            self._wait = SHORTEST_WAIT if has_news else min(2 * self._wait, LONGEST_WAIT)
 
     def _is_search_due(self, sight: Sight) -> bool:
         stamp = sight.shot.stamp
@@ -58,27 +55,16 @@ class NamedObjects:
         if stamp - self._checked < CHECK_PERIOD:
             return False
         self._checked = stamp
-        known = [watch.outline(sight) for watch in self.watches if watch.is_seen]
-        return self._changes.has_changed(sight, known) and stamp - self._searched >= self._wait
-
-    def _take(self, kind: str, outlines: Sequence[Outline], sight: Sight) -> bool:
-        """Whether any was new. Something that is being followed keeps its id, whatever this search would call it."""
-        followed = [watch.outline(sight) for watch in self.watches if watch.is_seen]
-        finds = [
-            (outline, place)
-            for outline in outlines
-            if not any(math.dist(outline.direction, other.direction) < other.radius for other in followed)
-            and (place := standing(outline, sight.table) or held(outline, sight.table))
-        ]
-        things, watches = {thing.id: thing for thing in self._kinds[kind]}, self._watches[kind]
-        first, missing = (
-            self._kinds[kind][0],
-            {id: one.place.position for id, one in watches.items() if not one.is_seen},
-        )
-        if not missing and len(outlines) <= len(watches):  # they have moved since this search began
+        colours = self._changes.new_colours(sight)
+        if not len(colours):
             return False
-        taken = [watch.id for watch in self.watches]
-        ids = numbered_ids(first.id, [place.position for _, place in finds], missing, list(things), taken)
-        for id, (outline, place) in zip(ids, finds, strict=True):
-            watches[id] = Watch(id, things.get(id, first), outline, place, sight, follows=True)
-        return bool(finds)
+        named = [watch for watch in self.watches if watch.id]
+        if any(watch.disturbed > self._searched for watch in named):
+            self._wait = SHORTEST_WAIT
+        if stamp - self._searched >= self._wait:
+            return True
+        # An object that may have turned up need not wait. But it never hurries two searches in a row for one move.
+        fresh = [watch for watch in named if self._hurried < max(watch.disturbed, self._searched)]
+        if any(watch.awaits_search(stamp, colours) for watch in fresh):
+            self._hurried = stamp
+        return self._hurried == stamp

@@ -4,8 +4,11 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,12 +18,13 @@ import onnxruntime
 
 from nico_gaze.downloads import download_folder
 from nico_gaze.errors import GazeError
+from nico_gaze.files import replacing
+from nico_gaze.finding.vocabulary import EVERYDAY
 from nico_gaze.geometry.arrays import Image, Matrix, Numbers, Pixels
 from nico_gaze.geometry.directions import unit
 
 SIDE, TOKENS = 768, 16
 IMAGE_MODEL, TEXT_MODEL, TOKENIZER = "image.onnx", "text.onnx", "tokenizer.json"
-COMMON_THINGS = "everyday.npz"
 PHRASINGS = ("{}", "a photo of a {}", "a photo of the small {}.", "a picture of a {}.")  # their mean is steadier
 MEAN, SPREAD = np.array([[122.77, 116.75, 104.09], [68.5, 66.63, 70.32]], np.float32)  # of RGB, as it was trained
 
@@ -76,26 +80,42 @@ class Boxes:
         return (self.embeddings @ queries.T + self.shifts) * self.scales
 
 
+def embed(folder: Path, names: Sequence[str]) -> Matrix:
+    _need("tokenizers")
+    from tokenizers import Tokenizer
+
+    tokenizer, session = Tokenizer.from_file(str(folder / TOKENIZER)), _session(folder / TEXT_MODEL)
+    tokenizer.enable_truncation(TOKENS)
+    tokenizer.enable_padding(length=TOKENS, pad_id=0)
+    embeddings = []
+    for name in names:
+        texts = tokenizer.encode_batch([phrasing.format(name) for phrasing in PHRASINGS])
+        embeddings.append(session.run(None, {"input": [text.ids for text in texts]})[0].sum(0))
+    return unit(embeddings).astype(np.float32)
+
+
+@cache
+def everyday_embeddings(folder: Path) -> Matrix:
+    """Kept beside the model under a checksum of the words, so that any release's folder serves any other."""
+    texts = [term.text for term in EVERYDAY]
+    path = folder / f"everyday-{zlib.crc32(repr((texts, PHRASINGS)).encode()):08x}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(path)
+    print(f"nico-gaze: preparing the names of everyday things in {folder}; this takes a minute", file=sys.stderr)
+    embeddings = embed(folder, texts)
+    with suppress(OSError), replacing(path) as scratch:  # the folder may be read-only
+        np.save(scratch, embeddings)
+    return embeddings
+
+
 class Owl:
     def __init__(self, folder: Path) -> None:
-        _need("tokenizers")
         self._folder, self._image = folder, _session(folder / IMAGE_MODEL)
 
-    def embed(self, names: Sequence[str]) -> Matrix:
-        from tokenizers import Tokenizer
-
-        tokenizer, session = Tokenizer.from_file(str(self._folder / TOKENIZER)), _session(self._folder / TEXT_MODEL)
-        tokenizer.enable_truncation(TOKENS)
-        tokenizer.enable_padding(length=TOKENS, pad_id=0)
-        embeddings = []
-        for name in names:
-            texts = tokenizer.encode_batch([phrasing.format(name) for phrasing in PHRASINGS])
-            embeddings.append(session.run(None, {"input": [text.ids for text in texts]})[0].sum(0))
-        return unit(embeddings).astype(np.float32)
-
-    def everyday_things(self) -> tuple[list[str], Matrix]:
-        with np.load(self._folder / COMMON_THINGS) as saved:
-            return saved["words"].tolist(), saved["embeddings"]
+    def queries(self, names: Sequence[str]) -> Matrix:
+        """The embeddings of the everyday things, and then of these names."""
+        everyday = everyday_embeddings(self._folder)
+        return np.vstack([everyday, embed(self._folder, names)]) if names else everyday
 
     def detect(self, picture: Image) -> Boxes:
         pixels = (cv2.cvtColor(picture, cv2.COLOR_BGR2RGB) - MEAN) / SPREAD

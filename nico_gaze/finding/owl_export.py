@@ -6,13 +6,11 @@ python -m nico_gaze.finding.owl_export NAME_OR_FOLDER OUTPUT_FOLDER
 import sys
 from pathlib import Path
 
-import numpy as np
 import torch
 from onnxruntime import quantization
 from transformers import AutoTokenizer, OwlViTForObjectDetection
 
-from nico_gaze.finding.owl import COMMON_THINGS, IMAGE_MODEL, PHRASINGS, SIDE, TEXT_MODEL, TOKENIZER, TOKENS, Owl
-from nico_gaze.finding.words import EVERYDAY
+from nico_gaze.finding.owl import IMAGE_MODEL, PHRASINGS, SIDE, TEXT_MODEL, TOKENIZER, TOKENS
 
 
 class _Image(torch.nn.Module):
@@ -55,7 +53,6 @@ def export(name: str, folder: Path) -> None:
         reduce_range=True,  # or sums overflow on processors without VNNI
     )
     whole.unlink()
-    np.savez(folder / COMMON_THINGS, words=EVERYDAY, embeddings=Owl(folder).embed(EVERYDAY))
 
 
 if __name__ == "__main__":

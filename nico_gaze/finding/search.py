@@ -1,40 +1,52 @@
 """One search of the table: a wide look for anything on it, and then a close look at each thing to tell what it is."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from nico_gaze.capture import Shot
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.naming import Names
 from nico_gaze.finding.owl import SIDE, Boxes, Owl
 from nico_gaze.finding.signature import Signature
-from nico_gaze.finding.table_views import DOWN, table_views, upright_view
-from nico_gaze.finding.words import has_its_colour, words_of
+from nico_gaze.finding.table_views import coincide, is_within, overlap, table_views, upright_view
 from nico_gaze.geometry.arrays import Image, Matrix, Numbers, Vector
-from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
-from nico_gaze.scene.placing import Outline, box_edges, held, standing
+from nico_gaze.scene.placing import LARGEST, Outline, Place, box_edges, standing, standing_or_held
 from nico_gaze.scene.workspace import NamedObject, Table
 
 CELLS = 3  # close looks along each side of one picture
-CELL, FILLED = SIDE // CELLS, 0.68  # its pixels, and the share of it that the thing takes
-SIZES = (0.012, 0.5)  # metres
-# In the detector's logits, which do not compare well between names: so the margins are wide.
-SOMETHING, NAMED, HELD = -3.6, -3.6, -1.8
-BEHIND_EVERYDAY, BEHIND_ANOTHER, BEHIND_ITS_TWIN = 0.9, 1.3, 1.0
-RIGHT_COLOUR = 0.6  # in a name's favour
+CELL = SIDE // CELLS  # pixels
+CLOSE, FARTHER = 0.68, 0.42  # the share of its cell that a thing takes, in the first look and in the second
+SMALLEST = 0.012  # metres
+# The detector's logits: of what is worth a close look, of what counts as an object, and of what is believed to be held.
+SOMETHING, AN_OBJECT, HELD = -3.6, -2.5, -1.8
+DECIDED = 30.0  # odds for a name or against it, beyond which one look is enough
+
+Proposal = tuple[float, Outline]  # with its score
 
 
 @dataclass(frozen=True)
 class Candidate:
     outline: Outline
     stands: bool
-    logits: Numbers  # the user's names first
+    logits: Numbers
     signature: Signature
     middle: Image
+
+
+@dataclass(frozen=True, eq=False)
+class Find:
+    outline: Outline
+    place: Place
+    signature: Signature
+    probabilities: Mapping[str, float]  # by `looks_like` or `clicked`: that it is such a thing
+    kind: str  # the one of them that it is taken for, or empty
+    is_object: bool  # whether it clearly is something on the table, whatever it is called
 
 
 def _clicked(thing: NamedObject, length: int) -> Signature:
@@ -48,31 +60,39 @@ def _outline(corners: Numbers, view: View, camera: Pose) -> Outline:
     return Outline.of(camera.position, view.rays(box_edges(corners)) @ camera.rotation.T)
 
 
-def _is_within(part: Outline, whole: Outline) -> bool:
-    across, down, _ = np.abs(part.direction @ optical_frame(whole.direction, DOWN))
-    return bool(across < whole.half_width and down < whole.half_height and part.direction @ whole.direction > 0)
+def _distinct(proposals: Sequence[Proposal]) -> list[Outline]:
+    """Non-maximum suppression: the best first, and none that lies within a better one."""
+    kept: list[Outline] = []
+    for _, outline in sorted(proposals, key=lambda proposal: -proposal[0]):
+        if not any(is_within(outline, other) and outline.radius < 1.2 * other.radius for other in kept):
+            kept.append(outline)
+    return kept
 
 
 class Searcher:
     def __init__(self, owl: Owl, things: Sequence[NamedObject]) -> None:
         self._owl = owl
-        self._names = list(dict.fromkeys(thing.looks_like for thing in things if thing.looks_like))
-        everyday, embeddings = owl.everyday_things()
-        self._queries = np.vstack([owl.embed(self._names), embeddings]) if self._names else embeddings
-        self._clicked = {thing.clicked: _clicked(thing, embeddings.shape[1]) for thing in things if thing.clicked}
-        self._rivals = [[not words_of(word) & words_of(name) for word in everyday] for name in self._names]
-        self._cells = CELLS**2 * math.ceil((len(things) + 4) / CELLS**2)
+        self._names = Names([thing.looks_like for thing in things if thing.looks_like])
+        self._queries = owl.queries(self._names.texts)
+        self._clicked = {thing.clicked: _clicked(thing, self._queries.shape[1]) for thing in things if thing.clicked}
+        self._most = CELLS**2 * (1 + math.ceil((len(things) - 1) / CELLS**2))
 
-    def search(self, shot: Shot, camera: Pose, table: Table) -> dict[str, list[Outline]]:
-        """By `looks_like`, or by `clicked`."""
-        candidates = self.candidates(shot, camera, table)
-        found = {}
-        for clicked, signature in self._clicked.items():
-            likest = min(candidates, key=lambda candidate: signature.unlikeness(candidate.signature), default=None)
-            if likest and signature.unlikeness(likest.signature) < 1:
-                found[clicked] = [likest.outline]
-                candidates = [candidate for candidate in candidates if candidate is not likest]
-        return found | self._name(candidates)
+    def search(self, shot: Shot, camera: Pose, table: Table) -> list[Find]:
+        candidates = self._look_again(self.candidates(shot, camera, table), shot, camera, table)
+        odds = [self._odds(candidate) for candidate in candidates]
+        kinds = self._assign(candidates, odds)
+        unfound = {*self._names.listed, *self._clicked} - set(kinds.values())
+        finds: list[Find] = []
+        for index, candidate in enumerate(candidates):
+            wholes = [candidates[other].outline for other in kinds] + [find.outline for find in finds if find.is_object]
+            is_part = any(overlap(candidate.outline, whole) for whole in wholes)
+            place = standing_or_held(candidate.outline, table)
+            if place and (index in kinds or not is_part):
+                probabilities = {kind: _probability(kind, odds[index], unfound) for kind in odds[index]}
+                is_object = candidate.stands and bool(self._names.objectness(candidate.logits) > AN_OBJECT)
+                kind = kinds.get(index, "")
+                finds.append(Find(candidate.outline, place, candidate.signature, probabilities, kind, is_object))
+        return finds
 
     def candidates(self, shot: Shot, camera: Pose, table: Table, around: Vector | None = None) -> list[Candidate]:
         """`around` is the direction of a click, which limits them to what was clicked."""
@@ -81,91 +101,106 @@ class Searcher:
             for view in table_views(table, camera, shot.lens, SIDE)
             for proposal in self._propose(view, shot, camera, table)
         ]
-        outlines: list[Outline] = []
-        for _, outline in sorted(proposals, key=lambda proposal: -proposal[0]):
-            is_clicked = around is None or _is_within(Outline(camera.position, around, 0, 0), outline)
-            if is_clicked and not any(
-                _is_within(outline, other) and outline.radius < 1.2 * other.radius for other in outlines
-            ):
-                outlines.append(outline)
-        outlines = outlines[: self._cells]
-        batches = (outlines[start : start + CELLS**2] for start in range(0, len(outlines), CELLS**2))
-        return [candidate for batch in batches for candidate in self._look_closely(batch, shot, camera, table)]
+        if around is not None:
+            click = Outline(camera.position, around, 0, 0)
+            proposals = [(score, outline) for score, outline in proposals if is_within(click, outline)]
+        outlines = _distinct(proposals)
+        return [seen for seen in self._look(outlines[: self._most], CLOSE, shot, camera, table) if seen]
 
-    def _propose(self, view: View, shot: Shot, camera: Pose, table: Table) -> Iterator[tuple[float, Outline]]:
+    def _propose(self, view: View, shot: Shot, camera: Pose, table: Table) -> Iterator[Proposal]:
         boxes = self._owl.detect(view.sample_smoothly(shot.image, shot.lens))
-        scores = boxes.logits(self._queries).max(1)
+        scores = self._names.objectness(boxes.logits(self._queries))
         for corners, score in zip(boxes.corners[scores > SOMETHING], scores[scores > SOMETHING], strict=True):
             outline = _outline(corners, view, camera)
-            place = standing(outline, table) or (held(outline, table) if score > HELD else None)
-            if place and SIZES[0] < max(place.size) < SIZES[1]:
+            place = standing_or_held(outline, table)
+            if place and (place.stands or score > HELD) and SMALLEST < max(place.size) < LARGEST:
                 is_cut = corners.min() < 3 or corners.max() > SIDE - 4  # another view has all of it
                 yield float(score) - 2 * (is_cut or not place.stands), outline
 
-    def _look_closely(self, outlines: Sequence[Outline], shot: Shot, camera: Pose, table: Table) -> Iterator[Candidate]:
-        mosaic, cells = np.zeros((SIDE, SIDE, 3), np.uint8), []
-        for number, outline in enumerate(outlines):
-            focal = FILLED * CELL / 2 / max(outline.half_width, outline.half_height)
-            view, (row, column) = upright_view(camera, outline.direction, focal, (CELL, CELL)), divmod(number, CELLS)
-            cell = np.s_[row * CELL : (row + 1) * CELL, column * CELL : (column + 1) * CELL]
-            mosaic[cell] = view.sample_smoothly(shot.image, shot.lens)
-            cells.append((view, mosaic[cell], np.array([column, row] * 2) * CELL))
-        boxes = self._owl.detect(mosaic)
-        logits = boxes.logits(self._queries)
-        for view, picture, corner in cells:
-            if candidate := _candidate(boxes, logits, corner, view, picture, camera, table):
-                yield candidate
+    def _look(
+        self, outlines: Sequence[Outline], filled: float, shot: Shot, camera: Pose, table: Table
+    ) -> Iterator[Candidate | None]:
+        """At several things in one picture, each in a cell of its own."""
+        for start in range(0, len(outlines), CELLS**2):
+            mosaic, cells = np.zeros((SIDE, SIDE, 3), np.uint8), []
+            for number, outline in enumerate(outlines[start : start + CELLS**2]):
+                focal = filled * CELL / 2 / max(outline.half_width, outline.half_height)
+                view = upright_view(camera, outline.direction, focal, (CELL, CELL))
+                row, column = divmod(number, CELLS)
+                picture = mosaic[row * CELL : (row + 1) * CELL, column * CELL : (column + 1) * CELL]
+                picture[:] = view.sample_smoothly(shot.image, shot.lens)
+                cells.append((view, picture, np.array([column, row] * 2) * CELL))
+            boxes = self._owl.detect(mosaic)
+            logits = boxes.logits(self._queries)
+            for view, picture, corner in cells:
+                in_cell = replace(boxes, corners=boxes.corners - corner)
+                yield _candidate(in_cell, logits, filled, view, picture, camera, table)
 
-    def _name(self, candidates: Sequence[Candidate]) -> dict[str, list[Outline]]:
-        """Each name takes its best thing first. Only then may a name take a second one, which must be its twin."""
-        claims = [
-            (float(candidate.logits[name]), name, index)
-            for name in range(len(self._names))
-            for index, candidate in enumerate(candidates)
-            if self._may_be(candidate, name)
+    def _look_again(self, candidates: list[Candidate], shot: Shot, camera: Pose, table: Table) -> list[Candidate]:
+        """From farther away, at those whose name is in doubt. The mean of two looks is steadier than one."""
+        doubtful = [
+            index
+            for index, odds in enumerate(map(self._odds, candidates))
+            if any(1 / DECIDED < odds[name] < DECIDED for name in self._names.listed)
         ]
-        taken: dict[int, int] = {}  # candidate to name
-        firsts: dict[int, Candidate] = {}
+        seconds = self._look([candidates[index].outline for index in doubtful], FARTHER, shot, camera, table)
+        for index, second in zip(doubtful, seconds, strict=True):
+            if second:
+                candidates[index] = replace(candidates[index], logits=(candidates[index].logits + second.logits) / 2)
+        return candidates
+
+    def _odds(self, candidate: Candidate) -> dict[str, float]:
+        odds = self._names.odds(candidate.logits, candidate.middle, AN_OBJECT if candidate.stands else HELD)
+        return odds | {clicked: signature.odds(candidate.signature) for clicked, signature in self._clicked.items()}
+
+    def _assign(self, candidates: Sequence[Candidate], odds: Sequence[Mapping[str, float]]) -> dict[int, str]:
+        """Each kind takes its best candidate first. Only then may a name take a second one, which must be its twin."""
+        claims = [
+            (kind in self._clicked, math.log(value) + self._names.fit(kind, candidate.logits), kind, index)
+            for index, candidate in enumerate(candidates)
+            for kind, value in odds[index].items()
+            if value > 1
+        ]
+        kinds: dict[int, str] = {}
+        firsts: dict[str, Signature] = {}
         for twins in (False, True):
-            for logit, name, index in sorted(claims, reverse=True):
-                candidate, first = candidates[index], firsts.get(name)
-                overlaps = (_overlap(candidate.outline, candidates[other].outline) for other in taken)
-                if index in taken or (first is not None) != twins or any(overlaps):
-                    continue
-                if first is None or (
-                    logit > first.logits[name] - BEHIND_ITS_TWIN and candidate.signature.unlikeness(first.signature) < 1
-                ):
-                    taken[index] = name
-                    firsts.setdefault(name, candidate)
-        return {
-            self._names[name]: [candidates[index].outline for index in taken if taken[index] == name] for name in firsts
-        }
-
-    def _may_be(self, candidate: Candidate, name: int) -> bool:
-        users, everyday = np.split(candidate.logits, [len(self._names)])
-        has_colour = has_its_colour(self._names[name], candidate.middle)
-        least = max(NAMED if candidate.stands else HELD, everyday[self._rivals[name]].max() - BEHIND_EVERYDAY)
-        is_likely = users[name] >= max(least - RIGHT_COLOUR * bool(has_colour), users.max() - BEHIND_ANOTHER)
-        return bool(is_likely) and has_colour is not False
+            for is_clicked, _, kind, index in sorted(claims, reverse=True):
+                candidate, first = candidates[index], firsts.get(kind)
+                rivals = ((candidates[other].outline, taken) for other, taken in kinds.items())
+                is_free = not any(_clash(candidate.outline, kind, *rival) for rival in rivals)
+                is_twin = first is not None and not is_clicked and first.odds(candidate.signature) > 1
+                if is_free and (is_twin if twins else first is None):
+                    kinds[index] = kind
+                    firsts.setdefault(kind, candidate.signature)
+        return kinds
 
 
-def _overlap(a: Outline, b: Outline) -> bool:
-    return _is_within(a, b) or _is_within(b, a)
+def _clash(outline: Outline, kind: str, other: Outline, others_kind: str) -> bool:
+    """One thing may stand before another, but a thing has one name, and its part is not a second of its kind."""
+    return overlap(outline, other) if kind == others_kind else coincide(outline, other)
+
+
+def _probability(kind: str, odds: Mapping[str, float], unfound: set[str]) -> float:
+    """It may also be a listed thing that was found nowhere else, or none of them."""
+    return odds[kind] / (1 + math.fsum(odds[other] for other in unfound | {kind}))
 
 
 def _candidate(
-    boxes: Boxes, logits: Matrix, corner: Numbers, view: View, picture: Image, camera: Pose, table: Table
+    boxes: Boxes, logits: Matrix, filled: float, view: View, picture: Image, camera: Pose, table: Table
 ) -> Candidate | None:
-    """From the boxes that fit one cell of the mosaic."""
-    corners = boxes.corners - corner
-    off_centre = np.abs((corners[:, :2] + corners[:, 2:]) / 2 - CELL / 2).max(1)
-    filled = (corners[:, 2:] - corners[:, :2]).max(1) / CELL
-    fitting = np.flatnonzero((off_centre < CELL / 7) & (filled > 0.6 * FILLED) & (filled < 0.97))
+    """From the boxes that fit the thing in one cell of the mosaic."""
+    corners = boxes.corners
+    off_centre = np.abs((corners[:, :2] + corners[:, 2:]) / 2 - CELL / 2).max(1) / (filled * CELL)
+    sizes = (corners[:, 2:] - corners[:, :2]).max(1) / (filled * CELL)
+    fitting = np.flatnonzero((off_centre < 0.21) & (sizes > 0.6) & (sizes < 1.43))
     if not len(fitting):
         return None
-    best = fitting[logits[fitting].max(1).argmax()]
-    outline, inset = _outline(corners[best], view, camera), np.tile(corners[best, 2:] - corners[best, :2], 2) / 5
-    left, top, right, bottom = (corners[best] + inset * [1, 1, -1, -1]).clip(0, CELL - 1).astype(int)
+    scores = logits[fitting].max(1)
+    weights = softmax(2 * scores)
+    best = corners[fitting[scores.argmax()]]
+    inset = np.tile(best[2:] - best[:2], 2) / 5
+    left, top, right, bottom = (best + inset * [1, 1, -1, -1]).clip(0, CELL - 1).astype(int)
     middle = picture[top : bottom + 1, left : right + 1]
-    signature = Signature.of(np.exp(logits[fitting].max(1)) @ boxes.embeddings[fitting], middle)
-    return Candidate(outline, standing(outline, table) is not None, logits[fitting].max(0), signature, middle)
+    signature = Signature.of(weights @ boxes.embeddings[fitting], middle)
+    outline = _outline(best, view, camera)
+    return Candidate(outline, standing(outline, table) is not None, weights @ logits[fitting], signature, middle)

@@ -1,6 +1,7 @@
 """What an object looks like from any side, in a few numbers: the detector's idea of its kind, and its colours."""
 
 import base64
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,7 @@ from nico_gaze.geometry.directions import unit
 QUANTILES = (0.25, 0.5, 0.75)
 WEIGHTS = (0.25, 1.0, 1.0)  # of lightness, which lamps change most, and the two axes of colour
 OTHER_KIND, OTHER_COLOUR = 0.35, 13.0  # the distances at which two things are not the same
+STEEPNESS = 8.0  # at half those distances, the odds are 50 to 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Signature:
         numbers = np.r_[128 + 127 * self.embedding / np.abs(self.embedding).max(), self.colours.ravel()]
         return base64.b64encode(np.rint(numbers).astype(np.uint8).tobytes()).decode()
 
-    def unlikeness(self, other: "Signature") -> float:
-        """Under 1 for the same object, or its twin."""
+    def odds(self, other: "Signature") -> float:
+        """That the two are the same object, or twins."""
         colour = np.linalg.norm((self.colours - other.colours) * WEIGHTS, axis=1).mean()
-        return float(max((1 - self.embedding @ other.embedding) / OTHER_KIND, colour / OTHER_COLOUR))
+        distance = max((1 - self.embedding @ other.embedding) / OTHER_KIND, colour / OTHER_COLOUR)
+        return math.exp(STEEPNESS * (1 - distance))

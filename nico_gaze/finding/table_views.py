@@ -9,6 +9,7 @@ from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
+from nico_gaze.scene.placing import Outline
 from nico_gaze.scene.workspace import Table
 
 DOWN = np.array([0.0, 0.0, -1.0])
@@ -28,6 +29,20 @@ def table_grid(table: Table, count: int) -> Vectors:
 def upright_view(camera: Pose, direction: Vector, focal: float, size: tuple[int, int]) -> View:
     """`direction` is in the workspace's frame. However the neck turns, a thing looks the same in such a view."""
     return View(camera.rotation.T @ optical_frame(direction, DOWN), focal, size)
+
+
+def is_within(part: Outline, whole: Outline) -> bool:
+    """Whether the middle of the one lies in the box of the other."""
+    across, down, _ = np.abs(part.direction @ optical_frame(whole.direction, DOWN))
+    return bool(across < whole.half_width and down < whole.half_height and part.direction @ whole.direction > 0)
+
+
+def overlap(a: Outline, b: Outline) -> bool:
+    return is_within(a, b) or is_within(b, a)
+
+
+def coincide(a: Outline, b: Outline) -> bool:
+    return is_within(a, b) and is_within(b, a)
 
 
 def table_views(table: Table, camera: Pose, lens: Lens, side: int) -> list[View]:

@@ -1,16 +1,18 @@
-"""One object between searches: followed while it shows, remembered while it is hidden, and dropped when it has gone."""
+"""One object between searches: followed while it shows, remembered while it is hidden, and dropped when it has gone.
+
+A small picture cannot tell a red mug from a red can. So it follows an object step by step, and never across the table.
+"""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from nico_gaze.capture import Capture, Shot
 from nico_gaze.finding.likeness import Likeness
-from nico_gaze.finding.table_views import table_views
-from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.arrays import Numbers, Vector
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.placing import Outline, Place, held, in_stereo, standing
@@ -22,7 +24,6 @@ FRESHLY = 1.0  # seconds after which a missing object counts as long missing
 EMPTY_TIME = 0.5  # seconds for which its place must be bare
 DOUBT_STEP, MOST_DOUBT = 0.01, 0.08  # metres; the doubt grows with the root of the seconds out of sight
 LIFTED = 1.15  # times its own size, that it would have if it stood on the table
-OVERVIEW, GUESSES = 160, 3
 
 
 @dataclass(frozen=True)
@@ -49,89 +50,97 @@ def seen_from(viewpoint: Vector, outline: Outline, position: Vector) -> Outline:
 
 
 class Watch:
-    def __init__(self, id: str, thing: Thing, outline: Outline, place: Place, sight: Sight, follows: bool) -> None:
-        """One that does not follow its object only tells whether it is still there."""
-        self.id, self._thing, self._follows = id, thing, follows
+    def __init__(
+        self, id: str, thing: Thing | None, outline: Outline, place: Place, sight: Sight, follows: bool
+    ) -> None:
+        """An unnamed one has no id and no `thing`. One that does not follow only tells whether it is still there."""
+        self.id, self._follows = id, follows
+        self._group = thing.group if thing else ""
         self._likeness = Likeness(outline, sight.shot, sight.camera)
-        self._size = thing.size if "size" in thing.model_fields_set or not follows else place.size
+        self._size = thing.size if thing and "size" in thing.model_fields_set else place.size
         self.place = (self._measure(outline, sight) if follows else None) or place
         self._radius = outline.radius * math.dist(self.place.position, outline.viewpoint)  # metres
-        self._seen = self._looked = self._moved = sight.shot.stamp
+        self.first_seen = self.seen = self._looked = self._moved = sight.shot.stamp
         self._empty_since = math.inf
+        self.confidence = 1.0
+        self.disturbed = -math.inf  # when it was last lost, or followed by its picture
+        self._is_misled = False  # if so, it follows nothing until its own object is back
+        self.confirm()
+
+    def confirm(self) -> None:
+        """A search has shown that it is still the same object."""
+        self._confirmed = self.place, copy(self._likeness), self.seen
+        self.is_confirmed = True
+
+    def revert(self) -> None:
+        """A search has shown that it has followed another thing. It is lost, where it was last confirmed."""
+        self.place, self._likeness, self.seen = self._confirmed
+        self._is_misled = True
+        self.confirm()
 
     @property
     def is_seen(self) -> bool:
-        return self._seen == self._looked
+        return self.seen == self._looked
 
     @property
     def target(self) -> Target | None:
         if self._looked - self._empty_since >= EMPTY_TIME:
             return None
-        lapse = min(DOUBT_STEP * math.floor(2 * math.sqrt(self._looked - self._seen)), MOST_DOUBT)
+        lapse = min(DOUBT_STEP * math.floor(2 * math.sqrt(self._looked - self.seen)), MOST_DOUBT)
         pose, doubt = Pose(UPRIGHT, self.place.position), math.hypot(self.place.doubt, lapse)
-        return Target(self.id, Kind.OBJECT, pose, self._size, doubt, self._thing.group, by_sight=True)
+        kind = Kind.OBJECT if self.id else Kind.UNNAMED
+        return Target(self.id, kind, pose, self._size, doubt, self._group, by_sight=True, confidence=self.confidence)
 
     def outline(self, sight: Sight) -> Outline:
         return seen_from(sight.camera.position, self._likeness.outline, self.place.position)
 
     def is_due(self, stamp: float) -> bool:
-        is_lively = stamp - self._moved < AT_REST or (not self.is_seen and stamp - self._seen < FRESHLY)
+        is_lively = stamp - self._moved < AT_REST or (not self.is_seen and stamp - self.seen < FRESHLY)
         return (is_lively and self._follows) or stamp - self._looked >= (AT_REST if self.is_seen else MISSING)
+
+    def awaits_search(self, stamp: float, colours: Numbers) -> bool:
+        """Whether it is lost or has come to rest unconfirmed, and its own colour is among the table's new ones."""
+        has_come_to_rest = not self.is_confirmed and stamp - self.disturbed >= AT_REST
+        differences = np.linalg.norm(colours - self._likeness.colour, axis=1)
+        return (has_come_to_rest or not self.is_seen) and bool((differences < self._likeness.contrast / 2).any())
 
     def look(self, sight: Sight, others: Iterable[Outline]) -> None:
         """`others` are the objects that are in plain sight, and so cannot be this one."""
         shot, camera, outline = sight.shot, sight.camera, self.outline(sight)
-        self._looked, in_view = shot.stamp, sight.shows(self.place.position)
+        in_view, was_seen = sight.shows(self.place.position), self.is_seen
+        self._looked = shot.stamp
         if in_view and self._likeness.is_unchanged(outline, shot, camera):
-            self._seen, self._empty_since = shot.stamp, math.inf
-        elif not (self._follows and (in_view or self._empty_since < math.inf) and self._follow(outline, sight, others)):
-            if in_view and self._likeness.is_empty(outline, shot, camera):
-                self._empty_since = min(self._empty_since, shot.stamp)
-            elif self.target:
-                self._empty_since = math.inf
+            self.seen, self._empty_since = shot.stamp, math.inf
+            self._is_misled = False
+        elif in_view and self._follows and not self._is_misled and self._follow(outline, sight, others):
+            self.seen, self._empty_since = shot.stamp, math.inf
+            self.disturbed, self.is_confirmed = shot.stamp, False
+        elif in_view and self._likeness.is_empty(outline, shot, camera):
+            self._empty_since = min(self._empty_since, shot.stamp)
+        elif self.target:
+            self._empty_since = math.inf
+        if was_seen and not self.is_seen:
+            self.disturbed = shot.stamp
 
     def _follow(self, last: Outline, sight: Sight, others: Iterable[Outline]) -> bool:
-        others = list(others)
-        for guess in self._guesses(last, sight):
-            match = self._likeness.find_near(guess, sight.shot, sight.camera)
-            if match is None or any(math.dist(match[0].direction, other.direction) < other.radius for other in others):
-                continue
-            outline = match[0]
-            if place := self._measure(outline, sight) or self._judge(outline, sight):
-                has_moved = math.dist(outline.direction, last.direction) > last.radius / 8
-                if has_moved:
-                    self.place, self._moved = place, sight.shot.stamp
-                self._likeness.rest_at(outline if has_moved else last, sight.shot, sight.camera)
-                self._seen, self._empty_since = sight.shot.stamp, math.inf
-                return True
-        return False
+        outline = self._likeness.find_near(last, sight.shot, sight.camera)
+        if outline is None or self._likeness.was_there(last, outline, sight.shot, sight.camera):
+            return False
+        if any(math.dist(outline.direction, other.direction) < other.radius for other in others):
+            return False
+        place = self._measure(outline, sight) or self.judge(outline, sight, LIFTED)
+        if place is None:
+            return False
+        has_moved = math.dist(outline.direction, last.direction) > last.radius / 8
+        if has_moved:
+            self.place, self._moved = place, sight.shot.stamp
+        self._likeness.rest_at(outline if has_moved else last, sight.shot, sight.camera)
+        return True
 
-    def _guesses(self, last: Outline, sight: Sight) -> Iterator[Outline]:
-        """Where it was, and then wherever the table has its colour."""
-        yield last
-        spots = []
-        for view in table_views(sight.table, sight.camera, sight.shot.lens, OVERVIEW):
-            picture = cv2.blur(view.sample(sight.shot.image, sight.shot.lens), (3, 3))
-            differences = np.linalg.norm(picture - self._likeness.colour, axis=2)
-            _, _, sizes, centres = cv2.connectedComponentsWithStats(
-                (differences < self._likeness.contrast / 3).view(np.uint8)
-            )
-            expected = math.pi * (last.radius * view.focal) ** 2
-            for area, centre in zip(sizes[1:, cv2.CC_STAT_AREA], centres[1:], strict=True):
-                spots.append((abs(math.log(2 * area / expected)), unit(sight.camera.rotation @ view.rays(centre))))
-        for misfit, direction in sorted(spots, key=lambda spot: spot[0])[:GUESSES]:
-            height = sight.camera.position[2] - self._size[2] / 2
-            on_table = sight.camera.position + direction * height / max(-direction[2], 1e-3)
-            scale = self._radius / math.dist(on_table, sight.camera.position) / last.radius
-            if misfit < 2.5 and sight.table.holds(on_table):
-                yield Outline(last.viewpoint, direction, last.half_width * scale, last.half_height * scale)
-            if misfit < 1:
-                yield replace(last, direction=direction)
-
-    def _judge(self, outline: Outline, sight: Sight) -> Place | None:
+    def judge(self, outline: Outline, sight: Sight, growth: float) -> Place | None:
         """With one camera: something that would have to have grown in order to stand there has been lifted."""
         place = standing(outline, sight.table)
-        if place and outline.radius * math.dist(place.position, outline.viewpoint) < LIFTED * self._radius:
+        if place and outline.radius * math.dist(place.position, outline.viewpoint) < growth * self._radius:
             return place
         return held(outline, sight.table, self._radius)
 
@@ -142,7 +151,12 @@ class Watch:
             return None
         shot, camera = sight.other
         match = self._likeness.find_near(seen_from(camera.position, outline, guess.position), shot, camera)
-        place = match and in_stereo(outline, camera.position, match[0].direction)
+        place = match and in_stereo(outline, camera.position, match.direction)
         if place and on_table and math.dist(place.position, on_table.position) < 3 * place.doubt:
             return on_table  # the table is the better guide to what stands on it
         return place if place and sight.table.holds(place.position, 0.25) else None
+
+
+def look_at(due: Iterable[Watch], watches: Sequence[Watch], sight: Sight) -> None:
+    for watch in due:
+        watch.look(sight, (other.outline(sight) for other in watches if other is not watch and other.is_seen))
