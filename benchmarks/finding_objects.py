@@ -1,11 +1,15 @@
-"""Objects found by name: python benchmarks/finding_objects.py [--real REAL_TABLE [--picture PNG]] [--rendered FOLDER]
+"""Objects found by name: python benchmarks/finding_objects.py [--real FOLDER [--picture PNG]] [--cubes FOLDER] [--demo]
 
-REAL_TABLE has folders of real frames, in which the objects' pixels below are model-labelled.
-FOLDER is from `nico-gaze synthesize sequence`, whose balls are then named in place of their positions.
+--real has folders of real frames, in which the objects' pixels below are model-labelled. --cubes has real frames of
+cubes, each with its workspace. --demo is the rendered film. Each frame is searched alone, three times: for what is
+there, for absent things of a like colour or shape, and for other absent things.
+--rendered is a folder from `nico-gaze synthesize sequence`, whose balls are then named in place of their positions.
 """
 
 import argparse
 import math
+from collections import Counter, defaultdict
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -30,8 +34,37 @@ REAL = {
     "two-objects": {"orange flower": (275, 435), "red can of crisps": (490, 386)},
     "two-people": {"red mug": (367, 402), "mustard bottle": (463, 340), "pink soap bottle": (259, 338)},
 }
-ABSENT = [("banana", "blue book", "scissors"), ("apple", "red ball", "toy car"), ("lemon", "yellow cup", "green block")]
+# Absent things. Each frame takes the next list.
+LOOK_ALIKES = {
+    "four-objects": [
+        ("tennis ball", "red apple", "orange", "ketchup bottle"),
+        ("lime", "red bowl", "peach", "red box"),
+        ("green apple", "tomato", "carrot", "red bottle"),
+    ],
+    "two-objects": [("red mug", "orange ball", "ketchup bottle", "sponge"), ("peach", "red box", "candle", "cookie")],
+    "two-people": [
+        ("red apple", "yellow cup", "pink cup", "wine bottle"),
+        ("red bowl", "banana", "vase", "yellow box"),
+        ("red can", "rubber duck", "candle", "teapot"),
+    ],
+    "cubes": [
+        ("red apple", "lemon", "green ball", "blue cube"),
+        ("red mug", "yellow sponge", "green book", "tomato"),
+        ("red ball", "banana", "lime", "yellow cup"),
+    ],
+    "demo": [
+        ("red apple", "lemon", "green block", "white cup"),
+        ("tomato", "lime", "egg", "blue bowl"),
+        ("red mug", "yellow cube", "green apple", "plum"),
+    ],
+}
+OTHERS = [
+    ("blue book", "scissors", "teddy bear", "phone"),
+    ("toy car", "spoon", "hammer", "keys"),
+    ("pen", "shoe", "plate", "remote control"),
+]
 NEAR = 35  # pixels
+DEMO = Path(__file__).parents[1] / "demo"
 
 
 def by_name(workspace, names):
@@ -39,27 +72,73 @@ def by_name(workspace, names):
     return workspace.model_copy(update={"objects": (), "named_objects": things})
 
 
-def real(folder: Path, picture: Path | None) -> None:
-    """Every fourth frame, each alone, and with three absent names in turn."""
-    lenses, workspace = read_lenses(folder / "camera.yaml", None), read_workspace(folder / "four-objects.yaml")
-    right, named, invented, overlays = 0, 0, [], []
-    for name, pixels in REAL.items():
-        pipelines = [GazePipeline(lenses, by_name(workspace, [*pixels, *absent])) for absent in ABSENT]
-        for number, frame in enumerate(list(file_frames(folder / name))[::4]):
-            (pipeline := pipelines[number % len(ABSENT)]).reset()
-            capture = pipeline.rig.capture({Camera.LEFT: Frame(frame.image, 0.0)})
+class Tally:
+    def __init__(self, lenses) -> None:
+        self.lenses, self.overlays = lenses, []
+        self.listed, self.right, self.wrong = Counter(), [], defaultdict(list)  # the last two hold confidences
+        self.faults = Counter()
+
+    def add(self, scene: str, number: int, image, workspace, pixels) -> None:
+        alike, others = LOOK_ALIKES[scene], OTHERS[number % len(OTHERS)]
+        for sort, names in {"present": pixels, "look-alike": alike[number % len(alike)], "other": others}.items():
+            pipeline = GazePipeline(self.lenses, by_name(workspace, names))
+            capture = pipeline.rig.capture({Camera.LEFT: Frame(image, 0.0)})
             result = pipeline.read(capture)
-            named += len(pixels)
+            self.listed[sort] += len(names)
+            missed = set(names) & set(pixels)
             for thing in result.objects:
-                pixel = lenses[Camera.LEFT].project(result.viewpoint.inverse().apply(thing.position))
-                is_right = math.dist(pixel, pixels.get(thing.id.replace("_", " "), (-99, -99))) < NEAR
-                right += is_right
-                invented += [] if is_right else [f"{name}/{frame.source}: {thing.id}"]
-            overlays.append(draw_overlay(capture.shots[0], result, None))
-    print(f"Real: {right} of {named} boxed rightly; {len(invented)} misplaced or invented", *invented, sep="\n  ")
+                name, pixel = thing.id.replace("_", " "), self.pixel_of(thing.position, workspace)
+                if name in missed and math.dist(pixel, pixels[name]) < NEAR:
+                    self.right.append(thing.confidence)
+                    missed.remove(name)
+                elif sort == "present" or name in names:  # an absent name counts once
+                    self.wrong[sort].append(thing.confidence)
+                    self.faults[f"false {name}"] += 1
+            self.faults.update(f"missed {name}" for name in missed)
+            if sort == "present":
+                self.overlays.append(draw_overlay(capture.shots[0], result, None))
+
+    def pixel_of(self, position, workspace):
+        return self.lenses[Camera.LEFT].project(workspace.fixed_poses[Camera.LEFT].inverse().apply(np.array(position)))
+
+    def show(self, title: str) -> None:
+        def summary(confidences):
+            return f"{len(confidences)} ({np.sum(np.greater_equal(confidences, 0.8))} with a confidence of 0.8 or more)"
+
+        print(f"{title}\n  of {self.listed['present']} present objects, found: {summary(self.right)}")
+        print(f"  misplaced, or a false second one: {summary(self.wrong['present'])}")
+        for sort in ("look-alike", "other"):
+            print(f"  of {self.listed[sort]} absent {sort} names, invented: {summary(self.wrong[sort])}")
+        print("  " + ", ".join(f"{fault} x{count}" for fault, count in self.faults.most_common()), flush=True)
+
+
+def real(folder: Path, picture: Path | None) -> None:
+    tally, workspace = Tally(read_lenses(folder / "camera.yaml", None)), read_workspace(folder / "four-objects.yaml")
+    for scene, pixels in REAL.items():
+        for number, frame in enumerate(list(file_frames(folder / scene))[::4]):
+            tally.add(scene, number, frame.image, workspace, pixels)
+    tally.show("Real table, every fourth frame")
     if picture:
-        rows = np.array_split(np.array(overlays[: len(overlays) // 4 * 4]), len(overlays) // 4)
+        overlays = tally.overlays[: len(tally.overlays) // 4 * 4]
+        rows = np.array_split(np.array(overlays), len(overlays) // 4)
         cv2.imwrite(str(picture), np.vstack([np.hstack(row) for row in rows]))
+
+
+def cubes(folder: Path) -> None:
+    tally = Tally(read_lenses(folder / "camera.yaml", None))
+    for number, path in enumerate(sorted(folder.glob("*.jpg"))):
+        workspace = read_workspace(path.with_suffix(".yaml"))
+        pixels = {f"{thing.id} cube": tally.pixel_of(thing.position, workspace) for thing in workspace.objects}
+        tally.add("cubes", number, read_image(path), workspace, pixels)
+    tally.show("Real cubes")
+
+
+def demo() -> None:
+    tally, workspace = Tally(read_lenses(DEMO / "left.yaml", None)), read_workspace(DEMO / "workspace.yaml")
+    pixels = {thing.id.replace("_", " "): tally.pixel_of(thing.position, workspace) for thing in workspace.objects}
+    for number, frame in enumerate(islice(file_frames(DEMO / "left.mp4"), 0, 240, 80)):
+        tally.add("demo", number, frame.image, workspace, pixels)
+    tally.show("Rendered balls")
 
 
 def rendered(folder: Path) -> None:
@@ -89,11 +168,16 @@ def rendered(folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for option in ("--real", "--picture", "--rendered"):
+    for option in ("--real", "--picture", "--cubes", "--rendered"):
         parser.add_argument(option, type=Path)
+    parser.add_argument("--demo", action="store_true")
     options = parser.parse_args()
     cv2.setNumThreads(1)
     if options.real:
         real(options.real, options.picture)
+    if options.cubes:
+        cubes(options.cubes)
+    if options.demo:
+        demo()
     if options.rendered:
         rendered(options.rendered)
