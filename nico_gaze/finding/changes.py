@@ -1,4 +1,6 @@
-"""What has changed on the table since it was last searched."""
+"""What has changed on the table and above it since it was last searched."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -7,13 +9,21 @@ from nico_gaze.finding.watch import Sight
 from nico_gaze.geometry.arrays import Numbers
 
 GRID = 48
+HEIGHTS = (0.0, 0.15, 0.3)  # metres: the table, and where things are held
 CHANGED = 40  # grey levels
 FEWEST, NEWLY_SEEN = 2, 0.1  # points; and the share of the table that a turn of the neck must uncover
 
 
+@dataclass(frozen=True)
+class Changes:
+    on_table: bool  # above it, people move all the time
+    colours: Numbers  # of the points that have changed, at any height
+
+
 def _colours(sight: Sight) -> Numbers:
-    """At each point of the table: NaN out of view."""
-    rays = sight.camera.inverse().apply(table_grid(sight.table, GRID).reshape(-1, 3))
+    """By height and point: NaN out of view."""
+    points = table_grid(sight.table, GRID).reshape(1, -1, 3) + np.outer(HEIGHTS, [0, 0, 1])[:, None]
+    rays = sight.camera.inverse().apply(points)
     in_view = sight.shot.lens.sees(rays)
     columns, rows = sight.shot.lens.project(rays[in_view]).astype(int).T
     colours = np.full(rays.shape, np.nan)
@@ -23,18 +33,17 @@ def _colours(sight: Sight) -> Numbers:
 
 class ChangeDetector:
     def __init__(self) -> None:
-        self._searched = self._previous = np.full((GRID * GRID, 3), np.nan)
+        self._searched = self._previous = np.full((len(HEIGHTS), GRID * GRID, 3), np.nan)
 
     def note_search(self, sight: Sight) -> None:
         colours = _colours(sight)
         self._searched = np.where(np.isnan(colours), self._searched, colours)
 
-    def new_colours(self, sight: Sight) -> Numbers:
-        """Of the points that have changed or come into view. A hand that is still moving does not count."""
+    def changes(self, sight: Sight) -> Changes:
+        """A hand that is still moving does not count."""
         colours = _colours(sight)
-        settled = np.linalg.norm(colours - self._previous, axis=1) < CHANGED / 2
+        settled = np.linalg.norm(colours - self._previous, axis=2) < CHANGED / 2
         self._previous = colours
-        changed = settled & (np.linalg.norm(colours - self._searched, axis=1) > CHANGED)
-        uncovered = settled & np.isnan(self._searched[:, 0])
-        is_enough = changed.sum() >= FEWEST or uncovered.mean() > NEWLY_SEEN
-        return colours[(changed | uncovered) & is_enough]
+        changed = settled & (np.linalg.norm(colours - self._searched, axis=2) > CHANGED)
+        uncovered = settled & np.isnan(self._searched[..., 0])
+        return Changes(bool(changed[0].sum() >= FEWEST or uncovered[0].mean() > NEWLY_SEEN), colours[changed])

@@ -89,6 +89,10 @@ class Inventory:
         doubted = [named for named in self._named.values() if named not in agreed]
         free = [find for find in finds if find not in kept.values()]
 
+        for watch in (named.watch for named in doubted if not named.watch.is_seen):
+            if any(find.is_object and is_within(watch.outline(sight), find.outline) for find in finds):
+                watch.displace()
+
         pairs = best_pairs(doubted, free, lambda named, find: self._cost(named, find, at), math.inf)
         for index, other in pairs.items():
             self._find_again(doubted[index], free[other], sight)

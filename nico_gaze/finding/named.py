@@ -55,16 +55,14 @@ class NamedObjects:
         if stamp - self._checked < CHECK_PERIOD:
             return False
         self._checked = stamp
-        colours = self._changes.new_colours(sight)
-        if not len(colours):
-            return False
+        changes = self._changes.changes(sight)
         named = [watch for watch in self.watches if watch.id]
         if any(watch.disturbed > self._searched for watch in named):
             self._wait = SHORTEST_WAIT
-        if stamp - self._searched >= self._wait:
+        if changes.on_table and stamp - self._searched >= self._wait:
             return True
         # An object that may have turned up need not wait. But it never hurries two searches in a row for one move.
         fresh = [watch for watch in named if self._hurried < max(watch.disturbed, self._searched)]
-        if any(watch.awaits_search(stamp, colours) for watch in fresh):
+        if any(watch.awaits_search(stamp, changes.colours) for watch in fresh):
             self._hurried = stamp
         return self._hurried == stamp

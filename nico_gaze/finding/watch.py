@@ -23,6 +23,7 @@ AT_REST, MISSING = 0.2, 0.4  # seconds between two looks at an object that rests
 FRESHLY = 1.0  # seconds after which a missing object counts as long missing
 EMPTY_TIME = 0.5  # seconds for which its place must be bare
 DOUBT_STEP, MOST_DOUBT = 0.01, 0.08  # metres; the doubt grows with the root of the seconds out of sight
+STILL_BEHIND = 0.6  # the probability that an object is only hidden by another one in its place
 LIFTED = 1.15  # times its own size, that it would have if it stood on the table
 
 
@@ -64,7 +65,7 @@ class Watch:
         self._empty_since = math.inf
         self.confidence = 1.0
         self.disturbed = -math.inf  # when it was last lost, or followed by its picture
-        self._is_misled = False  # if so, it follows nothing until its own object is back
+        self._is_displaced = False
         self.confirm()
 
     def confirm(self) -> None:
@@ -75,8 +76,12 @@ class Watch:
     def revert(self) -> None:
         """A search has shown that it has followed another thing. It is lost, where it was last confirmed."""
         self.place, self._likeness, self.seen = self._confirmed
-        self._is_misled = True
         self.confirm()
+        self.displace()
+
+    def displace(self) -> None:
+        """Another thing is in its place. Until its own picture is back, it follows nothing, and its name is unsure."""
+        self._is_displaced = True
 
     @property
     def is_seen(self) -> bool:
@@ -89,7 +94,8 @@ class Watch:
         lapse = min(DOUBT_STEP * math.floor(2 * math.sqrt(self._looked - self.seen)), MOST_DOUBT)
         pose, doubt = Pose(UPRIGHT, self.place.position), math.hypot(self.place.doubt, lapse)
         kind = Kind.OBJECT if self.id else Kind.UNNAMED
-        return Target(self.id, kind, pose, self._size, doubt, self._group, by_sight=True, confidence=self.confidence)
+        confidence = self.confidence * (STILL_BEHIND if self._is_displaced else 1)
+        return Target(self.id, kind, pose, self._size, doubt, self._group, by_sight=True, confidence=confidence)
 
     def outline(self, sight: Sight) -> Outline:
         return seen_from(sight.camera.position, self._likeness.outline, self.place.position)
@@ -99,7 +105,7 @@ class Watch:
         return (is_lively and self._follows) or stamp - self._looked >= (AT_REST if self.is_seen else MISSING)
 
     def awaits_search(self, stamp: float, colours: Numbers) -> bool:
-        """Whether it is lost or has come to rest unconfirmed, and its own colour is among the table's new ones."""
+        """Whether it is lost or has come to rest unconfirmed, and its own colour is among those that are new."""
         has_come_to_rest = not self.is_confirmed and stamp - self.disturbed >= AT_REST
         differences = np.linalg.norm(colours - self._likeness.colour, axis=1)
         return (has_come_to_rest or not self.is_seen) and bool((differences < self._likeness.contrast / 2).any())
@@ -111,8 +117,8 @@ class Watch:
         self._looked = shot.stamp
         if in_view and self._likeness.is_unchanged(outline, shot, camera):
             self.seen, self._empty_since = shot.stamp, math.inf
-            self._is_misled = False
-        elif in_view and self._follows and not self._is_misled and self._follow(outline, sight, others):
+            self._is_displaced = False
+        elif in_view and self._follows and not self._is_displaced and self._follow(outline, sight, others):
             self.seen, self._empty_since = shot.stamp, math.inf
             self.disturbed, self.is_confirmed = shot.stamp, False
         elif in_view and self._likeness.is_empty(outline, shot, camera):

@@ -131,6 +131,24 @@ def test_swapped_objects_keep_their_names(listed):
     assert film.show(table(**swapped), seconds=1)[-1] == {name: near(swapped[name]) for name in listed}
 
 
+def test_a_can_in_the_mugs_place_makes_its_name_unsure():
+    film = Film("mug")
+    film.show(table(**HOME))
+    film.show(table(can=HOME["mug"]), seconds=2.5)
+    assert film.scene.objects.each[0].confidence < 0.7
+    film.show(table(**HOME), seconds=0.5)
+    assert film.scene.objects.each[0].confidence > 0.9
+
+
+def test_a_lifted_mug_is_followed_and_found_again_in_the_air():
+    film = Film("mug")
+    film.show(table(**HOME))
+    for y in range(446, 240, -12):
+        film.show(table(mug=(245, y), can=HOME["can"]))
+    assert film.show(table(mug=(400, 250), can=HOME["can"]), seconds=1)[-1] == {"mug": near((400, 250))}
+    assert film.scene.objects.each[0].position[2] > 0.2
+
+
 def test_a_moved_mug_is_found_again_and_then_followed():
     film = Film("mug")
     film.show(table(**HOME))
