@@ -1,5 +1,6 @@
 """A labelled picture of two eyes, whatever data set it came from."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class EyeSample:
     gaze: Angles  # yaw and pitch
     real: bool = True
     pixels_a_metre: float = STRIP.pixels_a_metre
+    eye_pixels: float = math.inf  # between the pupils in the raw image, where that limits the strip's detail
     shut: bool = False
     places: Pixels | None = None  # of the eyes in the whole image, as fractions
     screen: ScreenPoint | None = None

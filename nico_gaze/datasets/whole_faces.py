@@ -64,6 +64,7 @@ def samples_of(photos: Sequence[Photo]) -> Iterator[EyeSample]:
             head=head_angles(face, fit_head(face)),
             gaze=angles_from_direction(direction @ level),
             real=photo.real,
+            eye_pixels=face.eye_pixels,
             places=face.eye_places,
             outlines=face.eye_outlines,
         )

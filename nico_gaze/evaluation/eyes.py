@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,9 +17,9 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels
 from nico_gaze.geometry.directions import angle_between, direction_from_angles
 from nico_gaze.perception.faces.shape import EYE_DISTANCE
+from nico_gaze.perception.gaze.closure import CROP, HIDDEN, closures
 from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
-from nico_gaze.perception.gaze.sighting import UNUSABLE
 
 Figures = dict[str, Any]
 Prediction = tuple[str, float, float, float]  # a sample's name, yaw, pitch and sigma
@@ -75,6 +75,16 @@ def score_on_screen(samples: list[EyeSample], predictions: Predictions, counted:
     return {"samples": len(misses), "mean_mm": round(1000 * float(misses.mean()), 1)}
 
 
+def called_hidden(samples: list[EyeSample], predictions: Predictions) -> Numbers:
+    """As the pipeline decides it."""
+    eye_pixels = np.array([sample.eye_pixels for sample in samples])
+    verdicts = []
+    for start in range(0, len(samples), BATCH):
+        part = slice(start, start + BATCH)
+        verdicts.append(closures(inputs_of(samples[part], CROP)[0], eye_pixels[part], predictions.unusable[part]))
+    return np.concatenate(verdicts) >= HIDDEN
+
+
 def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Numbers) -> Figures:
     """Figures over the `counted` samples. Shut eyes count only toward the blink figures."""
     shut = np.array([sample.shut for sample in samples])
@@ -82,7 +92,7 @@ def score_eyes(samples: list[EyeSample], predictions: Predictions, counted: Numb
     truth, head = (np.array([getattr(sample, name) for sample in samples])[chosen] for name in ("gaze", "head"))
     angles = predictions.angles[chosen]
     error = errors(angles, truth)
-    flagged = predictions.unusable > UNUSABLE
+    flagged = called_hidden(samples, predictions)
     figures: Figures = {
         "people": len({sample.person for sample, keep in zip(samples, chosen, strict=True) if keep}),
         "samples": len(error),
@@ -118,17 +128,20 @@ def _seen_smaller(sample: EyeSample, eye_pixels: int) -> EyeSample:
     scale = eye_pixels / (EYE_DISTANCE * sample.pixels_a_metre)
     size = sample.strip.shape[1::-1]
     small = cv2.resize(sample.strip, (round(size[0] * scale), round(size[1] * scale)), interpolation=cv2.INTER_AREA)
-    return replace(sample, strip=cv2.resize(small, size))
+    return replace(sample, strip=cv2.resize(small, size), eye_pixels=min(eye_pixels, sample.eye_pixels))
 
 
 def _by_kind(model: Predictor, samples: list[EyeSample], predictions: Predictions) -> Figures:
-    everyone = np.ones(len(samples), bool)
-    cases = {name: (predictions, kind) for name, kind in _groups(samples).items() if kind.any()}
+    cases = {
+        name: (list(compress(samples, kind)), Predictions(*(column[kind] for column in predictions)))
+        for name, kind in _groups(samples).items()
+        if kind.any()
+    }
     for pixels in (25, 35, 50):
         smaller = [_seen_smaller(sample, pixels) for sample in samples]
-        cases[f"{pixels} px between the pupils"] = predict(model, smaller), everyone
+        cases[f"{pixels} px between the pupils"] = smaller, predict(model, smaller)
     shown = ("samples", "mean_deg", "same_answer_deg", "head_only_deg", "open_called_unusable")
-    scores = {name: score_eyes(samples, *case) for name, case in cases.items()}
+    scores = {name: score_eyes(some, said, np.ones(len(some), bool)) for name, (some, said) in cases.items()}
     return {name: {figure: score[figure] for figure in shown} for name, score in scores.items()}
 
 

@@ -7,20 +7,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.arrays import Angles, Vector
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels, Vector
 from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.perception.faces.fit import SURE
 from nico_gaze.perception.faces.shape import average_face
+from nico_gaze.perception.gaze.closure import CROP, HIDDEN, closures
+from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.perception.head.pose import CameraHeads
 
-UNUSABLE = 0.8  # above a half, because eyes that look steeply down seem shut
+UNUSABLE = 0.8  # the network's own doubt of open eyes, beyond which its sigma is too narrow
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
 BLOCKY = 1.9  # JPEG reaches this below a quality of about 15
 SMALL_FACE = 25.0  # pixels between the pupils; the network has seen no smaller
+READABLE = 18.0  # and down to these, its sigma still grows as its error does
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,10 @@ class Sighting:
     size: float  # of the face over the average one that `head` and `anchor` assume
     direction: Vector
     sigma: Angles  # in yaw and in pitch
-    eyes_usable: bool
+    eyes_usable: bool  # false only if they are shut, covered or turned away
     eye_pixels: float
+    closure: float = 0.0  # the probability that the eyes are shut or covered
+    eye_share: float = 1.0  # of `direction` that was read from the eyes; the rest is the head's
 
 
 def head_angles(face: Face, head: Pose) -> Angles:
@@ -45,21 +50,41 @@ def head_angles(face: Face, head: Pose) -> Angles:
     return np.array([*angles_from_direction(turn @ average_face().ahead), math.atan2(turn[1, 1], turn[0, 1])])
 
 
-def _widening(face: Face) -> float:
-    """What the network cannot tell from its patches: a tiny face, doubtful landmarks, and ruinous compression."""
-    return max(SMALL_FACE / face.eye_pixels, 1) * max(2 - face.score / SURE, 1) * max(face.blockiness / BLOCKY, 1)
+def _widening(face: Face, said: Predictions) -> float:
+    """What the network's sigma leaves out: a tiny face, doubtful landmarks, ruinous compression, and heavy blur."""
+    factors = READABLE / face.eye_pixels, 2 - face.score / SURE, face.blockiness / BLOCKY, said.unusable / UNUSABLE
+    return math.prod(max(float(factor), 1) for factor in factors)
 
 
-def _predict(model: GazeModel, faces: Sequence[Face], heads: Angles) -> Predictions:
-    eyes = np.array([model.crop.cut(face.strip, face.eye_centres, face.strip_scale) for face in faces])
-    return model.predict(eyes, heads, np.array([face.eye_places for face in faces]))
+def _eye_share(face: Face, said: Predictions) -> float:
+    """The weight of the network's reading against the head's direction, by their precisions.
+
+    The network is given the head's angles, and has weighed them against the noise that it knows of. So only the
+    variance beyond its own sigma counts here, and ordinary eyes keep all the weight.
+    """
+    unforeseen = float(np.square(said.sigma).mean()) * (_widening(face, said) ** 2 - 1)
+    return HEAD_ONLY_SIGMA**2 / (HEAD_ONLY_SIGMA**2 + unforeseen)
 
 
-def _sighting(name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions) -> Sighting:
+def _patches(crop: Crop, faces: Sequence[Face], centres: Sequence[Pixels]) -> Image:
+    return np.array([crop.cut(face.strip, at, face.strip_scale) for face, at in zip(faces, centres, strict=True)])
+
+
+def _read(model: GazeModel, faces: Sequence[Face], heads: Angles) -> tuple[Predictions, Numbers]:
+    """The gaze network's answers, and the closures. A face in profile covers its own eyes."""
+    centres = [face.eye_centres for face in faces]
+    said = model.predict(_patches(model.crop, faces, centres), heads, np.array([face.eye_places for face in faces]))
+    closure = closures(_patches(CROP, faces, centres), np.array([face.eye_pixels for face in faces]), said.unusable)
+    return said, np.where(np.abs(heads[:, 0]) < PROFILE, closure, 1.0)
+
+
+def _sighting(
+    name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions, closure: float
+) -> Sighting:
     """`turn` holds the head's angles, and `said` is the network's answer for this one face."""
-    sigma = said.sigma * _widening(face)
-    usable = bool(said.unusable < UNUSABLE and sigma.min() < HEAD_ONLY_SIGMA and abs(turn[0]) < PROFILE)
-    in_strip = direction_from_angles(said.angles if usable else turn[:2])
+    usable = closure < HIDDEN
+    share = _eye_share(face, said) if usable else 0.0
+    in_strip = direction_from_angles(share * said.angles + (1 - share) * turn[:2])
     shape = average_face()
     return Sighting(
         camera=name,
@@ -69,20 +94,22 @@ def _sighting(name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, 
         anchor=camera.apply(head.apply(shape.weights @ shape.points)),
         size=float(said.size),
         direction=camera.rotation @ face.strip_view.rotation @ in_strip,
-        sigma=sigma if usable else np.full(2, HEAD_ONLY_SIGMA),
+        sigma=np.sqrt(share * said.sigma**2 + (1 - share) * HEAD_ONLY_SIGMA**2),
         eyes_usable=usable,
         eye_pixels=face.eye_pixels,
+        closure=closure,
+        eye_share=share,
     )
 
 
 def sight_faces(model: GazeModel, views: Sequence[CameraHeads], cameras: Mapping[Camera, Pose]) -> list[Sighting]:
-    """All faces go through the network as one batch."""
+    """All faces go through each network as one batch."""
     seen = [(view.seen.camera, *pair) for view in views for pair in zip(view.seen.faces, view.heads, strict=True)]
     if not seen:
         return []
     turns = np.array([head_angles(face, head) for _, face, head in seen])
-    batch = _predict(model, [face for _, face, _ in seen], turns)
+    batch, closure = _read(model, [face for _, face, _ in seen], turns)
     return [
-        _sighting(name, cameras[name], face, head, turn, Predictions(*said))
-        for (name, face, head), turn, *said in zip(seen, turns, *batch, strict=True)
+        _sighting(name, cameras[name], face, head, turn, Predictions(*said), hidden)
+        for (name, face, head), turn, hidden, *said in zip(seen, turns, closure.tolist(), *batch, strict=True)
     ]
