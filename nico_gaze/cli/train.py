@@ -1,7 +1,7 @@
 """`nico-gaze train`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nico_gaze.cli.common.options import MaybeYaml, check_positive, check_suffix
@@ -10,7 +10,8 @@ from nico_gaze.datasets import read_eye_set
 from nico_gaze.drawing.learning import write_curves
 from nico_gaze.errors import GazeError
 from nico_gaze.perception.gaze.card import Doubt
-from nico_gaze.training.export import export
+from nico_gaze.training.export import export, export_closure
+from nico_gaze.training.models.closurenet import ClosureNet
 from nico_gaze.training.trainer import train
 from nico_gaze.yaml_files import read_yaml
 
@@ -30,6 +31,8 @@ class Command:
     """Instead, learn the average face (.json) from rendered faces"""
     appearance: bool = False
     """Instead, learn to tell faces apart (.npz) from Pointing'04 and portraits"""
+    closure: bool = False
+    """Instead, learn to tell shut or covered eyes from open ones (.onnx)"""
 
     def run(self) -> None:
         check_suffix(self.output, ".json" if self.face_shape else ".npz" if self.appearance else ".onnx")
@@ -56,9 +59,14 @@ class Command:
             samples = [sample for sample in samples if sample.person not in held_out]
         if not samples:
             raise GazeError("--hold-out leaves nobody to train on")
+        if self.closure:
+            plan = replace(plan, model="closurenet")
         network, progress = train(samples, plan, self.output.with_suffix(".pt"))
         write_curves(self.output.with_suffix(".png"), progress.curves)
-        export(network, self.output, progress.people, doubt, samples)
+        if isinstance(network, ClosureNet):
+            export_closure(network, self.output, progress.people, samples)
+        else:
+            export(network, self.output, progress.people, doubt, samples)
         print(
             f"{self.output}: trained on {len(samples)} samples of {len({sample.person for sample in samples})} people"
         )

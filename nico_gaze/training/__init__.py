@@ -8,7 +8,8 @@ from nico_gaze.errors import GazeError
 if TYPE_CHECKING:
     from nico_gaze.training.models.base import Network
 
-MODELS = {"gazenet": "GazeNet", "eyenet": "EyeNet", "deesco": "DeeSCo"}  # a module in `models`, and its class
+# A module in `models`, and its class.
+MODELS = {"gazenet": "GazeNet", "eyenet": "EyeNet", "deesco": "DeeSCo", "closurenet": "ClosureNet"}
 
 
 def build_model(name: str, **settings: Any) -> "Network":

@@ -13,12 +13,14 @@ from nico_gaze.geometry.directions import angles_from_direction, direction_from_
 from nico_gaze.perception.faces.shape import EYE_DISTANCE
 from nico_gaze.perception.gaze.eye_patches import Crop, outline_centres, side_by_side
 from nico_gaze.training.camera_faults import cast_colour, degrade
+from nico_gaze.training.covers import hold_up_hand, put_on_glasses
 from nico_gaze.training.eye_changes import clutter, cover, hide, put_on_sunglasses, raise_lower_lids
 from nico_gaze.training.faults import Faults
 from nico_gaze.training.redirection import can_redirect, redirect, shut
 
 EYE_RANGE = np.radians([38.0, 30.0])  # how far redirected eyes turn in the head
 DARKEST_LENS = 0.08  # sunglasses that pass less hide the eyes
+COVERS = {"nothing": 0.73, "glasses": 0.15, "sunglasses": 0.08, "hand": 0.04}
 
 
 class Example(NamedTuple):
@@ -29,6 +31,7 @@ class Example(NamedTuple):
     unusable: float
     size: float = math.nan  # the log of the patches' true over their nominal width
     landmarks: Pixels = np.full((2, 5, 2), np.nan)  # from the patch's centre, in half heights
+    covered: float = 0.0  # whether `with_covers` made them unusable
 
 
 def _rolled(angles: Angles, roll: float) -> Angles:
@@ -133,4 +136,19 @@ def with_faults(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Ge
     return Example(side_by_side(*patches), head, _places(sample, rng), gaze, unusable, size, landmarks)
 
 
-AUGMENTATIONS = {"none": unchanged, "mirror": maybe_mirrored, "camera": with_faults}
+def with_covers(sample: EyeSample, crop: Crop, faults: Faults, rng: np.random.Generator) -> Example:
+    """As `with_faults`, often after putting something across both eyes."""
+    kind, strip = rng.choice(list(COVERS), p=list(COVERS.values())), sample.strip
+    if kind == "glasses":
+        strip = put_on_glasses(strip, sample.centres, rng.triangular(0.4, 1, 1), rng)
+    elif kind == "sunglasses":
+        strip = put_on_glasses(strip, sample.centres, rng.exponential(DARKEST_LENS / 2), rng)
+    elif kind == "hand":
+        strip = hold_up_hand(strip, sample.centres, rng)
+    if kind in ("nothing", "glasses"):
+        return with_faults(replace(sample, strip=strip), crop, faults, rng)
+    hidden = replace(sample, strip=strip, landmarks=None, outlines=None)
+    return with_faults(hidden, crop, faults, rng)._replace(unusable=1.0, covered=1.0)
+
+
+AUGMENTATIONS = {"none": unchanged, "mirror": maybe_mirrored, "camera": with_faults, "covers": with_covers}

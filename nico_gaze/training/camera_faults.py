@@ -87,7 +87,8 @@ def degrade(strip: Image, eye_pixels: float, faults: Faults, rng: np.random.Gene
     image, blur = _blurred(image, faults, rng)
     scale = min(rng.uniform(*faults.eye_pixels) / eye_pixels, 1)
     if scale < 1:
-        image = cv2.resize(image, (round(image.shape[1] * scale), round(image.shape[0] * scale)))
+        size = round(image.shape[1] * scale), round(image.shape[0] * scale)
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if faults.anti_aliasing else cv2.INTER_LINEAR)
     image += faults.noise * rng.random() ** 2 * window(NOISE, image.shape, rng)
     image = _compressed(np.clip(image, 0, 255).astype(np.uint8), faults, rng)
     return cv2.resize(image, strip.shape[1::-1]), blur > faults.hopeless_blur

@@ -3,6 +3,7 @@
 import logging
 import math
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,14 @@ from nico_gaze.evaluation.eyes import inputs_of
 from nico_gaze.files import replacing
 from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.perception.gaze.card import METADATA_KEY, Doubt, ModelCard
+from nico_gaze.perception.gaze.closure import PEOPLE_KEY, ClosureModel
 from nico_gaze.perception.gaze.eye_patches import position_masks
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.training.models.base import Network
+from nico_gaze.training.models.closurenet import ClosureNet
 
 PARITY, EIGHT_BIT_PARITY = 0.001, 0.007  # the mean difference in each output; for angles, in radians
+LOGIT_PARITY = 0.01
 LARGE = 10_000  # numbers in a tensor that is stored in half precision
 
 
@@ -34,18 +38,27 @@ class _Reporting(torch.nn.Module):
         return self.network.report(self.network.encode(eyes, mask), head)
 
 
-def _traced(network: Network, feed: dict[str, Numbers]) -> onnx.ModelProto:
+class _Closure(torch.nn.Module):
+    def __init__(self, network: ClosureNet) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, eyes: torch.Tensor) -> torch.Tensor:
+        return self.network.logits(self.network.encode(eyes, None))
+
+
+def _traced(module: torch.nn.Module, feed: dict[str, Numbers], outputs: Sequence[str]) -> onnx.ModelProto:
     # A batch of one would be fixed at one.
     examples = tuple(torch.from_numpy(values[[0, 0]]).contiguous() for values in feed.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
-            _Reporting(network).eval(),
+            module.eval(),
             examples,
             input_names=list(feed),
-            output_names=Predictions._fields,
-            dynamic_shapes=({0: torch.export.Dim.DYNAMIC},) * 3,
+            output_names=outputs,
+            dynamic_shapes=({0: torch.export.Dim.DYNAMIC},) * len(feed),
             opset_version=18,
             dynamo=True,
             verbose=False,
@@ -54,7 +67,7 @@ def _traced(network: Network, feed: dict[str, Numbers]) -> onnx.ModelProto:
     model = program.model_proto
     for node in model.graph.node:
         del node.metadata_props[:]  # stack traces, with the trainer's own paths
-    if not any("mask" in node.input for node in model.graph.node):
+    if "mask" in feed and not any("mask" in node.input for node in model.graph.node):
         model.graph.input.pop()
     return model
 
@@ -97,7 +110,7 @@ def export(network: Network, path: Path, people: list[str], doubt: Doubt, sample
     network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     eyes, head, places = inputs = inputs_of(probes, network.crop)
     feed = {"eyes": eyes.astype(np.float32), "head": head.astype(np.float32), "mask": position_masks(places)}
-    model, expected = _traced(network, feed), network.predict(*inputs)
+    model, expected = _traced(_Reporting(network), feed, Predictions._fields), network.predict(*inputs)
     expected = expected._replace(sigma=doubt.widen(expected.sigma))
     card = ModelCard(crop=network.crop, on_screen=network.on_screen, doubt=doubt, people=tuple(people))
     with replacing(path) as scratch:
@@ -109,3 +122,17 @@ def export(network: Network, path: Path, people: list[str], doubt: Doubt, sample
         for name, ours, torchs in zip(Predictions._fields, GazeModel(scratch).predict(*inputs), expected, strict=True):
             if not np.abs(ours - torchs).mean() < (EIGHT_BIT_PARITY if network.eight_bits else PARITY):
                 raise GazeError(f"{path}: not written, because the exported network's {name} differ from torch's")
+
+
+def export_closure(network: ClosureNet, path: Path, people: list[str], samples: list[EyeSample]) -> None:
+    """As `export`, for the network that tells shut or covered eyes."""
+    network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    eyes = inputs_of(samples[:: math.ceil(len(samples) / 64)], network.crop)[0].astype(np.float32)
+    model = _traced(_Closure(network), {"eyes": eyes}, ["logits"])
+    _store_in_half_precision(model.graph)
+    onnx.helper.set_model_props(model, {PEOPLE_KEY: "\n".join(people)})
+    with replacing(path) as scratch, torch.no_grad():
+        scratch.write_bytes(model.SerializeToString())
+        difference = ClosureModel(scratch).logits(eyes) - _Closure(network)(torch.from_numpy(eyes)).numpy()
+        if not np.abs(difference).mean() < LOGIT_PARITY:
+            raise GazeError(f"{path}: not written, because the exported network's answers differ from torch's")

@@ -8,6 +8,7 @@ class Faults(Section):
 
     # The camera
     eye_pixels: Span = (25, 120)  # between the pupils
+    anti_aliasing: bool = False  # whether a reduction averages its pixels, as it must for a face under 25 px
     noise: Positive = 7  # grey levels, at the most
     glare: Chance = 0.15
     soft_focus: Chance = 0.35

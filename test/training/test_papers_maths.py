@@ -19,7 +19,7 @@ def small(branches, **settings):
 
 
 def batch_of(*targets):
-    return Batch(None, None, None, torch.tensor(targets), torch.zeros(len(targets)), None, None)
+    return Batch(None, None, None, torch.tensor(targets), torch.zeros(len(targets)), None, None, None)
 
 
 def test_eyenet_is_table_one():

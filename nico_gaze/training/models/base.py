@@ -40,6 +40,7 @@ class Batch(NamedTuple):
     unusable: Tensor
     size: Tensor
     landmarks: Tensor
+    covered: Tensor
 
     def mean_where_usable(self, values: Tensor) -> Tensor:
         usable = 1 - self.unusable

@@ -10,6 +10,21 @@ from nico_gaze.training.models.base import Batch, Network, Recipe, convolution
 FEATURES = 128
 
 
+def each_eye(eyes: Tensor) -> Tensor:
+    """Every pair as two pictures of equal contrast, the second mirrored to look like the first."""
+    first, second = eyes.chunk(2, 3)
+    eyes = torch.stack([first, second.flip(-1)], 1).flatten(0, 1)
+    eyes = eyes - eyes.mean((2, 3), keepdim=True)
+    return eyes / (eyes.square().mean((2, 3), keepdim=True) + 4).sqrt()
+
+
+def landmarks_of(outputs: Tensor) -> Tensor:
+    """Each eye's corners, lids and iris in its patch, mirrored back: a side task that teaches a trunk shape."""
+    first, second = outputs.reshape(-1, 2, 5, 2).unbind(1)
+    second = torch.cat([second[:, :2].flip(1), second[:, 2:]], 1) * outputs.new_tensor([-1, 1])
+    return torch.stack([first, second], 1)
+
+
 class _Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -54,11 +69,7 @@ class GazeNet(Network):
         self.register_buffer("mirror", torch.tensor([-1.0, 1, 1, 1, 1, 1]), persistent=False)
 
     def encode(self, eyes: Tensor, mask: Tensor | None) -> Tensor:
-        first, second = eyes.chunk(2, 3)
-        eyes = torch.stack([first, second.flip(-1)], 1).flatten(0, 1)
-        eyes = eyes - eyes.mean((2, 3), keepdim=True)
-        eyes = eyes / (eyes.square().mean((2, 3), keepdim=True) + 4).sqrt()
-        return self.trunk(eyes).reshape(-1, 2, FEATURES)
+        return self.trunk(each_eye(eyes)).reshape(-1, 2, FEATURES)
 
     def decide(self, features: Tensor, head: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Yaw and pitch, their sigmas, the logit of "eyes not usable", and the log of the face's relative size."""
@@ -71,11 +82,6 @@ class GazeNet(Network):
         output = (straight + mirrored * mirror) / 2
         sigma = 0.01 + 0.1 * functional.softplus(output[:, 2:4])
         return 0.4 * output[:, :2], sigma, 2 * output[:, 4], 0.1 * output[:, 5]
-
-    def locate(self, features: Tensor) -> Tensor:
-        """Each eye's corners, lids and iris in its patch: a side task that teaches the trunk shape."""
-        first, second = self.landmarks(features).reshape(-1, 2, 5, 2).unbind(1)
-        return torch.stack([first, torch.cat([second[:, :2].flip(1), second[:, 2:]], 1) * self.mirror[:2]], 1)
 
     def answer(self, features: Tensor, head: Tensor) -> Tensor:
         return self.decide(features, head)[0]
@@ -93,10 +99,10 @@ class GazeNet(Network):
         return (
             batch.mean_where_usable(10 * error + 0.1 * spread)
             + functional.binary_cross_entropy_with_logits(unusable, batch.unusable)
-            + 3 * _error_where_known(self.locate(features), batch.landmarks)
-            + 3 * _error_where_known(size, batch.size)
+            + 3 * error_where_known(landmarks_of(self.landmarks(features)), batch.landmarks)
+            + 3 * error_where_known(size, batch.size)
         )
 
 
-def _error_where_known(guess: Tensor, truth: Tensor) -> Tensor:
+def error_where_known(guess: Tensor, truth: Tensor) -> Tensor:
     return ((guess - truth.nan_to_num()).abs() * truth.isfinite()).mean()
