@@ -1,5 +1,6 @@
 """What a source of objects says: a lab's own program on `gaze/objects`, or its detector."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,9 +10,9 @@ from nico_gaze.geometry.arrays import Vector
 
 Triple = tuple[float, float, float]
 
-# Classes of COCO, Objects365 and PeopleNet that a camera at a table sees, but that are no objects on it.
-PEOPLE = {"person", "people", "man", "woman", "face", "head"}
-FURNITURE = {"dining table", "table", "desk", "chair", "stool", "bench", "couch", "sofa", "bed", "cabinet", "shelf"}
+# Classes of COCO, VOC, Open Images and PeopleNet that a camera at a table sees, but that are no objects on it.
+PEOPLE = {"person", "people", "man", "woman", "boy", "girl", "body", "face", "head", "hair", "arm", "hand", "clothing"}
+FURNITURE = {"diningtable", "table", "desk", "chair", "stool", "bench", "couch", "sofa", "bed", "cabinet", "shelf"}
 CLASSLESS = "object"  # a pose estimator of one object gives neither id nor class
 
 
@@ -50,11 +51,11 @@ def report_of(message: Any) -> Report:
 
 def _detected(detection: Any) -> Change | None:
     kind, score = _likeliest(detection)
-    if kind.lower().replace("_", " ") in PEOPLE | FURNITURE:
+    if re.sub(r"^human|[ _-]", "", kind.lower()) in PEOPLE | FURNITURE:
         return None
     is_kind = not detection.id or (detection.id.isdigit() and bool(kind))  # a tracker's number says less than a class
     id = (kind or CLASSLESS) if is_kind else detection.id
-    confidence = min(score, 1.0) if score > 0 else 1.0  # a detector without scores leaves them at 0
+    confidence = min(score, 1.0) if score else 1.0  # a detector without scores leaves them at 0
     change, box = Change(id, is_kind=is_kind, confidence=confidence), detection.bbox
     if hasattr(box, "size_x"):
         x, y, across, down = box.center.position.x, box.center.position.y, box.size_x / 2, box.size_y / 2

@@ -177,6 +177,8 @@ class Scene:
         self._reported[id] = entry
 
     def _target_of(self, change: Change, frame_id: str, pose: Pose) -> Target:
+        if not 0 <= change.confidence <= 1:
+            raise GazeError(f"its score is {change.confidence:g}, and must be from 0 to 1")
         position, size, doubt = pose.apply(np.array(change.position, float)), change.size, 0.0
         if change.box:
             place = self._place_box(change.box, frame_id, pose)

@@ -159,11 +159,12 @@ TABLE, PERSON, CUP = flat_box(150, 650, 1750, 1080), flat_box(500, 60, 1290, 690
     [
         ([(TABLE, ("dining table", 0.3)), (PERSON, ("person", 0.9)), (CUP, ("cup", 0.7), ("bowl", 0.2))], {"cup": 0.7}),
         ([(TABLE, ("60", 0.3)), (PERSON, ("0", 0.9)), (CUP, ("41", 0.7))], {"41": 0.7}),
-        ([(CUP, ("Person", 0.9)), (CUP, ("dining_table", 0.9))], {}),
+        ([(CUP, (name, 0.9)) for name in ("Person", "dining_table", "diningtable", "Human face", "hand")], {}),
         ([(solid_box(0.1), ("mug", 0.6)), (solid_box(0.9), ("counter", 0.9))], {"mug": 0.6}),
         ([(solid_box(0.1), ("mug", 0.0)), (solid_box(0.1),)], {"mug": 1, "object": 1}),
+        ([(CUP, ("cup", np.nan)), (CUP, ("bowl", -2.0)), (CUP, ("cell phone", 0.5))], {"cell phone": 0.5}),
     ],
-    ids=["names", "numbers", "small boxes", "3d", "no score or class"],
+    ids=["names", "numbers", "small boxes", "3d", "no score or class", "odd scores"],
 )
 def test_a_detectors_score_is_the_confidence_and_people_and_furniture_are_no_objects(detections, expected):
     scene, rig = scene_of(DEMO)
