@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nico_gaze.finding import owl
+from nico_gaze.finding.colours import colour_fit
 from nico_gaze.finding.naming import Names, terms_for
 from nico_gaze.finding.vocabulary import EVERYDAY
 from nico_gaze.settings import Settings
@@ -48,6 +49,11 @@ def test_a_name_finds_its_everyday_kind(name, kinds):
 )
 def test_a_name_competes_with_the_everyday_things(name, logits, least, most):
     assert least <= probability(name, logits) <= most
+
+
+def test_turquoise_is_both_green_and_blue():
+    turquoise = np.full((4, 4, 3), (165, 150, 70), np.uint8)
+    assert [colour_fit(f"{colour} bowl", turquoise) for colour in ("green", "blue", "yellow")] == [1, 1, 0]
 
 
 def test_an_older_folder_gets_the_new_words_once(tmp_path, monkeypatch):
