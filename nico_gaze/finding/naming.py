@@ -12,7 +12,7 @@ from nico_gaze.geometry.arrays import Image, Numbers
 
 # In the detector's logits.
 TEMPERATURE = 0.35
-LISTED = 0.75  # in a name's favour, because what is listed is more often on the table than what is not
+LISTED = 0.8  # in a name's favour, because what is listed is more often on the table than what is not
 RIGHT_COLOUR = 0.3  # in its favour too, because most rivals would have had another colour
 SAME_SHAPE = 1.0  # off a rival of its own shape, because the detector hardly tells one bottle from another
 

@@ -1,9 +1,11 @@
 """One search of the table: a wide look for anything on it, and then a close look at each thing to tell what it is."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from scipy.special import softmax
 
@@ -21,10 +23,12 @@ from nico_gaze.scene.workspace import NamedObject, Table
 
 CELLS = 3  # close looks along each side of one picture
 CELL = SIDE // CELLS  # pixels
-CLOSE, FARTHER = 0.68, 0.42  # the share of its cell that a thing takes, in the first look and in the second
+CLOSE, FARTHER = 0.68, 0.55  # the share of its cell that a thing takes, in the first look and in the second
 SMALLEST = 0.012  # metres
-# The detector's logits: of what is worth a close look, of what counts as an object, and of what is believed to be held.
-SOMETHING, AN_OBJECT, HELD = -3.6, -2.5, -1.8
+# The least of the detector's logits.
+SOMETHING = -3.6  # for a close look
+NAMED, UNNAMED = -3.0, -2.5  # for an object on the table; one that no name speaks for needs more
+HELD = -1.8  # for one in the air, where the room behind it is full of things
 DECIDED = 30.0  # odds for a name or against it, beyond which one look is enough
 
 Proposal = tuple[float, Outline]  # with its score
@@ -46,7 +50,12 @@ class Find:
     signature: Signature
     probabilities: Mapping[str, float]  # by `looks_like` or `clicked`: that it is such a thing
     kind: str  # the one of them that it is taken for, or empty
-    is_object: bool  # whether it clearly is something on the table, whatever it is called
+    is_object: bool  # whether it clearly is one, whatever it is called
+
+    @property
+    def stands(self) -> bool:
+        """Whether it clearly is an object on the table."""
+        return self.is_object and self.place.stands
 
 
 def _clicked(thing: NamedObject, length: int) -> Signature:
@@ -75,21 +84,24 @@ class Searcher:
         self._names = Names([thing.looks_like for thing in things if thing.looks_like])
         self._queries = owl.queries(self._names.texts)
         self._clicked = {thing.clicked: _clicked(thing, self._queries.shape[1]) for thing in things if thing.clicked}
+        self._counts = Counter(thing.looks_like or thing.clicked for thing in things)
         self._most = CELLS**2 * (1 + math.ceil((len(things) - 1) / CELLS**2))
 
     def search(self, shot: Shot, camera: Pose, table: Table) -> list[Find]:
-        candidates = self._look_again(self.candidates(shot, camera, table), shot, camera, table)
+        in_colour = self.candidates(shot, camera, table)
+        candidates = self._look_again(in_colour, shot, camera, table)
         odds = [self._odds(candidate) for candidate in candidates]
         kinds = self._assign(candidates, odds)
         unfound = {*self._names.listed, *self._clicked} - set(kinds.values())
         finds: list[Find] = []
         for index, candidate in enumerate(candidates):
-            wholes = [candidates[other].outline for other in kinds] + [find.outline for find in finds if find.is_object]
+            wholes = [candidates[other].outline for other in kinds] + [find.outline for find in finds if find.stands]
             is_part = any(overlap(candidate.outline, whole) for whole in wholes)
             place = standing_or_held(candidate.outline, table)
             if place and (index in kinds or not is_part):
                 probabilities = {kind: _probability(kind, odds[index], unfound) for kind in odds[index]}
-                is_object = candidate.stands and bool(self._names.objectness(candidate.logits) > AN_OBJECT)
+                objectness = self._names.objectness(in_colour[index].logits)
+                is_object = bool(objectness > (UNNAMED if candidate.stands else HELD))
                 kind = kinds.get(index, "")
                 finds.append(Find(candidate.outline, place, candidate.signature, probabilities, kind, is_object))
         return finds
@@ -136,25 +148,27 @@ class Searcher:
                 in_cell = replace(boxes, corners=boxes.corners - corner)
                 yield _candidate(in_cell, logits, filled, view, picture, camera, table)
 
-    def _look_again(self, candidates: list[Candidate], shot: Shot, camera: Pose, table: Table) -> list[Candidate]:
-        """From farther away, at those whose name is in doubt. The mean of two looks is steadier than one."""
+    def _look_again(self, firsts: Sequence[Candidate], shot: Shot, camera: Pose, table: Table) -> list[Candidate]:
+        """At those whose name is in doubt, now in grey: by colour, the detector takes any green fruit for a lime."""
+        candidates = list(firsts)
         doubtful = [
             index
             for index, odds in enumerate(map(self._odds, candidates))
             if any(1 / DECIDED < odds[name] < DECIDED for name in self._names.listed)
         ]
-        seconds = self._look([candidates[index].outline for index in doubtful], FARTHER, shot, camera, table)
+        grey = replace(shot, image=cv2.cvtColor(cv2.cvtColor(shot.image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR))
+        seconds = self._look([candidates[index].outline for index in doubtful], FARTHER, grey, camera, table)
         for index, second in zip(doubtful, seconds, strict=True):
             if second:
                 candidates[index] = replace(candidates[index], logits=(candidates[index].logits + second.logits) / 2)
         return candidates
 
     def _odds(self, candidate: Candidate) -> dict[str, float]:
-        odds = self._names.odds(candidate.logits, candidate.middle, AN_OBJECT if candidate.stands else HELD)
+        odds = self._names.odds(candidate.logits, candidate.middle, NAMED if candidate.stands else HELD)
         return odds | {clicked: signature.odds(candidate.signature) for clicked, signature in self._clicked.items()}
 
     def _assign(self, candidates: Sequence[Candidate], odds: Sequence[Mapping[str, float]]) -> dict[int, str]:
-        """Each kind takes its best candidate first. Only then may a name take a second one, which must be its twin."""
+        """Each kind takes its best candidates, as many as are listed. Only then may a name take twins of the first."""
         claims = [
             (kind in self._clicked, math.log(value) + self._names.fit(kind, candidate.logits), kind, index)
             for index, candidate in enumerate(candidates)
@@ -169,7 +183,8 @@ class Searcher:
                 rivals = ((candidates[other].outline, taken) for other, taken in kinds.items())
                 is_free = not any(_clash(candidate.outline, kind, *rival) for rival in rivals)
                 is_twin = first is not None and not is_clicked and first.odds(candidate.signature) > 1
-                if is_free and (is_twin if twins else first is None):
+                is_wanted = list(kinds.values()).count(kind) < self._counts[kind]
+                if is_free and (is_twin if twins else is_wanted):
                     kinds[index] = kind
                     firsts.setdefault(kind, candidate.signature)
         return kinds

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.xdist_group("real table")  # they share the detector's 
 
 # Model-labelled: left, top, right and bottom.
 BOXES = {"mug": (212, 384, 278, 446), "can": (496, 271, 544, 389)}
-NAMES = {"mug": "red mug", "can": "red can of crisps"}
+NAMES = {"mug": "red mug", "can": "red can of crisps", "one": "bottle", "other": "bottle"}
 HOME = {"mug": (245, 446), "can": (520, 389)}  # the pixels under them
 ELSEWHERE, BESIDE_THE_MUG = (320, 400), (300, 446)
 SKIN, RED_SLEEVE = (120, 140, 215), (35, 30, 135)
@@ -177,7 +177,7 @@ def test_present_things_are_named_surely_and_absent_ones_come_out_unnamed():
     assert [thing.confidence > 0.8 for thing in film.scene.objects.each] == [True] * 4
     assert len(film.scene.unnamed.each) <= 1  # a device lies at the table's edge
     places = film.scene.objects.positions
-    film = Film("tennis ball", "red apple", "tomato", "orange", "ketchup bottle", "red bowl")
+    film = Film("tennis ball", "red apple", "tomato", "orange", "ketchup bottle", "red bowl", "lime")
     assert film.show(photo()) == [{}]
     assert np.linalg.norm(places[:, None] - film.scene.unnamed.positions, axis=2).min(1).max() < 0.02
 
@@ -185,6 +185,11 @@ def test_present_things_are_named_surely_and_absent_ones_come_out_unnamed():
 def test_an_object_before_somebodys_legs_is_found():
     film = Film("mustard bottle")
     assert film.show(photo("two-people/00000011.jpg"))[-1] == {"mustard bottle": near((465, 382))}
+
+
+def test_two_unlike_things_are_found_if_their_name_is_listed_twice():
+    found = Film("one", "other").show(photo("two-people/00000011.jpg"))[-1]
+    assert sorted(map(tuple, found.values())) == [near((260, 378)), near((465, 382))]
 
 
 def test_an_unnamed_thing_is_followed_and_dropped():
