@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nico_gaze.finding.search import Find
 from nico_gaze.finding.signature import Signature
@@ -48,6 +48,33 @@ class _Named:
         self.watch.confidence += (find.probabilities[self.kind] - self.watch.confidence) / self.searches
 
 
+@dataclass(eq=False)
+class _Unnamed:
+    watch: Watch
+    probabilities: Mapping[str, float]  # of each kind: the mean over the searches since it last stirred
+    searches: int = 1
+
+    def check(self, find: Find | None, sight: Sight) -> bool:
+        """Whether it stays. One that has stirred must be seen as an object again, for it may be a sleeve or a ring."""
+        watch = self.watch
+        if not watch.is_confirmed and find and find.is_object:
+            self.probabilities, self.searches = find.probabilities, 1
+            if watch.disturbed <= sight.shot.stamp:
+                watch.confirm()
+            return True
+        is_out_of_view = watch.target is not None and not sight.shows(watch.place.position)
+        return is_out_of_view or (watch.is_confirmed and (watch.is_seen or find is not None))
+
+    def weigh(self, find: Find) -> Find:
+        """The find, with the evidence of the earlier searches. Or else any name would get its lucky search at last."""
+        self.searches += 1
+        self.probabilities = {
+            kind: mean + (find.probabilities[kind] - mean) / self.searches for kind, mean in self.probabilities.items()
+        }
+        kind = find.kind if self.probabilities.get(find.kind, 0) > 0.5 else ""
+        return replace(find, kind=kind, probabilities=self.probabilities)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """What was in sight when a search began. Live, things move on while it runs."""
@@ -70,11 +97,11 @@ class Inventory:
         for thing in things:
             self._kinds[thing.looks_like or thing.clicked].append(thing)
         self._named: dict[str, _Named] = {}
-        self._unnamed: list[Watch] = []
+        self._unnamed: list[_Unnamed] = []
 
     @property
     def watches(self) -> list[Watch]:
-        return [named.watch for named in self._named.values()] + self._unnamed
+        return [named.watch for named in self._named.values()] + [unnamed.watch for unnamed in self._unnamed]
 
     def snapshot(self, sight: Sight) -> Snapshot:
         look_at(self.watches, self.watches, sight)
@@ -83,14 +110,16 @@ class Inventory:
     def take(self, finds: Sequence[Find], snapshot: Snapshot) -> bool:
         """Whether a named object was found anew."""
         sight = snapshot.sight
+        resting = {snapshot.find_at(one.watch, finds): one for one in self._unnamed if one.watch.is_confirmed}
+        finds = [resting[find].weigh(find) if find in resting else find for find in finds]
         at = {watch: snapshot.find_at(watch, finds) for watch in self.watches}
         kept = {named: find for named in self._named.values() if (find := at[named.watch]) and named.check(find, sight)}
         agreed = [named for named, find in kept.items() if find.kind == named.kind]
         doubted = [named for named in self._named.values() if named not in agreed]
         free = [find for find in finds if find not in kept.values()]
 
-        for watch in (named.watch for named in doubted if not named.watch.is_seen):
-            if any(find.is_object and is_within(watch.outline(sight), find.outline) for find in finds):
+        for watch in (named.watch for named in doubted if named not in kept and not named.watch.is_seen):
+            if any(find.stands and is_within(watch.outline(sight), find.outline) for find in finds):
                 watch.displace()
 
         pairs = best_pairs(doubted, free, lambda named, find: self._cost(named, find, at), math.inf)
@@ -111,7 +140,7 @@ class Inventory:
     def _cost(self, named: _Named, find: Find, at: Mapping[Watch, Find | None]) -> float:
         """Of moving its id to this find. Two things that were seen at one time are two, unless the name was wrong."""
         watch = named.watch
-        bystanders = [other for other in self._unnamed if at[other] is find and other.is_confirmed]
+        bystanders = [other.watch for other in self._unnamed if at[other.watch] is find and other.watch.is_confirmed]
         is_in_sight = watch.is_seen and (watch.is_confirmed or at[watch] is not None)
         if is_in_sight or any(other.first_seen <= watch.seen for other in bystanders):
             may_move = find.kind == named.kind and watch.confidence < min(SURE, find.probabilities[named.kind])
@@ -141,13 +170,12 @@ class Inventory:
         return self._named[id]
 
     def _keep_unnamed(self, finds: Sequence[Find], at: Mapping[Watch, Find | None], sight: Sight) -> None:
-        """One that this search missed stays if it is out of view, or has not stirred."""
-        kept = []
-        for watch in self._unnamed:
-            is_out_of_view = watch.target is not None and not sight.shows(watch.place.position)
-            has_not_stirred = watch.is_seen and watch.is_confirmed
-            if at[watch] in finds if at[watch] else is_out_of_view or has_not_stirred:
-                kept.append(watch)
-        known = [at[watch] for watch in kept]
-        new = [find for find in finds if find.is_object and find not in known]
-        self._unnamed = kept + [Watch("", None, find.outline, find.place, sight, follows=True) for find in new]
+        """`finds` are those that have no id."""
+        nameless = [one for one in self._unnamed if at[one.watch] in (None, *finds)]
+        self._unnamed = [one for one in nameless if one.check(at[one.watch], sight)]
+        known = [at[one.watch] for one in self._unnamed]
+        for find in finds:
+            is_on_table = find.stands and sight.table.holds(find.place.position)  # just beyond its edge, people stand
+            if is_on_table and find not in known:
+                watch = Watch("", None, find.outline, find.place, sight, follows=True)
+                self._unnamed.append(_Unnamed(watch, find.probabilities))
