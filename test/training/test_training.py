@@ -11,9 +11,11 @@ from nico_gaze import GazePipeline
 from nico_gaze.cli.main import main
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
+from nico_gaze.perception.gaze.closure import CROP, ClosureModel
 from nico_gaze.perception.gaze.eye_patches import Crop, position_masks
 from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.training.augmentation import maybe_mirrored, with_faults
+from nico_gaze.training.covers import hold_up_hand
 from nico_gaze.training.faults import Faults
 
 
@@ -38,6 +40,33 @@ def test_our_networks_are_exactly_mirror_symmetric(name):
     straight, mirrored = model.predict(eyes, head, None), model.predict(eyes[..., ::-1], head * [-1, 1, -1], None)
     assert mirrored.angles == pytest.approx(straight.angles * [-1, 1], abs=1e-4)
     assert mirrored.sigma == pytest.approx(straight.sigma, abs=1e-4)
+
+
+def test_the_closure_network_learns_what_a_cover_is_and_is_no_gaze_model(cartoons, tmp_path):
+    pytest.importorskip("torch")
+    path, rng = tmp_path / "closure.onnx", np.random.default_rng(0)
+    main(
+        [
+            "train",
+            str(cartoons),
+            "--closure",
+            "--output",
+            str(path),
+            "--hold-out",
+            "2",
+            "--steps",
+            "60",
+            "--batch",
+            "32",
+        ]
+    )
+    model, sample = ClosureModel(path), read_eye_set(cartoons)[-1]
+    assert model.trained_on == {"columbia/0001"}
+    strips = [sample.strip, *(hold_up_hand(sample.strip, sample.centres, rng) for _ in range(9))]
+    _, covered = model.logits(np.array([CROP.cut(strip, sample.centres, sample.pixels_a_metre) for strip in strips])).T
+    assert np.median(covered[1:]) > covered[0] + 2
+    with pytest.raises(GazeError, match="not a gaze model"):
+        GazeModel(path)
 
 
 def test_the_synthetic_weights_saw_only_renders():

@@ -16,9 +16,8 @@ SHIPPED = WEIGHTS_FOLDER / "closure" / "closure.onnx"  # in a folder of its own,
 PEOPLE_KEY = "people"
 
 HIDDEN = 0.5  # the closure from which eyes are not read
-PRIOR = -0.8  # log odds; at a table, hidden eyes are rarer than in training
-RESOLVED = 35.0  # pixels between the pupils; with fewer, the slit under a lowered lid fades and the eye looks shut
-FADING = 3.0  # the power of the face's size by which the odds of shut eyes then fall
+PRIOR = -0.8  # log odds; at a table, shut eyes are rarer than in training
+RESOLVED = 60.0  # pixels between the pupils; with fewer, the slit under a lowered lid fades and the eye looks shut
 
 
 class ClosureModel:
@@ -46,5 +45,6 @@ def closures(eyes: Image, eye_pixels: Numbers, unusable: Numbers) -> Numbers:
     """
     shut, covered = shipped_closure_model().logits(eyes).T
     second_opinion = np.where(unusable > 0, logit(unusable.clip(1e-4, 1 - 1e-4)), shut)
-    shut = (shut + second_opinion) / 2 + FADING * np.log(np.minimum(eye_pixels / RESOLVED, 1))
-    return 1 - expit(-shut - PRIOR) * expit(-covered - PRIOR)
+    shut = (shut + second_opinion) / 2 + PRIOR
+    shut += 2 * np.log(np.minimum(eye_pixels / RESOLVED, 1))  # the odds fall with the number of pixels on an eye
+    return 1 - expit(-shut) * expit(-covered)

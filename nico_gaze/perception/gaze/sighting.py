@@ -23,7 +23,7 @@ HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
 BLOCKY = 1.9  # JPEG reaches this below a quality of about 15
 SMALL_FACE = 25.0  # pixels between the pupils; the network has seen no smaller
-READABLE = 18.0  # and down to these, its sigma still grows as its error does
+READABLE = 16.0  # and down to these, its sigma still grows as its error does
 
 
 @dataclass(frozen=True)
