@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from nico_gaze.finding.table_views import table_grid
 from nico_gaze.finding.watch import Sight
@@ -12,12 +13,14 @@ GRID = 48
 HEIGHTS = (0.0, 0.15, 0.3)  # metres: the table, and where things are held
 CHANGED = 40  # grey levels
 FEWEST, NEWLY_SEEN = 2, 0.1  # points; and the share of the table that a turn of the neck must uncover
+CALM, NEARBY = 60.0, 3  # a point is calm if for these seconds no search saw a change within these points of it
 
 
 @dataclass(frozen=True)
 class Changes:
     on_table: bool  # above it, people move all the time
     colours: Numbers  # of the points that have changed, at any height
+    calm_colours: Numbers  # of those on the table, away from where somebody keeps leaning or fidgeting
 
 
 def _colours(sight: Sight) -> Numbers:
@@ -34,9 +37,12 @@ def _colours(sight: Sight) -> Numbers:
 class ChangeDetector:
     def __init__(self) -> None:
         self._searched = self._previous = np.full((len(HEIGHTS), GRID * GRID, 3), np.nan)
+        self._stirred = np.full(GRID * GRID, -np.inf)  # when a search last saw each point of the table changed
 
     def note_search(self, sight: Sight) -> None:
         colours = _colours(sight)
+        changed = np.linalg.norm(colours[0] - self._searched[0], axis=1) > CHANGED
+        self._stirred[binary_dilation(changed.reshape(GRID, GRID), iterations=NEARBY).ravel()] = sight.shot.stamp
         self._searched = np.where(np.isnan(colours), self._searched, colours)
 
     def changes(self, sight: Sight) -> Changes:
@@ -46,4 +52,9 @@ class ChangeDetector:
         self._previous = colours
         changed = settled & (np.linalg.norm(colours - self._searched, axis=2) > CHANGED)
         uncovered = settled & np.isnan(self._searched[..., 0])
-        return Changes(bool(changed[0].sum() >= FEWEST or uncovered[0].mean() > NEWLY_SEEN), colours[changed])
+        is_calm = sight.shot.stamp - self._stirred > CALM
+        return Changes(
+            on_table=bool(changed[0].sum() >= FEWEST or uncovered[0].mean() > NEWLY_SEEN),
+            colours=colours[changed],
+            calm_colours=colours[0, changed[0] & is_calm],
+        )

@@ -59,10 +59,14 @@ class NamedObjects:
         named = [watch for watch in self.watches if watch.id]
         if any(watch.disturbed > self._searched for watch in named):
             self._wait = SHORTEST_WAIT
-        if changes.on_table and stamp - self._searched >= self._wait:
+        # Somebody who keeps moving at the table's edge lengthens the wait, but not for an object that is put down.
+        is_missing = sum(watch.is_seen for watch in named) < len(self._things)
+        wait = SHORTEST_WAIT if is_missing and len(changes.calm_colours) else self._wait
+        if changes.on_table and stamp - self._searched >= wait:
             return True
-        # An object that may have turned up need not wait. But it never hurries two searches in a row for one move.
-        fresh = [watch for watch in named if self._hurried < max(watch.disturbed, self._searched)]
-        if any(watch.awaits_search(stamp, changes.colours) for watch in fresh):
-            self._hurried = stamp
-        return self._hurried == stamp
+        # An object that may have turned up need not wait. After one false alarm, only the calm places count.
+        for watch in named:
+            if watch.awaits_search(stamp, changes.colours if watch.disturbed > self._hurried else changes.calm_colours):
+                self._hurried = stamp
+                return True
+        return False

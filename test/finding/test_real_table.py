@@ -158,6 +158,14 @@ def test_a_moved_mug_is_found_again_and_then_followed():
     assert found == {"mug": near((x, ELSEWHERE[1]))}
 
 
+def test_an_object_that_is_put_down_does_not_wait_because_somebody_fidgets():
+    film, without = Film("mug"), table(can=HOME["can"])
+    leaning = cv2.rectangle(without.copy(), (300, 345), (360, 365), (90, 90, 90), -1)
+    for image, seconds in ((without, 4.5), (leaning, 8.5), (without, 3)):
+        film.show(image, seconds)
+    assert film.show(table(**HOME), seconds=0.5)[-1] == {"mug": near(HOME["mug"])}
+
+
 def test_a_search_undoes_a_wrong_follow():
     """A red patch, as of a sleeve, slides off the mug and draws its picture along."""
     film = Film("mug")
