@@ -64,10 +64,10 @@ class Names:
             self._supporters[name] = [self._columns[name], self._columns[kind], *supporters]
             self._handicaps[name] = np.array([_handicap(rival, terms) for rival in EVERYDAY])
 
-    def objectness(self, logits: Numbers) -> Numbers:
-        """The best logit of any object, or minus infinity where a person or the furniture fits better."""
+    def objectness(self, logits: Numbers, lead: float = 0.0) -> Numbers:
+        """The best logit of any object, or minus infinity without this lead over people and the furniture."""
         best = np.delete(logits, _SURROUNDINGS, -1).max(-1)
-        return np.where(best >= logits[..., _SURROUNDINGS].max(-1), best, -np.inf)
+        return np.where(best >= logits[..., _SURROUNDINGS].max(-1) + lead, best, -np.inf)
 
     def odds(self, logits: Numbers, middle: Image, nothing: float) -> dict[str, float]:
         """For each name. `middle` is the thing's picture, and `nothing` the logit of there being no thing at all."""

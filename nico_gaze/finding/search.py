@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from nico_gaze.capture import Shot
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.naming import Names
+from nico_gaze.finding.naming import LISTED, Names
 from nico_gaze.finding.owl import SIDE, Boxes, Owl
 from nico_gaze.finding.signature import Signature
 from nico_gaze.finding.table_views import coincide, is_within, overlap, table_views, upright_view
@@ -100,7 +100,8 @@ class Searcher:
             place = standing_or_held(candidate.outline, table)
             if place and (index in kinds or not is_part):
                 probabilities = {kind: _probability(kind, odds[index], unfound) for kind in odds[index]}
-                objectness = self._names.objectness(in_colour[index].logits)
+                # Hands are as much to be expected at a table as the listed things are.
+                objectness = self._names.objectness(in_colour[index].logits, lead=LISTED)
                 is_object = bool(objectness > (UNNAMED if candidate.stands else HELD))
                 kind = kinds.get(index, "")
                 finds.append(Find(candidate.outline, place, candidate.signature, probabilities, kind, is_object))

@@ -77,10 +77,10 @@ def covered(image):
 
 
 class Film:
-    def __init__(self, *names):
-        folder, settings = shared("data/real-table"), Settings()
+    def __init__(self, *names, folder="real-table", workspace="four-objects.yaml"):
+        folder, settings = shared(f"data/{folder}"), Settings()
         things = tuple(NamedObject(id=name, looks_like=NAMES.get(name, name)) for name in names)
-        workspace = read_workspace(folder / "four-objects.yaml").model_copy(update={"named_objects": things})
+        workspace = read_workspace(folder / workspace).model_copy(update={"objects": (), "named_objects": things})
         self.rig = Rig(read_lenses(folder / "camera.yaml", None), workspace, settings)
         self.scene, self.stamp = Scene(self.rig, settings), 0.0
         self.lookout = Lookout(workspace, settings, self.scene.sight)
@@ -198,6 +198,12 @@ def test_an_object_before_somebodys_legs_is_found():
 def test_two_unlike_things_are_found_if_their_name_is_listed_twice():
     found = Film("one", "other").show(photo("two-people/00000011.jpg"))[-1]
     assert sorted(map(tuple, found.values())) == [near((260, 378)), near((465, 382))]
+
+
+def test_a_finger_that_points_at_a_cube_is_no_unnamed_thing():
+    film = Film("red cube", "yellow cube", "green cube", folder="nico-pointing", workspace="03.yaml")
+    assert len(film.show(cv2.imread(str(shared("data/nico-pointing") / "03.jpg")))[-1]) == 3
+    assert not film.scene.unnamed.each
 
 
 def test_an_unnamed_thing_is_followed_and_dropped():
