@@ -35,12 +35,13 @@ def calibrate(person):
     savemat(person / "Calibration/screenSize.mat", screen)
 
 
-def mpiigaze(folder, images):
+def mpiigaze(folder, images, texture=0):
+    rng = np.random.default_rng(0)
     for person in ("p00", "p01"):
         (folder / "Data/Normalized" / person).mkdir(parents=True)
         data = {
             side: {
-                "image": np.full((images, 36, 60), shade, np.uint8),
+                "image": shade + rng.integers(0, texture + 1, (images, 36, 60), np.uint8),
                 "gaze": [GAZE] * images,
                 "pose": [TURN] * images,
             }
@@ -66,9 +67,9 @@ def test_mpiigaze(tmp_path, images):
 
 def test_a_screen_model_is_scored_in_millimetres_and_refused_by_the_pipeline(tmp_path, capsys):
     pytest.importorskip("torch")
-    mpiigaze(tmp_path, 2)
+    mpiigaze(tmp_path, 2, texture=30)  # on flat pictures, batch normalisation only magnifies rounding
     model, network = str(tmp_path / "screen.onnx"), "--model deesco --branches Ba --width 0.1 --size 32 --on-screen"
-    recipe = "--steps 80 --learning-rate 0.02 --hold-out 2"
+    recipe = "--steps 200 --batch 8 --learning-rate 0.02 --hold-out 2"
     main(["train", str(tmp_path), "--output", model, *network.split(), *recipe.split()])
     main(["evaluate", str(tmp_path), "--gaze-model", model])
     assert float(capsys.readouterr().out.split('"mean_mm":')[1].strip(" \n}")) < 20  # the centre is 84 mm off
