@@ -140,6 +140,7 @@ def test_results_hold_the_objects_and_read_back(stills, tmp_path, stills_option,
         "id": "red_ball",
         "position": (0.335, 0.221, 0.025),
         "size": (0.05,) * 3,
+        "confidence": 1.0,
     }
     assert [(event.kind, event.target) for event in frames[1].events if "look" in event.kind] == [
         ("look_ended", "yellow_ball"),
