@@ -20,3 +20,9 @@ bool personalised                # whether a profile or a prompted look has been
 float64 calibration              # how much of the doubt about their own bias is gone [0 to 1]
 bool primary                     # false for all while the seat is empty, or the participant is away
 string participant               # the code under which they are locked
+float64 eye_share 1.0            # of the direction that was read from the eyes; the rest is the head's [0 to 1]
+uint32 fixation                  # counts the rests of their gaze
+float64 fixation_length          # of the present one so far [s]
+bool blinking                    # whether the lids are falling, shut or rising
+string[] targets                 # as in Attention; a program of your own may leave this and the next empty
+float64[] probabilities          # one for each of them

@@ -83,16 +83,16 @@ class GazePipeline:
         if self._lookout and not self.settings.live:
             self._lookout.look(capture)
         self.scene.advance(capture.now)
-        objects = self.scene.objects
+        objects, unnamed = self.scene.objects, self.scene.unnamed
 
         times = [time.perf_counter()]
         faces = self._faces.find(capture.shots)
         times.append(time.perf_counter())
         heads = self._heads.fit(faces)
         times.append(time.perf_counter())
-        gazes = self.people.estimate(heads, capture.poses, objects)
+        gazes = self.people.estimate(heads, capture.poses, objects, unnamed)
         times.append(time.perf_counter())
-        result = self.attention.attend(gazes, objects)
+        result = self.attention.attend(gazes, objects, unnamed)
         times.append(time.perf_counter())
         if self._lookout and self.settings.live:
             self._lookout.look(capture)  # in the pause before the next frame

@@ -81,7 +81,7 @@ class Settings(Models):
     live: bool = _setting(
         False, "Look for objects beside the frames, so that none waits; always so for a camera or a topic"
     )
-    self_calibration: bool = _setting(True, "Learn each person's own bias from their looks")
+    self_calibration: bool = _setting(True, "Learn each person's bias and places from their looks")
     participant: str = _setting("", "A code: the first primary person is locked as the participant, and carries it")
     eye_distance: float = _setting(0.0, "Metres between the first primary person's pupils; 0: judge it from the image")
     second_pass: bool = _setting(False, "For a recording: apply what all of it taught about a person to its beginning")

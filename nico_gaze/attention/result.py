@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nico_gaze.attention.events import Event
-from nico_gaze.attention.selection import Probabilities, State
+from nico_gaze.attention.selection import State
 from nico_gaze.geometry.arrays import Matrix, Numbers, Vector
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.head.pose import CameraHeads
-from nico_gaze.scene.targets import Target, Targets
+from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
 from nico_gaze.scene.workspace import ROBOT
 
 
@@ -20,7 +20,6 @@ class PersonResult(PersonGaze):
     state: State = State.UNKNOWN
     attended: str | None = None  # an object's id, `robot`, or None
     probability: float = 0.0  # of `attended`, or of nothing if that is None; 0 where unknown
-    probabilities: Probabilities = field(default_factory=dict)
     dwell: float = 0.0  # seconds for which the answer has been the same
     table_point: Vector | None = None
     table_covariance: Matrix | None = None
@@ -41,6 +40,7 @@ class Result(Gazes):
     attended: str | None  # the primary person's target, kept through a brief drop-out
     events: Sequence[Event]
     robot_target: str = ""  # what the robot itself looks at
+    unnamed: Targets = NO_TARGETS  # what else is seen on the table
     views: Sequence[CameraHeads] = ()  # what each camera saw
     durations: Mapping[str, float] = field(default_factory=dict)  # seconds in each stage
 

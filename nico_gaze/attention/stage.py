@@ -1,4 +1,4 @@
-"""The attention stage: from gaze rays to table points, targets and events."""
+"""The attention stage: from gaze rays and probabilities to table points, looks and events."""
 
 import math
 from collections.abc import Iterable
@@ -6,26 +6,22 @@ from dataclasses import replace
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.joint import JointAttention
-from nico_gaze.attention.likelihood import NOTHING_DENSITY, target_probabilities
 from nico_gaze.attention.looking_back import look_at
 from nico_gaze.attention.presence import Presence
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.selection import Selector
 from nico_gaze.attention.table import point_on, project_on_table
-from nico_gaze.defaults import Camera
-from nico_gaze.geometry.pose import IDENTITY
 from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.observer import Observer
 from nico_gaze.people.stage import Gazes
+from nico_gaze.people.surroundings import Surroundings
 from nico_gaze.scene.aiming import Aim
 from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
+from nico_gaze.scene.targets import NO_TARGETS, Targets
 from nico_gaze.settings import Settings
 
 GRACE = 0.3  # seconds for which a person who drops out of view keeps their target
 LONGEST_PERIOD = 2.0  # seconds between two frames, beyond which a look does not go on
-# Without a workspace, the camera itself is the one target, and unlisted things such as a screen lie right beside it.
-CAMERA_ALONE = Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))])
-UNLISTED_DENSITY = 3.0
 
 
 class AttentionStage:
@@ -43,29 +39,25 @@ class AttentionStage:
         self._primary = None
         return self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish()
 
-    def attend(self, gazes: Gazes, objects: Targets) -> Result:
-        ids, stamp = [gaze.id for gaze in gazes.people], gazes.stamp
-        objects = objects if gazes.located else NO_TARGETS
-        fixed = self._fixed_targets(gazes, objects)
+    def attend(self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS) -> Result:
+        objects, unnamed = (objects, unnamed) if gazes.located else (NO_TARGETS, NO_TARGETS)
+        around = Surroundings.of(self._rig, gazes.cameras if gazes.located else None, objects)
+        fixed, stamp = around.targets, gazes.stamp
         on_a_neck = gazes.located and self._rig.pose_source != "fixed"
         self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, stamp)
-        ends = self._end(self._lapsed(gazes) if fixed.each else list(self._selectors))
-        events = self.joint.enrich(ends) if ends else []
-        events += self._presence.leavers(ids, stamp) + self._presence.arrivals(ids, stamp)
-        self._stamp = stamp
+        events = self._comings_and_goings(gazes, fixed)
 
-        faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}
         people, looks = [], []
         for gaze in gazes.people:
             if fixed.each and gaze.calibration_fits:
-                others = {id: eyes for id, eyes in faces.items() if id != gaze.id}
-                people.append(self._attend_person(gaze, fixed.with_faces(others)))
+                people.append(self._attend_person(gaze, gazes, around.for_person(gaze.id, gazes.people, unnamed)))
                 looks += self._selectors[gaze.id].take_events()
             else:
                 people.append(PersonResult(**vars(gaze)))
         events += self.joint.enrich(looks)
         if people:
             self._primary = people[0].id if people[0].primary else None
+        faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}
         result = Result(
             stamp=stamp,
             frame_id=gazes.frame_id,
@@ -78,6 +70,7 @@ class AttentionStage:
             attended=self._selectors[self._primary].answer.target if self._primary in self._selectors else None,
             events=events,
             robot_target=self.joint.robot_target,
+            unnamed=unnamed,
         )
         if result.located and people:
             self._newest = result
@@ -86,10 +79,11 @@ class AttentionStage:
     def look_at(self, target: str, keep_face: bool, objects: Targets) -> Aim:
         return look_at(target, keep_face, self._rig, objects, self._newest)
 
-    def _fixed_targets(self, gazes: Gazes, objects: Targets) -> Targets:
-        if gazes.located:
-            return self._rig.targets(objects, gazes.cameras)
-        return NO_TARGETS if self._rig.workspace else CAMERA_ALONE
+    def _comings_and_goings(self, gazes: Gazes, targets: Targets) -> list[Event]:
+        ends = self._end(self._lapsed(gazes) if targets.each else list(self._selectors))
+        events = self.joint.enrich(ends) if ends else []
+        ids, self._stamp = [gaze.id for gaze in gazes.people], gazes.stamp
+        return events + self._presence.leavers(ids, gazes.stamp) + self._presence.arrivals(ids, gazes.stamp)
 
     def _lapsed(self, gazes: Gazes) -> list[int]:
         """The people whose looks cannot go on."""
@@ -112,27 +106,28 @@ class AttentionStage:
             events += selector.take_events()
         return events
 
-    def _attend_person(self, gaze: PersonGaze, targets: Targets) -> PersonResult:
+    def _attend_person(self, gaze: PersonGaze, gazes: Gazes, around: Surroundings) -> PersonResult:
         if gaze.id not in self._selectors:
             self._selectors[gaze.id] = Selector(gaze.id, self._settings)
-        selector, workspace = self._selectors[gaze.id], self._rig.workspace
+        selector, workspace, targets = self._selectors[gaze.id], self._rig.workspace, around.targets
         point, covariance, target_point = None, None, None
-        if gaze.eyes_usable:
-            density = NOTHING_DENSITY if workspace else UNLISTED_DENSITY
-            selector.see(targets.by_name(target_probabilities(gaze, targets, density)), self._stamp)
-            if workspace:
-                point, covariance = project_on_table(gaze, workspace.table)
-            if selector.answer.target in targets.ids:
-                target = targets.each[targets.ids.index(selector.answer.target)]
-                target_point = point_on(gaze, target) if target.is_flat else None
-        else:
-            selector.see_hidden_eyes(self._stamp)
+        if gaze.shows_a_look and gaze.probabilities.keys() != targets.answers:
+            # The estimate is from a process that has not heard of these targets, or from a lab's own program.
+            as_stranger = Observer().judge(gaze, gazes.viewpoint, around, gazes.stamp, learns=False)
+            gaze = replace(gaze, probabilities=as_stranger.probabilities)
+        selector.see(gaze, gazes.stamp)
+        if gaze.eyes_usable and workspace:
+            point, covariance = project_on_table(gaze, workspace.table)
+        if gaze.eyes_usable and selector.answer.target in targets.ids:
+            target = targets.each[targets.ids.index(selector.answer.target)]
+            target_point = point_on(gaze, target) if target.is_flat else None
+        fields = dict(vars(gaze))
+        fields["probabilities"] = selector.probabilities  # a blink keeps the last ones
         return PersonResult(
-            **vars(gaze),
+            **fields,
             state=selector.answer.state,
             attended=selector.answer.target,
             probability=selector.probabilities.get(selector.answer.target, 0.0),
-            probabilities=selector.probabilities,
             dwell=selector.dwell,
             table_point=point,
             table_covariance=covariance,

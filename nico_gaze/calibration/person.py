@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.geometry.directions import angle_between, angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.people.bias import RANGES, Belief, Evidence
-from nico_gaze.people.correction import Correction
-from nico_gaze.people.fixations import DISOBEYED
-from nico_gaze.people.gaze import BIAS_SHARE, PersonGaze, sight_frame
-from nico_gaze.people.learning import MAX_MISS
+from nico_gaze.people.belief import prompted_odds
+from nico_gaze.people.bias import Bias
+from nico_gaze.people.gaze import PersonGaze, sight_frame
+from nico_gaze.people.hypotheses import Hypotheses
+from nico_gaze.people.likelihood import Measurement, angles_from_ray, ray_axes
+from nico_gaze.people.observer import MAX_MISS
 from nico_gaze.people.profile import Profile
 
 
@@ -23,34 +24,35 @@ class KnownLook:
     seen: Angles  # yaw and pitch, without any profile
     true: Angles
     sigma: float
+    head: Angles = field(default_factory=lambda: np.zeros(2))
 
     @classmethod
     def of(cls, frames: Sequence[tuple[PersonGaze, Pose, Numbers]]) -> "KnownLook":
         """The middle of some frames, each with its camera and the target's position."""
-        rows = [
-            angles_from_direction(np.array([gaze.uncorrected, target - gaze.origin]) @ sight_frame(gaze.origin, camera))
-            for gaze, camera, target in frames
-        ]
-        seen, true = np.median(rows, 0)
-        return cls(seen, true, float(np.median([gaze.sigma for gaze, _, _ in frames])))
+        rows = []
+        for gaze, camera, target in frames:
+            directions = np.array([gaze.uncorrected, target - gaze.origin, gaze.head_rotation[:, 0]])
+            rows.append(angles_from_direction(directions @ sight_frame(gaze.origin, camera)))
+        seen, true, head = np.median(rows, 0)
+        return cls(seen, true, float(np.median([gaze.sigma for gaze, _, _ in frames])), head)
 
-    def miss(self, profile: Profile | None = None) -> float:
-        angles = profile.corrected(self.seen) if profile else self.seen
-        return float(angle_between(*direction_from_angles([angles, self.true])))
+    @property
+    def measurement(self) -> Measurement:
+        miss = angles_from_ray(direction_from_angles([self.true]) @ ray_axes(self.seen))
+        return Measurement.of(self.seen, self.head, np.full(2, self.sigma), miss, np.zeros((1, 2, 2)))
+
+    def miss(self) -> float:
+        return float(angle_between(*direction_from_angles([self.seen, self.true])))
 
 
-def _evidence(look: KnownLook) -> Evidence:
-    variances = look.sigma**2 * np.subtract(1, [BIAS_SHARE])
-    return Evidence(look.seen, np.tile(look.true, (len(RANGES), 1, 1)), variances, np.ones(1), DISOBEYED)
-
-
-def corrections(looks: Sequence[KnownLook]) -> Iterator[Correction]:
+def corrections(looks: Sequence[KnownLook]) -> Iterator[Bias]:
     """Before the first look, and after each. Few looks correct only partly."""
-    belief = Belief()
-    yield Correction()
+    hypotheses = Hypotheses.before_any_look(Bias.of_profile(None), places=1)
+    yield hypotheses.bias
     for look in looks:
-        belief.update(_evidence(look))
-        yield Correction(learned=belief.estimate())
+        odds = prompted_odds(hypotheses, look.measurement, is_asked=np.ones(1))
+        hypotheses = hypotheses.branched(look.measurement, odds, labels=np.zeros(odds.shape[:2], int), place=0)
+        yield hypotheses.bias
 
 
 def fit_profile(looks: Sequence[KnownLook], gaze_model: str) -> Profile:
@@ -65,7 +67,8 @@ def fit_profile(looks: Sequence[KnownLook], gaze_model: str) -> Profile:
 def held_out_angles(looks: Sequence[KnownLook]) -> Angles:
     """Each look, corrected by a profile from the others."""
     others = ([other for other in looks if other is not look] for look in looks)
-    return np.array([[*corrections(rest)][-1].corrected(look.seen) for rest, look in zip(others, looks, strict=True)])
+    biases = ([*corrections(rest)][-1] for rest in others)
+    return np.array([bias.corrected(look.seen, look.head) for bias, look in zip(biases, looks, strict=True)])
 
 
 def describe(looks: Sequence[KnownLook], profile: Profile) -> list[str]:

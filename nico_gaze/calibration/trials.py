@@ -57,7 +57,7 @@ class Trial:
     def add(self, result: Result) -> bool:
         """Whether it shows a look at a known place."""
         person, position = result.primary, result.targets.position_of(self.cue.target)
-        is_usable = person and result.located and person.eyes_usable and person.calibration_fits
+        is_usable = person and result.located and person.eyes_are_read and person.calibration_fits
         if not is_usable or (position is None and self.cue.target != AWAY):
             return False
         self.results.append(result)

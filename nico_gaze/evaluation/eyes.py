@@ -148,12 +148,13 @@ def _by_kind(model: Predictor, samples: list[EyeSample], predictions: Prediction
 def _after_looks(samples: list[EyeSample], predictions: Predictions) -> Figures:
     """The error on each person's other samples, after a profile from 0 to 9 of them, drawn at random."""
     people, truth = np.array([sample.person for sample in samples]), targets(samples, on_screen=False)
+    heads, sigmas = np.array([sample.head[:2] for sample in samples]), predictions.round_sigma
     rng, curves = np.random.default_rng(0), []
     for person, count in Counter(people.tolist()).items():
         for _ in range(DRAWS if count >= 30 else 0):
             chosen, rest = np.split(rng.permutation(np.flatnonzero(people == person)), [9])
-            looks = [KnownLook(predictions.angles[at], truth[at], predictions.round_sigma[at]) for at in chosen]
-            guesses = (correction.corrected(predictions.angles[rest]) for correction in corrections(looks))
+            looks = [KnownLook(predictions.angles[at], truth[at], sigmas[at], heads[at]) for at in chosen]
+            guesses = (bias.corrected(predictions.angles[rest], heads[rest]) for bias in corrections(looks))
             curves.append([errors(guess, truth[rest]).mean() for guess in guesses])
     return {"mean_deg_after_0_to_9_looks": [mean_degrees(column) for column in np.transpose(curves)]} if curves else {}
 

@@ -21,6 +21,7 @@ from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.view import View
 from nico_gaze.nodes import stamps
 from nico_gaze.nodes.stamps import seconds
+from nico_gaze.people.fixations import Fixation
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.faces.face import CameraFaces, Face
@@ -127,6 +128,12 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
         calibration=float(gaze.calibration),
         primary=gaze.primary,
         participant=gaze.participant,
+        eye_share=float(gaze.eye_share),
+        fixation=gaze.fixation.number,
+        fixation_length=float(gaze.fixation.length),
+        blinking=gaze.fixation.blinking,
+        targets=[target or "" for target in gaze.probabilities],
+        probabilities=array.array("d", gaze.probabilities.values()),
     )
 
 
@@ -161,6 +168,9 @@ def from_estimates(message: msg.GazeEstimateArray) -> Gazes:
             calibration=gaze.calibration,
             primary=gaze.primary,
             participant=gaze.participant,
+            eye_share=gaze.eye_share,
+            fixation=Fixation(gaze.fixation, gaze.fixation_length, gaze.blinking),
+            probabilities=dict(zip((target or None for target in gaze.targets), gaze.probabilities, strict=False)),
         )
         for gaze in message.estimates
     ]

@@ -14,7 +14,7 @@ from nico_gaze.nodes.inputs.moments import Moments, PauseService
 from nico_gaze.nodes.inputs.objects import ObjectReports
 from nico_gaze.nodes.inputs.poses import Poses
 from nico_gaze.nodes.inputs.upstream import Upstream
-from nico_gaze.nodes.names import SIGHTED, TARGETS
+from nico_gaze.nodes.names import SIGHTED, TARGETS, UNNAMED
 from nico_gaze.nodes.outputs import records
 from nico_gaze.nodes.outputs.humans import FacesForHumans
 from nico_gaze.nodes.outputs.rectified import RectifiedOutput
@@ -85,15 +85,16 @@ class HeadsAlone:
 
 
 class PeopleAlone(Part):
-    """The scene is the attention stage's. Learning a person's bias needs only its objects, which that publishes."""
+    """The scene is the attention stage's. Judging a look needs only the things in it, which that publishes."""
 
     def __init__(self, node: GazeNode) -> None:
         super().__init__(node)
         self._rig, self._poses = _placed_rig(node)
         profile = read_profile(node.values["person_file"])
         self._stage = PeopleStage(open_gaze_model(node.settings), self._rig, node.settings, profile)
-        self._objects = NO_TARGETS
+        self._objects = self._unnamed = NO_TARGETS
         self.subscribe(msg.TargetArray, TARGETS, self._on_objects, LATCHED)
+        self.subscribe(msg.TargetArray, UNNAMED, self._on_unnamed, LATCHED)
         PeopleServices(node, self._stage)
         self._output = records.EstimatesOutput(node)
         self._humans = FacesForHumans(node, self._rig)
@@ -103,12 +104,15 @@ class PeopleAlone(Part):
     def _on_objects(self, message: msg.TargetArray) -> None:
         self._objects = Targets.of(messages.from_targets(message))
 
+    def _on_unnamed(self, message: msg.TargetArray) -> None:
+        self._unnamed = Targets.of(messages.from_targets(message))
+
     def _read(self, message: msg.HeadPoseArray) -> None:
         views = [messages.from_camera_heads(view) for view in message.views]
         seen = [view.seen for view in views]
         self._poses.notice(seen[0].stamp)
         with self.node.health.timing("gaze"):
-            gazes = self._stage.estimate(views, self._rig.locate(seen), self._objects)
+            gazes = self._stage.estimate(views, self._rig.locate(seen), self._objects, self._unnamed)
         self._output.publish(gazes)
         self._transforms.publish_gazes(gazes)
         self._humans.publish(gazes, seen)
@@ -134,6 +138,6 @@ class AttentionAlone(Part):
         self._poses.notice(gazes.stamp)
         self._scene.advance(self.node.now())
         with self.node.health.timing("attention"):
-            result = self._stage.attend(gazes, self._scene.objects)
+            result = self._stage.attend(gazes, self._scene.objects, self._scene.unnamed)
         self._results.publish(result)
         self._transforms.publish_foci(result)

@@ -1,97 +1,95 @@
-"""A belief about one person's own error: an offset and a gain in yaw and in pitch, and their distance.
+"""One person's own error, and taking it out of their gaze.
 
-It is a probability for each cell of a grid, so that it can hold "either this row of objects or the next" until a look
-decides. A look's likelihood is a product of yaw's and pitch's, so an update is one small matrix product.
+In yaw and in pitch, the true angle is the seen one plus three terms: an offset, a share of the seen angle, and a share
+of the head's. A seventh term is the error of their distance from the camera, in its sigmas.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from nico_gaze.geometry.arrays import Angles, Numbers
+from nico_gaze.geometry.arrays import Angles, Matrix, Numbers, RotationMatrix
+from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.profile import GAINS, Profile
 
-TAIL = 5.0  # degrees of freedom of the Student distributions over people
-FORGETTING = 0.01  # the chance, at each look, that all has changed: glasses have come off
-# Of the distance from the camera, in its sigmas. It reaches further toward the camera, because children seem far.
-RANGES = np.array([-4.0, -2.6, -1.3, 0.0, 1.3, 2.6])
-RANGE_PRIOR = np.array([0.015, 0.035, 0.2, 0.5, 0.215, 0.035])
+YAW, PITCH, RANGE = slice(0, 3), slice(3, 6), 6  # among the terms
+BIAS_SHARE = 0.45  # of the variance that the network states for a stranger, what is their own bias
+AT_THE_TABLE = np.array([0.0, -0.5])  # the yaw and pitch at which `calibration` is stated
+
+# Over people. They differ more in pitch, which is read from their lids, and least where they look a little down.
+PRIOR = block_diag(
+    np.diag([0.026, 0.05, 0.08]) ** 2,
+    [[0.056**2, 0.0018, 0], [0.0018, 0.085**2, 0], [0, 0, 0.06**2]],
+    1.0,
+)
+
+
+def regressors(seen: Angles, head: Angles) -> Matrix:
+    """What the terms are multiplied by, to give the error in yaw and in pitch."""
+    rows = np.zeros((2, len(PRIOR)))
+    rows[0, YAW], rows[1, PITCH] = (1, seen[0], head[0]), (1, seen[1], head[1])
+    return rows
+
+
+def angles_of(gaze: PersonGaze, sight: RotationMatrix) -> tuple[Angles, Angles]:
+    """The yaw and pitch of the gaze, and of the head."""
+    return angles_from_direction(gaze.direction @ sight), angles_from_direction(gaze.head_rotation[:, 0] @ sight)
 
 
 @dataclass(frozen=True)
-class _Axis:
-    terms: Numbers  # each cell's offset and slope: the true angle is the seen one, plus `terms @ [1, seen]`
-    prior: Numbers
+class Bias:
+    """What is known of the terms."""
+
+    mean: Numbers
+    covariance: Matrix
+    calibration: float = 0.0  # how much of a stranger's uncertainty is gone, from 0 to 1
 
     @classmethod
-    def of(cls, offsets: Numbers, slopes: Numbers, covariance: list[list[float]]) -> "_Axis":
-        terms = np.stack(np.meshgrid(offsets, slopes), -1).reshape(-1, 2)
-        distance = np.einsum("ni,ij,nj->n", terms, np.linalg.inv(covariance), terms)
-        prior = (1 + distance / TAIL) ** (-TAIL / 2 - 1)
-        return cls(terms, prior / prior.sum())
+    def of_profile(cls, profile: Profile | None) -> "Bias":
+        if profile is None:
+            return cls(np.zeros(len(PRIOR)), PRIOR)
+        terms = np.transpose([profile.offset, np.subtract(profile.gain, 1), profile.head_gain])
+        kept = np.append(np.full(terms.size, 1 - profile.calibration), 1)
+        return cls(np.append(terms, 0), PRIOR * np.outer(kept, kept), profile.calibration)
 
-    def moments(self, weights: Numbers) -> tuple[Numbers, Numbers]:
-        mean = weights @ self.terms
-        return mean, (self.terms.T * weights) @ self.terms - np.outer(mean, mean)
+    @classmethod
+    def learned(cls, mean: Numbers, covariance: Matrix, strangers: Matrix) -> "Bias":
+        """`strangers` is the covariance before anything was known."""
+        pitch = regressors(AT_THE_TABLE, AT_THE_TABLE / 2)[1]
+        left = math.sqrt((pitch @ covariance @ pitch) / (pitch @ strangers @ pitch))
+        return cls(mean, covariance, max(1 - left, 0.0))
 
-    def likelihoods(self, seen: float, true: Numbers, variances: Numbers) -> Numbers:
-        """For each distance, candidate and cell."""
-        misses = (true[..., None] - seen - self.terms @ [1, seen]).astype(np.float32)
-        variances = variances.astype(np.float32)[:, None]
-        return np.exp(np.maximum(-0.5 * misses * misses / variances, -30)) / np.sqrt(2 * np.pi * variances)
-
-
-# People differ far more in pitch, which is read from their lids, than in yaw.
-YAW = _Axis.of(np.radians(np.linspace(-7.5, 7.5, 11)), np.linspace(-0.18, 0.18, 7), [[0.026**2, 0], [0, 0.05**2]])
-PITCH = _Axis.of(
-    np.radians(np.linspace(-15, 15, 21)), np.linspace(-0.3, 0.3, 11), [[0.052**2, 0.0012], [0.0012, 0.075**2]]
-)
-PRIOR = np.einsum("d,y,p->dyp", RANGE_PRIOR, YAW.prior, PITCH.prior).astype(np.float32)
-PRIOR_COVARIANCES = np.array([axis.moments(axis.prior)[1] for axis in (YAW, PITCH)])
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """One fixation, and all that it may have been at. Angles are from the line to the camera."""
-
-    seen: Angles
-    candidates: Angles  # for each of `RANGES` and each candidate, its true yaw and pitch
-    variances: Numbers  # for each candidate, of a look at it
-    chances: Numbers  # of each candidate, before the look was seen
-    elsewhere: float  # the chance of a look at none of them, for each steradian
-    novelty: float = 1.0  # the chance that it tells anything new
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The belief in a few numbers. Rows are yaw and pitch."""
-
-    terms: Numbers  # offset and slope
-    covariances: Numbers
-    range: float  # in sigmas of the distance
-
-
-UNKNOWN = Estimate(np.zeros((2, 2)), PRIOR_COVARIANCES, 0.0)
-
-
-class Belief:
-    def __init__(self, narrowed: float = 1.0) -> None:
-        """`narrowed` is its width over that of a stranger's."""
-        start = PRIOR.astype(float) ** (1 / narrowed**1.5)
-        self._weights = (start / start.sum()).astype(np.float32)
-
-    def update(self, look: Evidence) -> None:
-        yaw, pitch = (
-            axis.likelihoods(look.seen[index], look.candidates[..., index], look.variances[:, index])
-            for index, axis in enumerate((YAW, PITCH))
+    def profile(self, gaze_model: str, eye_distance: float | None = None) -> Profile:
+        offset, slope, head_gain = np.transpose([self.mean[YAW], self.mean[PITCH]])
+        return Profile(
+            offset=offset.clip(-1, 1).round(5).tolist(),
+            gain=(1 + slope).clip(*GAINS).round(4).tolist(),
+            head_gain=head_gain.clip(-1, 1).round(4).tolist(),
+            calibration=round(min(self.calibration, 0.9), 2),
+            eye_distance=eye_distance,
+            gaze_model=gaze_model,
         )
-        likelihood = (yaw * look.chances.astype(np.float32)[:, None]).transpose(0, 2, 1) @ pitch + look.elsewhere
-        forgotten = FORGETTING * look.novelty
-        before = (1 - forgotten) * self._weights + forgotten * PRIOR
-        after = before * likelihood
-        self._weights = (1 - look.novelty) * before + look.novelty / float(after.sum()) * after
 
-    def estimate(self) -> Estimate:
-        by_angles = self._weights.sum(0)
-        terms, covariances = zip(YAW.moments(by_angles.sum(1)), PITCH.moments(by_angles.sum(0)), strict=True)
-        by_range = self._weights.sum((1, 2))
-        return Estimate(np.array(terms), np.array(covariances), float((by_range - RANGE_PRIOR) @ RANGES))
+    def corrected(self, seen: Angles, head: Angles) -> Angles:
+        offset, slope, head_gain = self._by_axis
+        return seen + offset + slope * seen + head_gain * head
+
+    def apply(self, gaze: PersonGaze, sight: RotationMatrix, **changes: Any) -> PersonGaze:
+        """`sight` is their `sight_frame`. `changes` are made to other fields in the same step."""
+        changes["origin"] = gaze.origin + sight[:, 2] * (self.mean[RANGE] * gaze.range_sigma)
+        if gaze.eyes_usable:
+            angles = self.corrected(*angles_of(gaze, sight))
+            changes["direction"] = sight @ direction_from_angles(angles)
+            changes["yaw"], changes["pitch"] = angles.tolist()
+            narrowing = math.sqrt(1 - BIAS_SHARE + BIAS_SHARE * (1 - self.calibration) ** 2)
+            changes["sigma_yaw"], changes["sigma_pitch"] = narrowing * gaze.sigma_yaw, narrowing * gaze.sigma_pitch
+        return replace(gaze, calibration=self.calibration, **changes)
+
+    @cached_property
+    def _by_axis(self) -> Numbers:
+        return np.transpose([self.mean[YAW], self.mean[PITCH]])

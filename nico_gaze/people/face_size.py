@@ -32,7 +32,7 @@ class FaceSize:
 
     def judge(self, sighting: Sighting) -> None:
         """From the irises, which vary little between people. It stands in until stereo has measured."""
-        if sighting.eyes_usable:
+        if sighting.eyes_are_read:
             self._judgements = min(self._judgements + 1, JUDGED_FRAMES)
             self._judged += (sighting.size - self._judged) / self._judgements
 

@@ -1,77 +1,97 @@
-"""Finding the moments at which a person's gaze rests, and what each says about their bias."""
+"""Cutting one person's gaze into fixations and blinks."""
 
 import math
 from dataclasses import dataclass
 
-import numpy as np
+from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.directions import unit
+from nico_gaze.people.ray import Ray, smoothing_step
 
-from nico_gaze.geometry.arrays import Angles, Vector
-from nico_gaze.geometry.directions import angles_from_direction, unit
-from nico_gaze.geometry.pose import Pose
-from nico_gaze.people.bias import RANGES, Evidence
-from nico_gaze.people.gaze import BIAS_SHARE, PersonGaze, sight_frame
-from nico_gaze.scene.targets import Kind, Targets
+DISPERSION = math.radians(4.5)  # from a fixation's mean, or the gaze's sigma if that is more
+SMOOTHING = 0.12  # seconds
+LIDS_FALL, LIDS_RISE, WHOLE_BLINK = 0.11, 0.15, 0.35  # seconds
+CLOSING = 5.0  # times its closure in the fixation, which shows that the lids have dropped
+OPEN = 0.001  # the closure of eyes that are plainly open
 
-DISPERSION = math.radians(4.5)
-SHORTEST = 0.2  # seconds; longer than the lids take to rise after a blink
-LONGEST_GAP = 1.0  # seconds without the eyes, after which a fixation is over
-REACH, MOST_CANDIDATES = math.radians(32), 16
-# What people look at. No object gets more than its cap, because a bare table draws the eyes too.
-CHANCES = {Kind.ROBOT: 0.2, Kind.FACE: 0.1}
-ALL_OBJECTS, ONE_OBJECT = 0.55, 0.1
-ELSEWHERE_BELOW, ELSEWHERE_LEVEL = 0.45, 0.2  # for each steradian: among hands and unlisted things, and in the room
-HINTED = 0.4  # added to the chance of a target that the robot has just named
-DISOBEYED = 0.05  # for each steradian, after a prompt
+
+@dataclass(frozen=True)
+class Fixation:
+    """A rest of the gaze, as far as it has got. A blink does not end it."""
+
+    number: int = 0
+    length: float = 0.0  # seconds since the gaze left the one before
+    blinking: bool = False  # whether the lids are falling, shut or rising, so that this frame shows no look
 
 
 @dataclass
-class Fixation:
-    start: float
-    end: float
+class _Rest:
+    """What is kept of the present fixation."""
+
     total: Vector  # of its directions
-    gaze: PersonGaze  # its newest frame, uncorrected
-    camera: Pose
-    targets: Targets
-    is_spent: bool = False  # whether it has been learned from
+    direction: Vector  # smoothed
+    up: Vector  # of the head, in its newest frame
+    closure: float  # likewise
 
-    @property
-    def is_ripe(self) -> bool:
-        return self.end - self.start >= SHORTEST
 
-    def takes(self, gaze: PersonGaze, stamp: float) -> bool:
-        return stamp - self.end <= LONGEST_GAP and math.dist(gaze.direction, unit(self.total)) < DISPERSION
+class Segmenter:
+    """Lids that are nearly shut look like a steep look down. Their motion tells the two apart: a blink soon returns."""
 
-    def add(self, gaze: PersonGaze, camera: Pose, targets: Targets, stamp: float) -> None:
-        self.end, self.total = stamp, self.total + gaze.direction
-        self.gaze, self.camera, self.targets = gaze, camera, targets
+    def __init__(self) -> None:
+        self._number, self._start = 0, 0.0
+        self._stamp = self._shut_at = -math.inf
+        self._rest: _Rest | None = None
+        self._previous: Ray | None = None
+        self._left_at = math.inf  # when the gaze left the fixation, while that may still be a blink
+        self._most_closed = 0.0  # since then
 
-    @property
-    def seen(self) -> Angles:
-        return angles_from_direction(self.total @ sight_frame(self.gaze.origin, self.camera))
+    def forget_place(self) -> None:
+        self._rest = self._previous = None
+        self._stop_waiting()
 
-    def evidence(self, seen: Angles, hinted: str = "", prompted: str = "") -> Evidence | None:
-        """`seen` is its angles, after a stored profile. None if nothing that is known lies near."""
-        gaze, targets, direction = self.gaze, self.targets, unit(self.total)
-        nearness = unit(targets.positions - gaze.origin) @ direction
-        near = [index for index in np.argsort(-nearness)[:MOST_CANDIDATES] if nearness[index] > math.cos(REACH)]
-        if prompted:
-            near = targets.named(prompted)
-        if not near:
-            return None
+    def see(self, ray: Ray, up: Vector, stamp: float) -> tuple[Vector, Fixation]:
+        """The direction without a fixation's jitter. `up` is toward the top of the head."""
+        rest, blinking = self._rest, False
+        if not ray.eyes_usable:
+            self._shut_at = stamp
+        if rest and ray.eyes_usable and math.dist(ray.direction, unit(rest.total)) < max(DISPERSION, ray.sigma.min()):
+            step = smoothing_step(stamp - self._stamp, SMOOTHING) if stamp > self._stamp else 1.0
+            direction = unit(rest.direction + step * (ray.direction - rest.direction))
+            self._rest = _Rest(rest.total + ray.direction, direction, up, ray.closure)
+            self._stop_waiting()
+        elif not ray.eyes_usable or (stamp > self._stamp and stamp - self._shut_at <= LIDS_RISE):
+            blinking = True
+            self._stop_waiting()
+        else:
+            self._left_at, self._most_closed = min(self._left_at, stamp), max(self._most_closed, ray.closure)
+            blinking = stamp > self._stamp and (self._is_falling(ray, up, stamp) or self._has_dropped(ray, up, stamp))
+            if not blinking:
+                self._number, self._start = self._number + 1, self._left_at
+                self._rest = _Rest(ray.direction, ray.direction, up, ray.closure)
+                self._stop_waiting()
+        self._previous, self._stamp = ray, stamp
+        direction = self._rest.direction if self._rest and ray.eyes_usable else ray.direction
+        return direction, Fixation(self._number, stamp - self._start, blinking)
 
-        sight, outward = sight_frame(gaze.origin, self.camera), unit(gaze.origin - self.camera.position)
-        origins = gaze.origin + np.outer(RANGES * gaze.range_sigma, outward)
-        candidates = angles_from_direction((targets.positions[near] - origins[:, None]) @ sight)
-        across = gaze.ray_frame[:, :2]
-        spreads = np.einsum("ia,nij,ja->na", across, targets.spreads[near], across)
-        squared_ranges = np.square(targets.positions[near] - gaze.origin).sum(1, keepdims=True)
-        noise = np.square([gaze.sigma_yaw, gaze.sigma_pitch]) * np.subtract(1, BIAS_SHARE)
-        meridians = [max(math.cos(seen[1]), 0.3) ** 2, 1]  # they draw together as the gaze falls
-        variances = (noise + spreads / squared_ranges) / meridians
+    def _stop_waiting(self) -> None:
+        self._left_at, self._most_closed = math.inf, 0.0
 
-        if prompted:
-            return Evidence(seen, candidates, variances, np.full(len(near), 1 / len(near)), DISOBEYED)
-        each_object = min(ALL_OBJECTS / max(len(targets.ids) - 1, 1), ONE_OBJECT)
-        chances = [CHANCES.get(targets.each[i].kind, each_object) + HINTED * (targets.names[i] == hinted) for i in near]
-        elsewhere = ELSEWHERE_BELOW if direction[2] < -0.2 else ELSEWHERE_LEVEL
-        return Evidence(seen, candidates, variances, np.array(chances), elsewhere)
+    def _is_falling(self, ray: Ray, up: Vector, stamp: float) -> bool:
+        """A fall is waited out if the next frame comes soon enough to show whether the eyes shut."""
+        next_frame, previous = stamp + (stamp - self._stamp), self._previous
+        if previous is None or not previous.eyes_usable or next_frame - self._left_at > LIDS_FALL:
+            return False
+        return _falls(previous.direction, ray.direction, up)
+
+    def _has_dropped(self, ray: Ray, up: Vector, stamp: float) -> bool:
+        """Lids that nearly shut in a still head are a blink, until they have stayed down for longer than one."""
+        rest = self._rest
+        if rest is None or stamp - self._left_at >= WHOLE_BLINK or math.dist(up, rest.up) > DISPERSION:
+            return False
+        return self._most_closed > CLOSING * max(rest.closure, OPEN) and _falls(rest.direction, ray.direction, up)
+
+
+def _falls(before: Vector, after: Vector, up: Vector) -> bool:
+    """Whether the gaze has moved, and more down than aside."""
+    step = after - before
+    fall = unit(before * (up @ before) - up) @ step
+    return bool(fall > max(DISPERSION, math.hypot(*step) / math.sqrt(2)))

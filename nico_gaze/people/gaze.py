@@ -1,14 +1,16 @@
 """One person's gaze, as the people stage hands it on."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from nico_gaze.geometry.arrays import Matrix, RotationMatrix, Vector
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.perception.gaze.sighting import HEAD_ONLY_SIGMA
+from nico_gaze.people.fixations import Fixation
+from nico_gaze.perception.gaze.sighting import HEAD_ONLY_SIGMA, MOSTLY_EYES
 
-BIAS_SHARE = (0.3, 0.5)  # of a stranger's variance in yaw and in pitch that is their own bias, and can be learned
+Probabilities = Mapping[str | None, float]  # by target; None is "nothing"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,20 @@ class PersonGaze:
     calibration: float = 0.0  # how much of the doubt about their own bias is gone, from 0 to 1
     primary: bool = True
     participant: str = ""  # the code under which they are locked
-    as_read: "PersonGaze | None" = None  # before any correction, if there was one
+    eye_share: float = 1.0  # of the direction that was read from the eyes; the rest is the head's
+    fixation: Fixation = field(default_factory=Fixation)
+    probabilities: Probabilities = field(default_factory=dict)  # empty in a blink, or without a table result
+    as_read: "PersonGaze | None" = None  # before any correction
+
+    @property
+    def shows_a_look(self) -> bool:
+        """Whether the eyes are open and the lids at rest."""
+        return self.eyes_usable and not self.fixation.blinking
+
+    @property
+    def eyes_are_read(self) -> bool:
+        """Whether it shows a look that is more than the head's direction."""
+        return self.shows_a_look and self.eye_share >= MOSTLY_EYES
 
     @property
     def range_sigma(self) -> float:
@@ -57,4 +72,5 @@ def sight_frame(origin: Vector, camera: Pose) -> RotationMatrix:
 def without_eyes(gaze: PersonGaze) -> PersonGaze:
     """For somebody whose face is hidden for a moment."""
     ahead, sigma = gaze.head_rotation[:, 0], HEAD_ONLY_SIGMA
-    return replace(gaze, direction=ahead, uncorrected=ahead, sigma_yaw=sigma, sigma_pitch=sigma, eyes_usable=False)
+    turned = replace(gaze, direction=ahead, uncorrected=ahead, sigma_yaw=sigma, sigma_pitch=sigma)
+    return replace(turned, eyes_usable=False, eye_share=0.0)

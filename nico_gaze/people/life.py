@@ -26,7 +26,7 @@ class Life:
         self._first = self._now = None
 
     def notice(self, gaze: PersonGaze, stamp: float) -> None:
-        if self.is_shown or not gaze.eyes_usable:
+        if self.is_shown or not gaze.eyes_are_read:
             return
         elapsed, self._stamp = min(max(stamp - self._stamp, 0), 2 * SMOOTHING), stamp
         seen = gaze.direction, gaze.head_rotation[:, 0]

@@ -11,10 +11,11 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.people.gaze import PersonGaze, without_eyes
-from nico_gaze.people.learning import Learner
+from nico_gaze.people.observer import Observer
 from nico_gaze.people.participant import Participant
 from nico_gaze.people.person import Person
 from nico_gaze.people.profile import Profile
+from nico_gaze.people.surroundings import Surroundings
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.people.turn_guard import TurnGuard
 from nico_gaze.perception.gaze.model import GazeModel
@@ -66,7 +67,7 @@ class PeopleStage:
         self._tracker = PeopleTracker(keeps_history=settings.second_pass)
         self._lock = threading.RLock()
         self._frame_id = ""
-        self.learners: dict[int, Learner] = {}  # of everyone so far, for a second pass
+        self.observers: dict[int, Observer] = {}  # of everyone so far, for a second pass
         self.reset()
 
     def reset(self) -> None:
@@ -89,18 +90,18 @@ class PeopleStage:
         with self._lock:
             person = self.person(id)
             eye_distance = person.last.eye_distance if person.last.calibration_fits else None
-            return person.learner.correction.profile(self.model.fingerprint, eye_distance or person.size.eye_distance)
+            return person.observer.bias.profile(self.model.fingerprint, eye_distance or person.size.eye_distance)
 
     def prompt(self, target: str, id: int = 0) -> None:
         """They were asked to look at `target`, and do so now."""
         with self._lock:
-            self.person(id).learner.prompt(target, self._stamp)
+            self.person(id).observer.prompt(target, self._stamp)
 
     def hint(self, target: str) -> None:
         """The robot has just named `target`, so anybody is likely to look at it."""
         with self._lock:
             for person in self._tracker.known:
-                person.learner.hint(target, self._stamp)
+                person.observer.hint(target, self._stamp)
 
     def lock(self, code: str, id: int = 0, eye_distance: float = 0.0) -> int:
         """Make them the participant, whose results carry `code`, and give their id. An empty code ends that."""
@@ -118,7 +119,13 @@ class PeopleStage:
             raise GazeError(f"nobody has the id {id}" if id else "nobody is in view")
         return found
 
-    def estimate(self, views: Sequence[CameraHeads], poses: CameraPoses, objects: Targets = NO_TARGETS) -> Gazes:
+    def estimate(
+        self,
+        views: Sequence[CameraHeads],
+        poses: CameraPoses,
+        objects: Targets = NO_TARGETS,
+        unnamed: Targets = NO_TARGETS,
+    ) -> Gazes:
         """Without a pose and a lens to believe, the results are in the first view's own frame."""
         first = views[0].seen
         if first.stamp < self._stamp:
@@ -140,9 +147,8 @@ class PeopleStage:
             self._frame_id, self._stamp = frame_id, first.stamp
             present = self._tracker.update(sightings, cameras, first.stamp)
             problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
-            people = self._in_order(present, located)
-            if located:
-                self._learn(present, cameras, objects)
+            around = Surroundings.of(self._rig, cameras if located else None, objects)
+            people = self._judge(self._in_order(present, located), around, unnamed, located)
         if people and people[0].eye_pixels < SMALL_FACE:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
@@ -166,12 +172,12 @@ class PeopleStage:
             if is_contradicted or is_overturned:
                 person.last = replace(gaze, calibration_fits=False)
 
-    def _in_order(self, present: Sequence[Person], located: bool) -> list[PersonGaze]:
+    def _in_order(self, present: Sequence[Person], located: bool) -> dict[Person, PersonGaze]:
         """A face that has never moved, beside one that has, is a picture and is left out."""
         seat = self._rig.workspace.seat if self._rig.workspace and located else None
         primary = self._participant.choose(present, seat, self._stamp)
         others = sorted((person for person in present if person is not primary), key=lambda person: person.distance)
-        people = []
+        people = {}
         for person in [primary, *others] if primary else others:
             gaze = person.last
             if person not in present:
@@ -180,15 +186,16 @@ class PeopleStage:
                 continue
             if person is not primary or person.code:
                 gaze = replace(gaze, primary=person is primary, participant=person.code)
-            people.append(person.learner.correction.apply(gaze, person.camera))
+            people[person] = gaze
         return people
 
-    def _learn(self, present: Sequence[Person], cameras: Mapping[Camera, Pose], objects: Targets) -> None:
-        fixed = self._rig.targets(objects, cameras)
-        for person in present:
+    def _judge(
+        self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets, located: bool
+    ) -> list[PersonGaze]:
+        learns, judged = located and self._settings.self_calibration, []
+        for person, gaze in people.items():
             if self._settings.second_pass:
-                self.learners[person.id] = person.learner
-            if person.last.eyes_usable and person.last.calibration_fits:
-                faces = {other.id: other.last.origin for other in present if other is not person and other.is_credible}
-                learns = self._settings.self_calibration
-                person.learner.notice(person.last, person.camera, fixed.with_faces(faces), self._stamp, learns)
+                self.observers[person.id] = person.observer
+            theirs = around.for_person(person.id, people.values(), unnamed)
+            judged.append(person.observer.judge(gaze, person.camera, theirs, self._stamp, learns))
+        return judged

@@ -102,24 +102,39 @@ class Targets:
         return self + Targets.of(Target.of_face(*face) for face in faces.items()) if faces else self
 
     @cached_property
+    def answers(self) -> set[str | None]:
+        """All that a look can be called. None is "nothing"."""
+        return {name or None for name in self.names} | {None}
+
+    @cached_property
+    def confidences(self) -> Numbers:
+        return np.array([target.confidence * (target.kind is not Kind.UNNAMED) for target in self.each])
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple([target.group or target.id for target in self.each])
 
     def named(self, name: str) -> list[int]:
         """The indices of one target, or of a group's."""
-        return [index for index, own in enumerate(self.names) if own == name]
+        return [index for index, own in enumerate(self.names) if name and own == name]
 
     def position_of(self, name: str) -> Vector | None:
         members = self.named(name)
         return self.positions[members].mean(0) if members else None
 
     def by_name(self, probabilities: Numbers) -> dict[str | None, float]:
-        """From one for each target and a last for "nothing". A group's is the sum of its members'."""
-        named = dict(zip((*self.names, None), values := probabilities.tolist(), strict=True))
+        """From one for each target and a last for "nothing".
+
+        A group's is the sum of its members'. An unsure name's remainder, and an unnamed thing's, go to "nothing".
+        """
+        values = (probabilities[:-1] * self.confidences).tolist()
+        named: dict[str | None, float] = dict(zip(self.names, values, strict=True))
         if len(named) < len(values):
             named = dict.fromkeys(named, 0.0)
-            for name, value in zip((*self.names, None), values, strict=True):
+            for name, value in zip(self.names, values, strict=True):
                 named[name] += value
+        named.pop("", None)
+        named[None] = max(1 - sum(values), 0.0)
         return named
 
 

@@ -163,6 +163,7 @@ class Workspace(Section):
     objects: Annotated[tuple[TableObject, ...], MayBeBlank, Field(max_length=MAX_OBJECTS)] = ()
     tagged_objects: Annotated[tuple[TaggedObject, ...], MayBeBlank] = ()
     named_objects: Annotated[tuple[NamedObject, ...], MayBeBlank, Field(max_length=MAX_NAMED)] = ()
+    only_listed: bool = False  # true where people will look at nothing on the table but the listed targets
     seat: Seat | None = None
     cameras: dict[Camera, Placement] = Field(default_factory=dict)
     neck: NeckSection | None = None

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 
-from nico_gaze.attention.likelihood import TAIL
 from nico_gaze.datasets.sample import EyeSample
 from nico_gaze.geometry.arrays import Angles, Numbers
+from nico_gaze.people.likelihood import TAIL
 from nico_gaze.perception.gaze.card import Doubt
 from nico_gaze.perception.gaze.model import Predictions
 

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,13 +9,16 @@ from scipy.stats import multivariate_t
 from support import DEMO, LENS, NECK, gaze_at
 
 from nico_gaze.analysis.looks import LookLog
-from nico_gaze.attention.likelihood import TAIL, target_probabilities
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
 from nico_gaze.attention.waiting import LookWaiter
-from nico_gaze.geometry.directions import optical_frame
+from nico_gaze.geometry.directions import direction_from_angles, optical_frame
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.people.fixations import Fixation
+from nico_gaze.people.likelihood import TAIL, ray_axes, student
+from nico_gaze.people.observer import Observer
 from nico_gaze.people.stage import Gazes
+from nico_gaze.people.surroundings import Surroundings
 from nico_gaze.scene.reports import Change, Report
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
@@ -60,7 +62,12 @@ def events(gazes, kind="look"):
 
 
 def box(position, size=(0.05, 0.05, 0.05), doubt=0.0):
-    return Target("box", Kind.OBJECT, Pose(np.eye(3), np.array(position)), size, doubt)
+    return Target(f"box at {position}", Kind.OBJECT, Pose(np.eye(3), np.array(position)), size, doubt)
+
+
+def target_probabilities(gaze, targets):
+    judged = Observer().judge(gaze, WORKSPACE.fixed_poses["left"], Surroundings(targets), 0.0, learns=False)
+    return np.array(list(judged.probabilities.values()))
 
 
 @pytest.mark.parametrize(
@@ -257,6 +264,9 @@ def test_a_nominal_workspace_doubts_the_objects_but_not_the_robot():
         ([BLUE] * 20 + [RED] * 20, {"dwell": 0.5}, ("timed_out", "", 0)),
         ([RED] * 40, {"person": 2}, ("could_not_see", "", 0)),
         ([BLUE] * 5 + [None] * 35, {}, ("could_not_see", "", 0)),
+        ([RED] * 3 + [SHUT] * 12 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
+        ([RED] * 3 + [SHUT] * 9 + [RED] * 3 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
+        ([RED] * 3 + [SHUT] * 9 + [RED] * 8, {"dwell": 0.3}, ("looked", "red_ball", 0)),
         ([SHUT] * 40, {}, ("could_not_see", "", 0)),
     ],
 )
@@ -273,7 +283,7 @@ def test_a_look_between_two_objects_does_not_flicker():
 
 
 def test_a_blink_keeps_the_target_but_shut_eyes_lose_it():
-    half_shut = gaze_at(PLACES["yellow_ball"])
+    half_shut = replace(RED, fixation=Fixation(blinking=True))
     blink = [RED] * 5 + [SHUT] * 6 + [half_shut] * 4 + [RED] * 5
     assert set(targets(blink)) == {"red_ball"}
     assert events(blink[:5] + [half_shut] * 2 + blink[5:]) == [("look_started", "red_ball", 0)]
@@ -331,13 +341,21 @@ def test_looks_have_a_start_and_a_length():
     assert sum(log.table_time.values()) == pytest.approx(1.5)
 
 
-def test_the_odds_of_a_target_are_students_density_at_its_miss():
-    gaze = replace(RED, sigma_yaw=0.05, sigma_pitch=0.1, origin_covariance=np.zeros((3, 3)))
-    miss, spread = np.array([0.12, -0.05]), np.array([[0.004, 0.003, 0], [0.003, 0.005, 0], [0, 0, 0]])
-    angle, axes = np.linalg.norm(miss), gaze.ray_frame
-    position = gaze.origin + axes @ [*(np.sin(angle) * miss / angle), np.cos(angle)]
-    targets = SimpleNamespace(positions=position[None], spreads=(axes @ spread @ axes.T)[None])
-    on_target, on_nothing = target_probabilities(gaze, targets, nothing_density=1)
-    covariance = spread[:2, :2] + np.diag([0.05**2, 0.1**2])
+def test_the_density_of_a_miss_is_students():
+    miss, covariance = np.array([0.12, -0.05]), np.array([[0.0065, 0.003], [0.003, 0.015]])
     expected = multivariate_t(shape=covariance * (TAIL - 2) / TAIL, df=TAIL).pdf(miss)
-    assert on_target / on_nothing == pytest.approx(expected, rel=1e-4)
+    assert student(miss, covariance)[0] == pytest.approx(expected)
+
+
+@given(st.floats(-3, 3), st.floats(-1.4, 1.4))
+def test_a_rays_axes_point_toward_more_yaw_more_pitch_and_along_it(yaw, pitch):
+    steps = 1e-6 * np.array([[1 / np.cos(pitch), 0], [0, 1]])
+    ray = direction_from_angles([yaw, pitch])
+    expected = [*(direction_from_angles([yaw, pitch] + steps) - ray) / 1e-6, ray]
+    assert pytest.approx(np.array(expected), abs=1e-4) == ray_axes(np.array([yaw, pitch])).T
+
+
+def test_probabilities_that_were_judged_for_other_targets_are_not_passed_on():
+    fresh = dict.fromkeys([*PLACES, "robot", None], 0.0) | {"blue_ball": 1.0}
+    stale = {"cup": 1.0, None: 0.0}
+    assert [targets([replace(RED, probabilities=given)]) for given in (fresh, stale)] == [["blue_ball"], ["red_ball"]]

@@ -11,6 +11,7 @@ from nico_gaze.calibration.person import KnownLook, fit_profile
 from nico_gaze.calibration.trials import Cue, read_cues
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.errors import GazeError
+from nico_gaze.people.bias import Bias
 from nico_gaze.people.profile import Profile
 from nico_gaze.scene.workspace import TableObject
 from nico_gaze.yaml_files import write_yaml
@@ -27,13 +28,13 @@ def test_nine_looks_find_an_offset_and_a_gain_although_one_went_elsewhere():
     looks = [KnownLook(seen(true), true, 0.05) for true in GRID]
     looks[4] = KnownLook(seen(GRID[4] + [0.3, 0]), GRID[4], 0.05)
     profile = fit_profile(looks, "")
-    assert np.degrees(np.abs(profile.corrected(seen(GRID)) - GRID)).max() < 1.7  # from 8
+    assert np.degrees(np.abs(Bias.of_profile(profile).corrected(seen(GRID), 0) - GRID)).max() < 1.7  # from 8
     assert profile.gain == pytest.approx([1, 1.25], abs=0.05)
 
 
 def test_one_look_corrects_only_partly():
     profile = fit_profile([KnownLook(np.array([0, -0.45]), np.array([0, -0.5]), 0.05)], "")
-    assert -0.495 < profile.corrected(np.array([0, -0.45]))[1] < -0.47
+    assert -0.495 < Bias.of_profile(profile).corrected(np.array([0, -0.45]), 0)[1] < -0.47
     with pytest.raises(GazeError, match="no look came within"):
         fit_profile([KnownLook(np.zeros(2), np.array([0, -0.5]), 0.05)], "")
 

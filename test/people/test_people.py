@@ -13,7 +13,6 @@ from nico_gaze.geometry.directions import optical_frame, unit
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.profile import Profile
-from nico_gaze.people.ray import Ray, RayFilter
 from nico_gaze.people.stage import PeopleStage
 from nico_gaze.people.stereo import match_faces
 from nico_gaze.people.turn_guard import TurnGuard
@@ -245,17 +244,6 @@ def test_a_neck_that_starts_to_turn_between_readings_shows_in_the_faces(sweeps, 
     guard = TurnGuard()
     assert not guard.has_turned(view(0.0, np.zeros(len(sweeps))), 0.1)
     assert guard.has_turned(view(0.1, sweeps), pose_age) == turned
-
-
-@pytest.mark.parametrize(("step", "waits"), [((0, -0.4), True), ((0, 0.4), False), ((0.4, -0.2), False)])
-def test_only_a_sudden_fall_waits_a_frame_in_case_it_is_a_blink(step, waits):
-    steady, up = RayFilter(), np.array([0, 0, 1.0])
-    before, after = (
-        Ray(np.zeros(3), unit(np.array([-1, side, fall - 0.5])), np.ones(2), True) for side, fall in [(0, 0), step]
-    )
-    said = [steady.steady(ray, up, 100 + number / 30).direction for number, ray in enumerate([before, after, after])]
-    assert said[1] == pytest.approx((before if waits else after).direction)
-    assert said[2] == pytest.approx(after.direction)
 
 
 def test_memories_count_from_when_a_person_was_last_seen():

@@ -3,7 +3,7 @@
 from nico_gaze import msg
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import LATCHED, GazeNode, Part
-from nico_gaze.nodes.names import TARGETS
+from nico_gaze.nodes.names import TARGETS, UNNAMED
 from nico_gaze.nodes.stamps import header
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
@@ -14,12 +14,13 @@ class TargetsOutput(Part):
     def __init__(self, node: GazeNode, scene: Scene, rig: Rig) -> None:
         super().__init__(node)
         self._scene, self._rig = scene, rig
-        self._targets = self.publisher(msg.TargetArray, TARGETS, LATCHED)
-        self._sent: Targets | None = None
+        self._publishers = {topic: self.publisher(msg.TargetArray, topic, LATCHED) for topic in (TARGETS, UNNAMED)}
+        self._sent: dict[str, Targets] = {}
         self.every(0.1, self._publish_changes)
 
     def _publish_changes(self) -> None:
-        objects = self._scene.objects
-        if objects is not self._sent:
-            self._sent = objects
-            self._targets.publish(messages.targets(objects.each, header(self.node.now(), self._rig.frame_id)))
+        for topic, things in ((TARGETS, self._scene.objects), (UNNAMED, self._scene.unnamed)):
+            if things is not self._sent.get(topic):
+                self._sent[topic] = things
+                stamped = header(self.node.now(), self._rig.frame_id)
+                self._publishers[topic].publish(messages.targets(things.each, stamped))

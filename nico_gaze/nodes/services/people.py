@@ -38,7 +38,7 @@ class PeopleServices(Part):
             success=True,
             message=f"The profile applies, and takes away {profile.calibration:.0%} of the doubt about their bias.",
             id=person.id,
-            looks=person.learner.prompted_looks,
+            looks=person.observer.prompted_looks,
             profile=as_yaml(profile),
         )
 

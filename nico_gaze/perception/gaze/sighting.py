@@ -20,6 +20,7 @@ from nico_gaze.perception.head.pose import CameraHeads
 
 UNUSABLE = 0.8  # the network's own doubt of open eyes, beyond which its sigma is too narrow
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
+MOSTLY_EYES = 0.5  # the share from which an answer counts as read from the eyes
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
 BLOCKY = 1.9  # JPEG reaches this below a quality of about 15
 SMALL_FACE = 25.0  # pixels between the pupils; the network has seen no smaller
@@ -42,6 +43,10 @@ class Sighting:
     eye_pixels: float
     closure: float = 0.0  # the probability that the eyes are shut or covered
     eye_share: float = 1.0  # of `direction` that was read from the eyes; the rest is the head's
+
+    @property
+    def eyes_are_read(self) -> bool:
+        return self.eyes_usable and self.eye_share >= MOSTLY_EYES
 
 
 def head_angles(face: Face, head: Pose) -> Angles:

@@ -1,0 +1,94 @@
+"""Watching one person: each frame is judged by the belief about them, and each finished fixation teaches it."""
+
+import math
+from dataclasses import dataclass
+
+from nico_gaze.errors import GazeError
+from nico_gaze.geometry.directions import unit
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.people.belief import Belief
+from nico_gaze.people.bias import Bias
+from nico_gaze.people.gaze import PersonGaze, sight_frame
+from nico_gaze.people.likelihood import Reading
+from nico_gaze.people.profile import Profile
+from nico_gaze.people.surroundings import Surroundings
+
+SHORTEST_FIXATION = 0.2  # seconds
+HINT_TIME = 3.0  # seconds
+PROMPT_AGE = 0.5  # seconds since the eyes were last read, so that a blink does not fail a prompt
+MAX_MISS = math.radians(25)  # a prompted look further than this from its target went elsewhere
+
+
+@dataclass(frozen=True)
+class _Rest:
+    """A fixation, by its newest frame."""
+
+    reading: Reading
+    stamp: float
+    hinted: str
+
+
+class Observer:
+    def __init__(self, profile: Profile | None = None, keeps_history: bool = False) -> None:
+        self._belief = Belief(Bias.of_profile(profile))
+        self._has_profile = profile is not None
+        self.prompted_looks = 0
+        self._rest: _Rest | None = None
+        self._stamp = -math.inf
+        self._hint = "", -math.inf
+        self._history: list[_Rest] | None = [] if keeps_history else None
+
+    @property
+    def bias(self) -> Bias:
+        return self._belief.bias
+
+    def judge(self, gaze: PersonGaze, camera: Pose, around: Surroundings, stamp: float, learns: bool) -> PersonGaze:
+        """The gaze without the person's bias, and with the probability of each target."""
+        sight, probabilities = sight_frame(gaze.origin, camera), {}
+        if around.targets.each and gaze.calibration_fits and gaze.shows_a_look:
+            reading = Reading(gaze, sight, around)
+            self._notice(_Rest(reading, stamp, self._hinted(gaze, stamp)), learns)
+            probabilities = around.targets.by_name(self._belief.probabilities(reading))
+        self._stamp = stamp
+        personalised = self._has_profile or self.prompted_looks > 0
+        return self.bias.apply(gaze, sight, probabilities=probabilities, personalised=personalised, as_read=gaze)
+
+    def hint(self, target: str, stamp: float) -> None:
+        """It teaches the bias. It never tips the look that follows it, which a study may be measuring."""
+        self._hint = target, stamp
+
+    def prompt(self, target: str, stamp: float) -> None:
+        """They were asked to look at `target`, and do so now."""
+        if self._rest is None or stamp - self._rest.stamp > PROMPT_AGE:
+            raise GazeError("their eyes were shut or hidden, or there is no table result; see /diagnostics")
+        reading = self._rest.reading
+        position = reading.targets.position_of(target)
+        if position is None:
+            raise GazeError(f"`{target}` is neither an object on the table nor `robot`")
+        is_candidate = not set(reading.targets.named(target)).isdisjoint(reading.candidates.tolist())
+        if not is_candidate or unit(position - reading.gaze.origin) @ reading.gaze.direction < math.cos(MAX_MISS):
+            raise GazeError(f"they were not looking at `{target}`; ask again")
+        self._belief.prompt(reading, target)
+        self.prompted_looks += 1
+
+    def rewind(self) -> None:
+        """Goes on learning, backward through the history, so that the recording's start is judged with all of it."""
+        history, self._history = self._history or [], None
+        for rest in reversed(history):
+            self._belief.learn(rest.reading, rest.hinted)
+        self._rest, self._hint = None, ("", -math.inf)
+
+    def _hinted(self, gaze: PersonGaze, stamp: float) -> str:
+        target, hinted_at = self._hint
+        return target if stamp - gaze.fixation.length < hinted_at + HINT_TIME else ""
+
+    def _notice(self, rest: _Rest, learns: bool) -> None:
+        """A fixation counts once, and only when it is over, so that it never confirms itself."""
+        last, self._rest = self._rest, rest
+        if not learns or last is None or last.reading.gaze.fixation.number == rest.reading.gaze.fixation.number:
+            return
+        period = rest.stamp - self._stamp  # for which its last frame stands
+        if last.reading.gaze.fixation.length + period >= SHORTEST_FIXATION:
+            self._belief.learn(last.reading, last.hinted)
+            if self._history is not None:
+                self._history.append(last)

@@ -1,0 +1,40 @@
+"""All that the people of one moment may be looking at."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
+
+BARE_TABLE = 0.1  # the clutter that is left where `only_listed` is true: people still look around the room
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    targets: Targets
+    clutter: float = 1.0  # multiplies the odds of things that are neither listed nor seen
+
+    @classmethod
+    def of(cls, rig: Rig, cameras: Mapping[Camera, Pose] | None, objects: Targets) -> "Surroundings":
+        """`cameras` are None unless their poses in the workspace are known."""
+        if rig.workspace is None:
+            return NO_WORKSPACE
+        if cameras is None:
+            return cls(NO_TARGETS)
+        return cls(rig.targets(objects, cameras), BARE_TABLE if rig.workspace.only_listed else 1.0)
+
+    def for_person(self, id: int, people: Iterable[PersonGaze], unnamed: Targets) -> "Surroundings":
+        """With the other people's faces, and with the things that are seen on the table but have no name."""
+        faces = {other.id: other.origin for other in people if other.id != id and other.calibration_fits}
+        if not self.targets.each or not (faces or unnamed.each):
+            return self
+        return replace(self, targets=(self.targets + unnamed).with_faces(faces))
+
+
+# The camera itself is the one target, and unlisted things such as a screen lie right beside it.
+NO_WORKSPACE = Surroundings(
+    Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))]), clutter=15.0
+)

@@ -1,0 +1,305 @@
+"""The model of attention, on invented people at the demo's table. Each errs by a bias, and by 2.5° for each place."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from support import DEMO, degrees_between, gaze_at
+
+from nico_gaze.errors import GazeError
+from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.people.fixations import Fixation
+from nico_gaze.people.gaze import sight_frame
+from nico_gaze.people.observer import Observer
+from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.settings import Settings
+
+WORKSPACE = read_workspace(DEMO / "workspace.yaml")
+CAMERA = WORKSPACE.fixed_poses["left"]
+PLACES = {thing.id: thing.position for thing in WORKSPACE.objects} | {"robot": tuple(CAMERA.position)}
+NEAR_ROW, FAR_ROW = list(PLACES)[3:6], list(PLACES)[:3]
+AWAY = (0, 3, 0)
+
+
+def thing(id, position, kind=Kind.OBJECT, **fields):
+    return Target(id, kind, Pose(np.eye(3), np.array(position, float)), (0.05, 0.05, 0.05), **fields)
+
+
+def table_with(places, unnamed=(), **changes):
+    rig = Rig({}, WORKSPACE.model_copy(update=changes), Settings())
+    objects = Targets.of(thing(id, position) for id, position in places.items() if id != "robot")
+    others = Targets.of(thing("", position, Kind.UNNAMED) for position in unnamed)
+    return Surroundings.of(rig, WORKSPACE.fixed_poses, objects).for_person(1, [], others)
+
+
+def listing(names, **options):
+    return table_with({name: PLACES[name] for name in names}, **options)
+
+
+class Visitor:
+    def __init__(self, seed, bias=(0, 0), around=None, observer=None, scale=1.0, head_gain=0.0, quirk=1.8):
+        self.rng, self.bias, self.scale, self.head_gain = np.random.default_rng(seed), bias, scale, head_gain
+        self.quirks = defaultdict(lambda: self.rng.normal(0, quirk, 2))
+        self.quirks.update({position: self.quirks[position] for position in PLACES.values()})
+        self.around, self.observer = around or listing(PLACES), observer or Observer(keeps_history=True)
+        self.stamp, self.fixations, self.said = 0.0, 0, []
+
+    def seen(self, place, head_yaw=0.0):
+        """`place` is a name or a point. The head's yaw is in degrees."""
+        position = tuple(PLACES.get(place, place))
+        true = gaze_at(position, sigma=(0.06, 0.08))
+        sight = sight_frame(true.origin, CAMERA)
+        errors = np.radians(self.bias + self.quirks[position] + [self.head_gain * head_yaw, 0])
+        head = Rotation.from_euler("ZY", [180 + head_yaw, -np.degrees(np.arcsin(true.direction[2])) / 2], degrees=True)
+        outward = self.scale * (true.origin - CAMERA.position)
+        return replace(
+            true,
+            origin=CAMERA.position + outward,
+            origin_covariance=np.outer(outward, outward) * 0.055**2,
+            direction=sight @ direction_from_angles(angles_from_direction(true.direction @ sight) + errors),
+            head_rotation=head.as_matrix(),
+        )
+
+    def look(self, *places, seconds=0.6, head_yaw=0.0, learns=True):
+        for place in places:
+            gaze, self.fixations = self.seen(place, head_yaw), self.fixations + 1
+            for length in (0, seconds - 0.1):
+                self.stamp += max(length, 0.1)
+                frame = replace(gaze, fixation=Fixation(self.fixations, length))
+                self.last = self.observer.judge(frame, CAMERA, self.around, self.stamp, learns)
+            self.said.append(self.last.probabilities)
+        return self
+
+    def wander(self, looks):
+        return self.look(*np.resize(self.rng.permutation(list(PLACES)), looks).tolist())
+
+    def corrected(self, place, head_yaw=0.0):
+        gaze = self.seen(place, head_yaw)
+        return self.observer.bias.apply(gaze, sight_frame(gaze.origin, CAMERA))
+
+    def error(self, head_yaw=0.0):
+        pairs = [(self.corrected(name, head_yaw), gaze_at(place)) for name, place in PLACES.items()]
+        return np.mean([degrees_between(gaze.direction, true.direction) for gaze, true in pairs])
+
+
+def mean_error(visit, **options):
+    return np.mean([visit(Visitor(seed, **options)).error() for seed in range(12)])
+
+
+def likeliest_target(probabilities):
+    return max(value for name, value in probabilities.items() if name)
+
+
+@pytest.mark.parametrize("bias", [(2, -5), (-1, 8), (0, -8)])
+def test_a_few_unprompted_looks_take_most_of_a_bias_away(bias):
+    before, after = (mean_error(lambda visitor: visitor.wander(looks), bias=bias) for looks in (0, 15))
+    assert after < 3 < 5 < before
+
+
+def test_the_doubt_starts_as_a_strangers_and_narrows():
+    visitor = Visitor(0, (0, 4))
+    first, later = visitor.corrected("robot"), visitor.wander(15).corrected("robot")
+    assert (first.sigma_pitch, first.calibration) == (0.08, 0)
+    assert later.sigma_pitch < 0.068
+    assert 0.4 < later.calibration < 0.9
+
+
+@pytest.mark.parametrize(
+    ("listed", "visit"),
+    [
+        (NEAR_ROW, lambda visitor: visitor.wander(30)),
+        (FAR_ROW, lambda visitor: visitor.wander(30)),
+        (
+            PLACES,
+            lambda v: v.look("robot", *map(tuple, v.rng.uniform([0.1, -0.6, -0.1], [0.8, 0.6, 0.15], (20, 3)))).wander(
+                7
+            ),
+        ),
+        (FAR_ROW, lambda visitor: visitor.look("white_ball", seconds=60).look("robot", "robot", AWAY)),
+    ],
+    ids=["the far row unlisted", "the near row unlisted", "hands and floor", "a stare at something unlisted"],
+)
+def test_it_does_no_harm_to_somebody_without_a_bias(listed, visit):
+    assert mean_error(visit, around=listing(listed)) < mean_error(lambda visitor: visitor) + 0.5
+
+
+def test_a_place_is_one_piece_of_evidence_however_often_it_is_looked_at():
+    def after(returns):
+        visitor = Visitor(0, (0, 6), listing(["green_ball"])).look(*["green_ball", "robot"] * returns)
+        return visitor.last.calibration, visitor.said[-2]["green_ball"]
+
+    assert after(40) == pytest.approx(after(2), abs=0.02)
+    assert after(40)[0] < Visitor(0, (0, 6)).wander(40).last.calibration - 0.1
+
+
+def test_work_at_unlisted_places_is_not_named_and_does_not_spoil_the_next_trial():
+    visitors = [Visitor(seed, around=listing(FAR_ROW)).look(*NEAR_ROW * 30) for seed in range(12)]
+    at_work = [likeliest_target(said) for visitor in visitors for said in visitor.said]
+    assert np.mean(np.greater(at_work, 0.5)) < 0.1
+    assert np.mean(np.greater(at_work, 0.8)) < 0.02
+    trials = [visitor.look(name).said[-1][name] for visitor in visitors for name in ("robot", *FAR_ROW)]
+    assert np.mean(np.greater(trials, 0.5)) > 0.9
+
+
+def test_favourite_targets_stay_named_however_often_they_are_returned_to():
+    visitors = [Visitor(seed).look(*["red_ball", "white_ball"] * 30) for seed in range(12)]
+    assert np.mean([visitor.said[-1]["white_ball"] > 0.5 for visitor in visitors]) > 0.9
+
+
+def test_a_second_fixation_of_one_look_is_no_return():
+    first, second, _, back = Visitor(0).look("red_ball", "red_ball", "robot", "red_ball").said
+    assert back["red_ball"] < first["red_ball"] - 0.1 < second["red_ball"] - 0.05
+
+
+def test_each_persons_share_of_unlisted_looks_is_learned():
+    def near_miss(*earlier):
+        visitor = Visitor(0, around=listing(FAR_ROW), quirk=0).look(*earlier)
+        return visitor.look((0.46, -0.25, 0.025)).said[-1]["blue_ball"]
+
+    hands = [(0.75, side, 0) for side in np.linspace(-0.3, 0.5, 6)]
+    assert near_miss("robot", "red_ball", *hands) < near_miss("robot", "red_ball") - 0.2
+
+
+def test_a_target_that_is_read_in_one_place_is_not_also_beside_it():
+    def beside(first):
+        visitor = Visitor(0, around=listing(FAR_ROW), quirk=0).look("robot", first, AWAY)
+        return visitor.look((0.46, 0, 0.025)).said[-1]["green_ball"]
+
+    assert beside("green_ball") < beside("red_ball") - 0.15
+
+
+def test_only_listed_gives_sharper_answers_and_still_lets_people_look_away():
+    usual, bare = (
+        Visitor(0, around=listing(FAR_ROW, only_listed=only_listed), quirk=0).look((0.5, 0, 0.025), AWAY).said
+        for only_listed in (False, True)
+    )
+    assert usual[0]["green_ball"] < bare[0]["green_ball"] - 0.15
+    assert bare[1][None] > 0.95
+
+
+def test_a_thing_that_is_seen_but_not_named_takes_the_looks_at_it():
+    paper = (0.45, 0, 0.025)
+    unseen, seen = (
+        Visitor(0, around=listing(FAR_ROW, unnamed=things), quirk=0).look(paper).said[0] for things in ([], [paper])
+    )
+    assert seen["green_ball"] < 0.35 < 0.6 < unseen["green_ball"]
+    assert seen.keys() == unseen.keys()
+    assert sum(seen.values()) == pytest.approx(1)
+
+
+def test_an_unsure_name_lowers_the_probability():
+    sure, unsure = (
+        Visitor(0, around=Surroundings(Targets.of([thing("mug", PLACES["red_ball"], confidence=confidence)])))
+        .look("red_ball")
+        .said[0]
+        for confidence in (1.0, 0.6)
+    )
+    assert (unsure["mug"], unsure[None]) == pytest.approx((0.6 * sure["mug"], 1 - 0.6 * sure["mug"]))
+
+
+def test_objects_that_are_put_down_swapped_or_taken_away_are_judged_anew():
+    visitor = Visitor(0, around=listing(FAR_ROW)).look(*["white_ball", "robot", *FAR_ROW] * 5)
+    visitor.around = table_with({"cup": PLACES["white_ball"], "blue_ball": PLACES["red_ball"]})
+    cup, blue, gone = visitor.look("white_ball", "red_ball", "blue_ball").said[-3:]
+    assert min(cup["cup"], blue["blue_ball"], gone[None]) > 0.7
+
+
+def test_a_place_is_the_same_after_the_person_has_leaned():
+    visitor = Visitor(0, around=listing(FAR_ROW), quirk=0).look(*["white_ball", "robot"] * 3)
+    before = visitor.observer.bias
+    for number, side in enumerate((0.05, -0.05, 0.05), 100):
+        for place in ("white_ball", "robot"):
+            leaning = gaze_at(PLACES[place], origin=(0.9, side, 0.4), sigma=(0.06, 0.08))
+            fixation = Fixation(2 * number + (place == "robot"), 0.5)
+            visitor.observer.judge(replace(leaning, fixation=fixation), CAMERA, visitor.around, number, True)
+    assert visitor.observer.bias.calibration == pytest.approx(before.calibration, abs=0.02)
+
+
+def test_a_bias_that_turns_with_the_head_is_learned():
+    errors = []
+    for seed in range(8):
+        visitor = Visitor(seed, head_gain=0.2)
+        before = visitor.error(head_yaw=25)
+        for _ in range(30):
+            visitor.look(visitor.rng.choice(list(PLACES)), head_yaw=visitor.rng.uniform(-30, 30))
+        errors.append((before, visitor.error(head_yaw=25)))
+    before, after = np.mean(errors, 0)
+    assert after < 2.8 < 4.4 < before
+
+
+def test_a_belief_that_is_one_row_off_or_from_before_the_glasses_came_off_is_given_up():
+    def visit(visitor):
+        visitor.wander(30).bias = (0, -5)
+        return visitor.wander(15)
+
+    assert mean_error(visit, bias=(0, 9)) < 3
+
+
+def test_without_self_calibration_no_answer_depends_on_earlier_looks():
+    first, *_, last = Visitor(0, (0, 6)).look("red_ball", *PLACES, "red_ball", learns=False).said
+    assert first == last
+
+
+def test_a_glance_teaches_nothing():
+    assert Visitor(0, (0, 6)).look(*PLACES, seconds=0.15).last.calibration == 0
+
+
+def test_a_hint_settles_what_a_look_between_two_rows_was_at_but_does_not_tip_that_look():
+    def hinted(target):
+        visitor = Visitor(1, (0, 7))
+        visitor.observer.hint(target, 0)
+        return visitor.look("white_ball", AWAY)
+
+    white, none, green = map(hinted, ("white_ball", "", "green_ball"))
+    assert (
+        white.corrected("white_ball").pitch < none.corrected("white_ball").pitch < green.corrected("white_ball").pitch
+    )
+    assert white.said[0] == green.said[0]
+
+
+def test_a_prompt_counts_at_once_and_only_once():
+    visitor = Visitor(0, (0, 7))
+    before = visitor.error()
+    visitor.look("white_ball").observer.prompt("white_ball", visitor.stamp)
+    prompted = visitor.error()
+    assert prompted < before - 1
+    with pytest.raises(GazeError, match="were not looking"):
+        visitor.observer.prompt("robot", visitor.stamp)
+    assert visitor.look(AWAY).error() == pytest.approx(prompted, abs=0.05)
+
+
+def test_a_prompt_overrules_what_was_believed_of_its_place():
+    visitor = Visitor(0, (0, 11), quirk=0).look(*["white_ball", AWAY] * 3, "white_ball")
+    assert visitor.said[-1]["green_ball"] > visitor.said[-1]["white_ball"]
+    visitor.observer.prompt("white_ball", visitor.stamp)
+    assert visitor.look(AWAY, "white_ball").said[-1]["white_ball"] > 0.5
+
+
+def test_a_saved_profile_gives_the_same_correction():
+    visitor = Visitor(0, (0, 7), head_gain=0.2)
+    for head_yaw in (-20, 20):
+        visitor.look(*PLACES, head_yaw=head_yaw)
+    again = Visitor(0, (0, 7), head_gain=0.2, observer=Observer(visitor.observer.bias.profile("")))
+    assert again.error(head_yaw=20) == pytest.approx(visitor.error(head_yaw=20), abs=0.02)
+    assert again.observer.bias.calibration == pytest.approx(visitor.observer.bias.calibration, abs=0.01)
+
+
+def test_looks_bring_a_child_nearer():
+    visitors = [Visitor(seed, scale=1.22).wander(22) for seed in range(8)]
+    places = [visitor.corrected("robot").origin[0] for visitor in visitors]
+    assert np.mean(places) < visitors[0].seen("robot").origin[0] - 0.06
+
+
+def test_rewinding_knows_the_beginning_although_the_bias_changed():
+    visitor = Visitor(0, (0, 7)).wander(25)
+    visitor.bias = (0, -6)
+    assert visitor.wander(25).error() < 3.2
+    visitor.observer.rewind()
+    visitor.bias = (0, 7)
+    assert visitor.error() < 3.2
