@@ -44,7 +44,7 @@ def _colour(person: PersonResult) -> Colour:
 
 def _draw_scene(canvas: Image, to_pixels: Callable[[Pixels], Pixels], result: Result) -> None:
     attended = {person.attended for person in result.people}
-    for thing in result.objects:
+    for thing in (*result.objects, *result.unnamed.each):
         centre, beside = to_pixels(thing.position + np.array([[0, 0, 0], [0, max(thing.size) * 0.7, 0]]))
         radius, lit = max(float(np.linalg.norm(beside - centre)), 4), thing.name in attended
         _ring(canvas, centre, radius, ATTENDED if lit else OBJECT, 3 if lit else 1)
