@@ -16,8 +16,11 @@ from nico_gaze.scene.workspace import NamedObject, read_workspace
 from nico_gaze.settings import Models
 
 
-def test_stereo_places_the_eyes_in_another_renderers_scenes():
-    figures = evaluate_scenes(scene_folders(shared("data/scenes"))[:1], Models())[0]
+@pytest.mark.parametrize(("only_listed", "right"), [(False, 0.68), (True, 0.75)])
+def test_table_scenes(only_listed, right):
+    figures = evaluate_scenes(scene_folders(shared("data/scenes")), Models(), only_listed)[0]
+    assert figures["left_camera"]["right_target"] >= right
+    assert figures["left_camera"]["table_mean_deg"] <= 8.4
     assert figures["stereo"]["found"] == figures["stereo"]["frames"]
     assert figures["stereo"]["origin_median_cm"] <= 1.5
 

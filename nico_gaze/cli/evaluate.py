@@ -25,6 +25,8 @@ class Command:
     backends: Models
     predictions: MaybeFile = None
     """Write each sample's yaw, pitch and sigma as CSV"""
+    only_listed: bool = False
+    """For table scenes: as if their workspaces said that people look at nothing else"""
 
     def run(self) -> None:
         if not self.dataset.is_dir():
@@ -32,7 +34,7 @@ class Command:
         if (self.dataset / "poses.csv").exists():
             figures, predictions = evaluate_photos(self.dataset, self.backends)
         elif scenes := scene_folders(self.dataset):
-            figures, predictions = evaluate_scenes(scenes, self.backends)
+            figures, predictions = evaluate_scenes(scenes, self.backends, self.only_listed)
         elif stares := find_stares(self.dataset):
             figures, predictions = evaluate_stares(stares, self.backends)
         else:

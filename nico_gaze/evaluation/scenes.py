@@ -31,9 +31,11 @@ def true_target(truth: Truth) -> str | None:
     return None if truth["looking_at"] == "away" else truth["looking_at"]
 
 
-def _run(scene: Path, stereo: bool, models: Models) -> Iterator[tuple[Truth, PersonResult | None]]:
+def _run(scene: Path, stereo: bool, models: Models, only_listed: bool) -> Iterator[tuple[Truth, PersonResult | None]]:
     right_camera = scene / "right.yaml" if stereo else None
     pipeline = GazePipeline.from_files(scene / "left.yaml", scene / "workspace.yaml", right_camera, **vars(models))
+    if only_listed and pipeline.workspace:
+        pipeline.change_workspace(pipeline.workspace.model_copy(update={"only_listed": True}))
     neck = pipeline.workspace.neck if pipeline.workspace else None
     for truth in read_truth(scene):
         pipeline.reset()
@@ -62,9 +64,9 @@ def score_scenes(pairs: list[tuple[Truth, PersonResult | None]]) -> Figures:
     return figures | {"origin_median_cm": round(100 * float(np.median(origins)), 1)}
 
 
-def evaluate_scenes(scenes: list[Path], models: Models) -> tuple[Figures, list[Prediction]]:
+def evaluate_scenes(scenes: list[Path], models: Models, only_listed: bool = False) -> tuple[Figures, list[Prediction]]:
     figures: Figures = {}
     for stereo in (False, True) if all((scene / "right").is_dir() for scene in scenes) else (False,):
-        pairs = [pair for scene in scenes for pair in _run(scene, stereo, models)]
+        pairs = [pair for scene in scenes for pair in _run(scene, stereo, models, only_listed)]
         figures["stereo" if stereo else "left_camera"] = score_scenes(pairs)
     return figures, [(truth["sample"], person.yaw, person.pitch, person.sigma) for truth, person in pairs if person]
