@@ -17,6 +17,7 @@ RIGHT_COLOUR = 0.3  # in its favour too, because most rivals would have had anot
 SAME_SHAPE = 1.0  # off a rival of its own shape, because the detector hardly tells one bottle from another
 
 _SURROUNDINGS = np.flatnonzero([term.family is Family.SURROUNDINGS for term in EVERYDAY])
+_HANDS = np.flatnonzero([term.kind == "hand" for term in EVERYDAY])
 _KIND_STARTS = np.sort(np.unique([term.kind for term in EVERYDAY], return_index=True)[1])
 
 
@@ -48,6 +49,12 @@ def _supports(other: Term, terms: Sequence[Term]) -> bool:
     return any(term.kind in (other.kind, other.general) for term in terms)
 
 
+def handness(logits: Numbers) -> Numbers:
+    """The logit of a hand, or minus infinity where another word fits better."""
+    best = logits[..., _HANDS].max(-1)
+    return np.where(best >= logits.max(-1), best, -np.inf)
+
+
 class Names:
     """Logits are those of `EVERYDAY`, followed by those of `texts`."""
 
@@ -64,10 +71,10 @@ class Names:
             self._supporters[name] = [self._columns[name], self._columns[kind], *supporters]
             self._handicaps[name] = np.array([_handicap(rival, terms) for rival in EVERYDAY])
 
-    def objectness(self, logits: Numbers, lead: float = 0.0) -> Numbers:
-        """The best logit of any object, or minus infinity without this lead over people and the furniture."""
+    def objectness(self, logits: Numbers) -> Numbers:
+        """The best logit of any object, or minus infinity where a person or the furniture fits better."""
         best = np.delete(logits, _SURROUNDINGS, -1).max(-1)
-        return np.where(best >= logits[..., _SURROUNDINGS].max(-1) + lead, best, -np.inf)
+        return np.where(best >= logits[..., _SURROUNDINGS].max(-1), best, -np.inf)
 
     def odds(self, logits: Numbers, middle: Image, nothing: float) -> dict[str, float]:
         """For each name. `middle` is the thing's picture, and `nothing` the logit of there being no thing at all."""

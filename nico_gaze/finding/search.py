@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from nico_gaze.capture import Shot
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.naming import LISTED, Names
+from nico_gaze.finding.naming import Names, handness
 from nico_gaze.finding.owl import SIDE, Boxes, Owl
 from nico_gaze.finding.signature import Signature
 from nico_gaze.finding.table_views import coincide, is_within, overlap, table_views, upright_view
@@ -29,6 +29,7 @@ SMALLEST = 0.012  # metres
 SOMETHING = -3.6  # for a close look
 NAMED, UNNAMED = -3.0, -2.5  # for an object on the table; one that no name speaks for needs more
 HELD = -1.8  # for one in the air, where the room behind it is full of things
+CLOSE_SECOND = 0.6  # by which a box may trail the box around it; a mere part trails by more
 DECIDED = 30.0  # odds for a name or against it, beyond which one look is enough
 
 Proposal = tuple[float, Outline]  # with its score
@@ -70,12 +71,20 @@ def _outline(corners: Numbers, view: View, camera: Pose) -> Outline:
 
 
 def _distinct(proposals: Sequence[Proposal]) -> list[Outline]:
-    """Non-maximum suppression: the best first, and none that lies within a better one."""
-    kept: list[Outline] = []
-    for _, outline in sorted(proposals, key=lambda proposal: -proposal[0]):
-        if not any(is_within(outline, other) and outline.radius < 1.2 * other.radius for other in kept):
-            kept.append(outline)
-    return kept
+    """Non-maximum suppression, with the best first."""
+    kept: list[Proposal] = []
+    for proposal in sorted(proposals, key=lambda proposal: -proposal[0]):
+        if not any(_suppresses(better, proposal) for better in kept):
+            kept.append(proposal)
+    return [outline for _, outline in kept]
+
+
+def _suppresses(better: Proposal, worse: Proposal) -> bool:
+    """A box within a better one is the same thing or its part, unless it may be one of several things that touch."""
+    (best, whole), (score, outline) = better, worse
+    size = outline.radius / whole.radius
+    is_member = size < 0.7 and best - score < CLOSE_SECOND
+    return is_within(outline, whole) and size < 1.2 and not is_member
 
 
 class Searcher:
@@ -88,7 +97,8 @@ class Searcher:
         self._most = CELLS**2 * (1 + math.ceil((len(things) - 1) / CELLS**2))
 
     def search(self, shot: Shot, camera: Pose, table: Table) -> list[Find]:
-        in_colour = self.candidates(shot, camera, table)
+        proposals, hands = self._look_wide(shot, camera, table)
+        in_colour = self._look_close(proposals, shot, camera, table)
         candidates = self._look_again(in_colour, shot, camera, table)
         odds = [self._odds(candidate) for candidate in candidates]
         kinds = self._assign(candidates, odds)
@@ -100,29 +110,40 @@ class Searcher:
             place = standing_or_held(candidate.outline, table)
             if place and (index in kinds or not is_part):
                 probabilities = {kind: _probability(kind, odds[index], unfound) for kind in odds[index]}
-                # Hands are as much to be expected at a table as the listed things are.
-                objectness = self._names.objectness(in_colour[index].logits, lead=LISTED)
-                is_object = bool(objectness > (UNNAMED if candidate.stands else HELD))
+                is_object = self._is_object(in_colour[index], hands)
                 kind = kinds.get(index, "")
                 finds.append(Find(candidate.outline, place, candidate.signature, probabilities, kind, is_object))
         return finds
 
-    def candidates(self, shot: Shot, camera: Pose, table: Table, around: Vector | None = None) -> list[Candidate]:
-        """`around` is the direction of a click, which limits them to what was clicked."""
-        proposals = [
-            proposal
-            for view in table_views(table, camera, shot.lens, SIDE)
-            for proposal in self._propose(view, shot, camera, table)
-        ]
-        if around is not None:
-            click = Outline(camera.position, around, 0, 0)
-            proposals = [(score, outline) for score, outline in proposals if is_within(click, outline)]
-        outlines = _distinct(proposals)
-        return [seen for seen in self._look(outlines[: self._most], CLOSE, shot, camera, table) if seen]
+    def candidates(self, shot: Shot, camera: Pose, table: Table, around: Vector) -> list[Candidate]:
+        """The things in the direction of a click."""
+        click, (proposals, _) = Outline(camera.position, around, 0, 0), self._look_wide(shot, camera, table)
+        clicked = [(score, outline) for score, outline in proposals if is_within(click, outline)]
+        return self._look_close(clicked, shot, camera, table)
 
-    def _propose(self, view: View, shot: Shot, camera: Pose, table: Table) -> Iterator[Proposal]:
-        boxes = self._owl.detect(view.sample_smoothly(shot.image, shot.lens))
-        scores = self._names.objectness(boxes.logits(self._queries))
+    def _is_object(self, candidate: Candidate, hands: Sequence[Outline]) -> bool:
+        """From close up a finger passes for a toy, but the wide look has seen its hand."""
+        outline = candidate.outline
+        if candidate.stands and any(is_within(outline, hand) and outline.radius < hand.radius for hand in hands):
+            return False
+        return bool(self._names.objectness(candidate.logits) > (UNNAMED if candidate.stands else HELD))
+
+    def _look_wide(self, shot: Shot, camera: Pose, table: Table) -> tuple[list[Proposal], list[Outline]]:
+        """What may be objects, and the hands."""
+        proposals: list[Proposal] = []
+        hands: list[Outline] = []
+        for view in table_views(table, camera, shot.lens, SIDE):
+            boxes = self._owl.detect(view.sample_smoothly(shot.image, shot.lens))
+            logits = boxes.logits(self._queries)
+            proposals += self._propose(boxes, logits, view, camera, table)
+            hands += [_outline(corners, view, camera) for corners in boxes.corners[handness(logits) > NAMED]]
+        return proposals, hands
+
+    def _look_close(self, proposals: Sequence[Proposal], shot: Shot, camera: Pose, table: Table) -> list[Candidate]:
+        return [seen for seen in self._look(_distinct(proposals)[: self._most], CLOSE, shot, camera, table) if seen]
+
+    def _propose(self, boxes: Boxes, logits: Matrix, view: View, camera: Pose, table: Table) -> Iterator[Proposal]:
+        scores = self._names.objectness(logits)
         for corners, score in zip(boxes.corners[scores > SOMETHING], scores[scores > SOMETHING], strict=True):
             outline = _outline(corners, view, camera)
             place = standing_or_held(outline, table)

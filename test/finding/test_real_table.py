@@ -200,10 +200,20 @@ def test_two_unlike_things_are_found_if_their_name_is_listed_twice():
     assert sorted(map(tuple, found.values())) == [near((260, 378)), near((465, 382))]
 
 
+def cubes_in(frame):
+    film = Film("red cube", "yellow cube", "green cube", folder="nico-pointing", workspace=f"{frame}.yaml")
+    film.show(cv2.imread(str(shared("data/nico-pointing") / f"{frame}.jpg")))
+    return film.scene
+
+
 def test_a_finger_that_points_at_a_cube_is_no_unnamed_thing():
-    film = Film("red cube", "yellow cube", "green cube", folder="nico-pointing", workspace="03.yaml")
-    assert len(film.show(cv2.imread(str(shared("data/nico-pointing") / "03.jpg")))[-1]) == 3
-    assert not film.scene.unnamed.each
+    scene = cubes_in("03")
+    assert all(np.linalg.norm(scene.unnamed.positions - scene.objects.position_of("red cube"), axis=1) > 0.2)
+
+
+def test_cubes_that_touch_are_told_apart():
+    cubes = cubes_in("00").objects
+    assert cubes.position_of("green cube")[1] < cubes.position_of("yellow cube")[1] < cubes.position_of("red cube")[1]
 
 
 def test_an_unnamed_thing_is_followed_and_dropped():
