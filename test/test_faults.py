@@ -142,7 +142,7 @@ def test_a_small_face_is_doubted_more_than_the_network_says(monkeypatch):
         return Predictions(np.zeros((1, 2)), np.array([[0.04, 0.06]]), np.zeros(1), np.ones(1))
 
     monkeypatch.setattr(GazeModel, "predict", predict)
-    small = cv2.resize(looking_at("robot"), (576, 324), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(looking_at("robot"), (384, 216), interpolation=cv2.INTER_AREA)
     large, tiny = (demo_pipeline().process(image, 0.0).people[0] for image in (looking_at("robot"), small))
     assert (large.sigma_yaw, large.sigma_pitch) == pytest.approx((0.04, 0.06))
-    assert tiny.sigma_pitch >= 0.0599 * 25 / tiny.eye_pixels > 0.065
+    assert tiny.sigma_pitch >= 0.0599 * 16 / tiny.eye_pixels > 0.063

@@ -19,12 +19,13 @@ from nico_gaze.people.profile import GAINS, Profile
 
 YAW, PITCH, RANGE = slice(0, 3), slice(3, 6), 6  # among the terms
 BIAS_SHARE = 0.45  # of the variance that the network states for a stranger, what is their own bias
+MOST_BIAS = 0.06  # radians; a sigma that is wider still is so for another reason, such as a small face
 AT_THE_TABLE = np.array([0.0, -0.5])  # the yaw and pitch at which `calibration` is stated
 
 # Over people. They differ more in pitch, which is read from their lids, and least where they look a little down.
 PRIOR = block_diag(
     np.diag([0.026, 0.05, 0.08]) ** 2,
-    [[0.056**2, 0.0018, 0], [0.0018, 0.085**2, 0], [0, 0, 0.06**2]],
+    [[0.056**2, 0.0018, 0], [0.0018, 0.088**2, 0], [0, 0, 0.06**2]],
     1.0,
 )
 
@@ -34,6 +35,11 @@ def regressors(seen: Angles, head: Angles) -> Matrix:
     rows = np.zeros((2, len(PRIOR)))
     rows[0, YAW], rows[1, PITCH] = (1, seen[0], head[0]), (1, seen[1], head[1])
     return rows
+
+
+def bias_variance(sigma: Angles) -> Numbers:
+    """The part of a stranger's variance that can be learned."""
+    return np.minimum(BIAS_SHARE * sigma * sigma, MOST_BIAS**2)
 
 
 def angles_of(gaze: PersonGaze, sight: RotationMatrix) -> tuple[Angles, Angles]:
@@ -86,8 +92,8 @@ class Bias:
             angles = self.corrected(*angles_of(gaze, sight))
             changes["direction"] = sight @ direction_from_angles(angles)
             changes["yaw"], changes["pitch"] = angles.tolist()
-            narrowing = math.sqrt(1 - BIAS_SHARE + BIAS_SHARE * (1 - self.calibration) ** 2)
-            changes["sigma_yaw"], changes["sigma_pitch"] = narrowing * gaze.sigma_yaw, narrowing * gaze.sigma_pitch
+            sigma, learned = np.array([gaze.sigma_yaw, gaze.sigma_pitch]), 1 - (1 - self.calibration) ** 2
+            changes["sigma_yaw"], changes["sigma_pitch"] = np.sqrt(sigma**2 - learned * bias_variance(sigma)).tolist()
         return replace(gaze, calibration=self.calibration, **changes)
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nico_gaze.geometry.arrays import Angles, Matrix, Numbers, RotationMatrix, Vector, Vectors
-from nico_gaze.people.bias import BIAS_SHARE, RANGE, angles_of, regressors
+from nico_gaze.people.bias import RANGE, angles_of, bias_variance, regressors
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.surroundings import Surroundings
 
@@ -59,7 +59,7 @@ class Measurement:
         """`spreads` are the covariances of the points that are looked at, as angles."""
         jacobian = regressors(seen, head)
         jacobian[0] *= math.cos(seen[1])  # meridians draw together as the gaze falls
-        return cls(jacobian, misses, spreads + np.diag(sigma * sigma * (1 - BIAS_SHARE)))
+        return cls(jacobian, misses, spreads + np.diag(sigma * sigma - bias_variance(sigma)))
 
 
 class Reading:

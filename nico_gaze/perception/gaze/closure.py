@@ -37,6 +37,11 @@ def shipped_closure_model() -> ClosureModel:
     return ClosureModel()
 
 
+def resolution(eye_pixels: Numbers | float) -> Numbers:
+    """The number of pixels on an eye, over the number that shows its slit; at most 1."""
+    return np.minimum(eye_pixels / RESOLVED, 1) ** 2
+
+
 def closures(eyes: Image, eye_pixels: Numbers, unusable: Numbers) -> Numbers:
     """For each of `CROP`'s pictures, the probability that both eyes are shut or covered.
 
@@ -46,5 +51,5 @@ def closures(eyes: Image, eye_pixels: Numbers, unusable: Numbers) -> Numbers:
     shut, covered = shipped_closure_model().logits(eyes).T
     second_opinion = np.where(unusable > 0, logit(unusable.clip(1e-4, 1 - 1e-4)), shut)
     shut = (shut + second_opinion) / 2 + PRIOR
-    shut += 2 * np.log(np.minimum(eye_pixels / RESOLVED, 1))  # the odds fall with the number of pixels on an eye
+    shut += np.log(resolution(eye_pixels))
     return 1 - expit(-shut) * expit(-covered)

@@ -13,12 +13,12 @@ from nico_gaze.geometry.pose import Pose
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.perception.faces.fit import SURE
 from nico_gaze.perception.faces.shape import average_face
-from nico_gaze.perception.gaze.closure import CROP, HIDDEN, closures
+from nico_gaze.perception.gaze.closure import CROP, HIDDEN, closures, resolution
 from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.perception.head.pose import CameraHeads
 
-UNUSABLE = 0.8  # the network's own doubt of open eyes, beyond which its sigma is too narrow
+UNREADABLE = 2.0  # the network's own odds against open eyes, beyond which it was not trained to read them
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 MOSTLY_EYES = 0.5  # the share from which an answer counts as read from the eyes
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
@@ -57,17 +57,19 @@ def head_angles(face: Face, head: Pose) -> Angles:
 
 def _widening(face: Face, said: Predictions) -> float:
     """What the network's sigma leaves out: a tiny face, doubtful landmarks, ruinous compression, and heavy blur."""
-    factors = READABLE / face.eye_pixels, 2 - face.score / SURE, face.blockiness / BLOCKY, said.unusable / UNUSABLE
+    # In a small face, those odds come from the size alone, and the reading still holds.
+    blur = float(said.unusable) / (1.001 - float(said.unusable)) * resolution(face.eye_pixels) / UNREADABLE
+    factors = READABLE / face.eye_pixels, 2 - face.score / SURE, face.blockiness / BLOCKY, blur
     return math.prod(max(float(factor), 1) for factor in factors)
 
 
-def _eye_share(face: Face, said: Predictions) -> float:
+def _eye_share(sigma: Angles, widening: float) -> float:
     """The weight of the network's reading against the head's direction, by their precisions.
 
     The network is given the head's angles, and has weighed them against the noise that it knows of. So only the
     variance beyond its own sigma counts here, and ordinary eyes keep all the weight.
     """
-    unforeseen = float(np.square(said.sigma).mean()) * (_widening(face, said) ** 2 - 1)
+    unforeseen = float(sigma @ sigma) / 2 * (widening**2 - 1)
     return HEAD_ONLY_SIGMA**2 / (HEAD_ONLY_SIGMA**2 + unforeseen)
 
 
@@ -87,8 +89,8 @@ def _sighting(
     name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions, closure: float
 ) -> Sighting:
     """`turn` holds the head's angles, and `said` is the network's answer for this one face."""
-    usable = closure < HIDDEN
-    share = _eye_share(face, said) if usable else 0.0
+    usable, widening = closure < HIDDEN, _widening(face, said)
+    share = _eye_share(said.sigma, widening) if usable else 0.0
     in_strip = direction_from_angles(share * said.angles + (1 - share) * turn[:2])
     shape = average_face()
     return Sighting(
@@ -99,7 +101,7 @@ def _sighting(
         anchor=camera.apply(head.apply(shape.weights @ shape.points)),
         size=float(said.size),
         direction=camera.rotation @ face.strip_view.rotation @ in_strip,
-        sigma=np.sqrt(share * said.sigma**2 + (1 - share) * HEAD_ONLY_SIGMA**2),
+        sigma=np.minimum(widening * said.sigma, HEAD_ONLY_SIGMA) if usable else np.full(2, HEAD_ONLY_SIGMA),
         eyes_usable=usable,
         eye_pixels=face.eye_pixels,
         closure=closure,
