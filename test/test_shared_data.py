@@ -61,6 +61,11 @@ def test_the_primary_person_stays_the_same_beside_a_child():
     assert len({pipeline.process(frame.image, frame.stamp).people[0].id for frame in frames}) == 1
 
 
+def test_a_childs_narrow_lowered_eyes_are_not_hidden():
+    pipeline, frames = GazePipeline(), file_frames(shared("data/real-footage/video04.mp4"))
+    assert all(pipeline.process(frame.image, frame.stamp).people[0].state != "eyes_hidden" for frame in frames)
+
+
 def test_real_people_keep_their_id_and_nobody_inherits_it():
     stares = find_stares(shared("data/pointing04"))
     pipeline, stamp, ids = GazePipeline({"left": LENS}), 0.0, []

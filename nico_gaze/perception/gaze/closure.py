@@ -16,7 +16,7 @@ SHIPPED = WEIGHTS_FOLDER / "closure" / "closure.onnx"  # in a folder of its own,
 PEOPLE_KEY = "people"
 
 HIDDEN = 0.5  # the closure from which eyes are not read
-PRIOR = -0.8  # log odds; at a table, shut eyes are rarer than in training
+SHUT_PRIOR, COVERED_PRIOR = -0.8, -1.5  # log odds; at a table, both are rarer than in training
 RESOLVED = 60.0  # pixels between the pupils; with fewer, the slit under a lowered lid fades and the eye looks shut
 
 
@@ -50,6 +50,6 @@ def closures(eyes: Image, eye_pixels: Numbers, unusable: Numbers) -> Numbers:
     """
     shut, covered = shipped_closure_model().logits(eyes).T
     second_opinion = np.where(unusable > 0, logit(unusable.clip(1e-4, 1 - 1e-4)), shut)
-    shut = (shut + second_opinion) / 2 + PRIOR
+    shut = (shut + second_opinion) / 2 + SHUT_PRIOR
     shut += np.log(resolution(eye_pixels))
-    return 1 - expit(-shut) * expit(-covered)
+    return 1 - expit(-shut) * expit(-covered - COVERED_PRIOR)
