@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from nico_gaze.geometry.arrays import Vector
 from nico_gaze.geometry.directions import unit
 from nico_gaze.people.ray import Ray, smoothing_step
+from nico_gaze.perception.gaze.sighting import MOSTLY_EYES
 
 DISPERSION = math.radians(4.5)  # from a fixation's mean, or the gaze's sigma if that is more
 SMOOTHING = 0.12  # seconds
-LIDS_FALL, LIDS_RISE, WHOLE_BLINK = 0.11, 0.15, 0.35  # seconds
+LIDS_FALL, LIDS_RISE, WHOLE_BLINK = 0.11, 0.15, 0.3  # seconds
 CLOSING = 5.0  # times its closure in the fixation, which shows that the lids have dropped
 OPEN = 0.001  # the closure of eyes that are plainly open
 
@@ -24,13 +25,23 @@ class Fixation:
 
 
 @dataclass
-class _Rest:
+class _Present:
     """What is kept of the present fixation."""
 
     total: Vector  # of its directions
     direction: Vector  # smoothed
+    dispersion: float
     up: Vector  # of the head, in its newest frame
     closure: float  # likewise
+    stamp: float
+
+    def holds(self, ray: Ray, dispersion: float) -> bool:
+        return ray.eyes_usable and math.dist(ray.direction, unit(self.total)) < min(self.dispersion, dispersion)
+
+    def take(self, ray: Ray, up: Vector, stamp: float, step: float) -> None:
+        self.total = self.total + ray.direction
+        self.direction = unit(self.direction + step * (ray.direction - self.direction))
+        self.up, self.closure, self.stamp = up, ray.closure, stamp
 
 
 class Segmenter:
@@ -38,27 +49,29 @@ class Segmenter:
 
     def __init__(self) -> None:
         self._number, self._start = 0, 0.0
-        self._stamp = self._shut_at = -math.inf
-        self._rest: _Rest | None = None
+        self._stamp = self._open_at = self._risen_at = -math.inf
+        self._present: _Present | None = None
         self._previous: Ray | None = None
         self._left_at = math.inf  # when the gaze left the fixation, while that may still be a blink
         self._most_closed = 0.0  # since then
 
     def forget_place(self) -> None:
-        self._rest = self._previous = None
+        self._present = self._previous = None
         self._stop_waiting()
 
     def see(self, ray: Ray, up: Vector, stamp: float) -> tuple[Vector, Fixation]:
         """The direction without a fixation's jitter. `up` is toward the top of the head."""
-        rest, blinking = self._rest, False
-        if not ray.eyes_usable:
-            self._shut_at = stamp
-        if rest and ray.eyes_usable and math.dist(ray.direction, unit(rest.total)) < max(DISPERSION, ray.sigma.min()):
+        present, blinking = self._present, False
+        dispersion = max(DISPERSION, ray.sigma.min())
+        if ray.eyes_usable:
+            self._open_at = stamp
+        else:  # a single doubtful frame is not followed by a whole rise of the lids
+            self._risen_at = stamp + min(LIDS_RISE, 2.5 * (stamp - self._open_at))
+        if present and present.holds(ray, dispersion):
             step = smoothing_step(stamp - self._stamp, SMOOTHING) if stamp > self._stamp else 1.0
-            direction = unit(rest.direction + step * (ray.direction - rest.direction))
-            self._rest = _Rest(rest.total + ray.direction, direction, up, ray.closure)
+            present.take(ray, up, stamp, step)
             self._stop_waiting()
-        elif not ray.eyes_usable or (stamp > self._stamp and stamp - self._shut_at <= LIDS_RISE):
+        elif not ray.eyes_usable or self._stamp < stamp <= self._risen_at:
             blinking = True
             self._stop_waiting()
         else:
@@ -66,11 +79,16 @@ class Segmenter:
             blinking = stamp > self._stamp and (self._is_falling(ray, up, stamp) or self._has_dropped(ray, up, stamp))
             if not blinking:
                 self._number, self._start = self._number + 1, self._left_at
-                self._rest = _Rest(ray.direction, ray.direction, up, ray.closure)
+                self._present = _Present(ray.direction, ray.direction, dispersion, up, ray.closure, stamp)
                 self._stop_waiting()
         self._previous, self._stamp = ray, stamp
-        direction = self._rest.direction if self._rest and ray.eyes_usable else ray.direction
-        return direction, Fixation(self._number, stamp - self._start, blinking)
+        return self._steadied(ray, stamp), Fixation(self._number, stamp - self._start, blinking)
+
+    def _steadied(self, ray: Ray, stamp: float) -> Vector:
+        """Moving lids leave the fixation's direction standing, for as long as a blink lasts."""
+        present = self._present
+        is_held = ray.eyes_usable and present is not None and stamp - present.stamp <= WHOLE_BLINK
+        return present.direction if present and is_held else ray.direction
 
     def _stop_waiting(self) -> None:
         self._left_at, self._most_closed = math.inf, 0.0
@@ -84,10 +102,11 @@ class Segmenter:
 
     def _has_dropped(self, ray: Ray, up: Vector, stamp: float) -> bool:
         """Lids that nearly shut in a still head are a blink, until they have stayed down for longer than one."""
-        rest = self._rest
-        if rest is None or stamp - self._left_at >= WHOLE_BLINK or math.dist(up, rest.up) > DISPERSION:
+        present = self._present
+        if present is None or stamp - self._left_at >= WHOLE_BLINK or math.dist(up, present.up) > DISPERSION:
             return False
-        return self._most_closed > CLOSING * max(rest.closure, OPEN) and _falls(rest.direction, ray.direction, up)
+        may_be_lids = ray.eye_share < MOSTLY_EYES or _falls(present.direction, ray.direction, up)
+        return may_be_lids and self._most_closed > CLOSING * max(present.closure, OPEN)
 
 
 def _falls(before: Vector, after: Vector, up: Vector) -> bool:

@@ -43,7 +43,7 @@ def test_eyes_that_are_hard_to_read_may_jitter_more():
     [
         (15, [(0, -30), SHUT, SHUT, (0, -30)]),
         (30, [(0, -25), (0, -45), SHUT, SHUT, (0, -50), (0, -40), (0, -30), (0, -20)]),
-        (60, [(0, -17), (0, -25), (0, -35), (0, -45), (0, -53), SHUT, *[(0, -40)] * 8]),
+        (60, [(0, -17), (0, -25), (0, -35), (0, -45), (0, -53), *[SHUT] * 4, *[(0, -40)] * 8]),
     ],
 )
 def test_a_blink_is_no_fixation_and_does_not_end_one(rate, blink):
@@ -63,7 +63,7 @@ def test_a_look_down_counts_from_its_first_frame_once_the_lids_rest():
 def test_a_blink_that_never_looks_shut_is_told_by_its_motion_and_a_lasting_look_is_not():
     nearly_shut = (0, -50, 0.02)
     assert numbers([LEVEL, (0, -30), *[nearly_shut] * 3, (0, -45), (0, -35), (0, -20), LEVEL]) == [1, *[0] * 7, 1]
-    assert numbers([LEVEL, *[nearly_shut] * 12]) == [1, *[0] * 11, 2]
+    assert numbers([LEVEL, *[nearly_shut] * 12], rate=25) == [1, *[0] * 8, *[2] * 4]
 
 
 def test_a_head_that_follows_the_eyes_down_shows_a_look_at_once():
@@ -79,6 +79,15 @@ def test_a_slow_camera_tells_half_shut_lids_from_a_look_down_by_their_closure():
 
 
 def test_a_look_that_moves_in_a_blink_starts_when_the_lids_have_risen():
-    frames = [LEVEL, SHUT, *[ASIDE] * 6]
-    assert numbers(frames) == [1, 0, 0, 0, 0, 0, 2, 2]
-    assert segment(frames)[6][1].length == 0
+    frames = [LEVEL, SHUT, SHUT, *[ASIDE] * 6]
+    assert numbers(frames) == [1, 0, 0, 0, 0, 0, 0, 2, 2]
+    assert segment(frames)[7][1].length == 0
+
+
+def test_eyes_that_open_after_long_give_their_own_direction_and_not_the_old_one():
+    direction, _ = segment([LEVEL, *[SHUT] * 30, ASIDE])[-1]
+    assert direction == pytest.approx(direction_from_angles(np.radians(ASIDE)))
+
+
+def test_single_doubtful_frames_do_not_hide_a_new_look():
+    assert 2 in numbers([LEVEL, *[SHUT, ASIDE, ASIDE, ASIDE] * 3])
