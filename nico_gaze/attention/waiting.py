@@ -35,7 +35,7 @@ class LookWaiter:
         self._targets, self._dwell, self._timeout, self._id = targets, dwell, timeout or math.inf, person
         self.start = self._updated = start
         self._visible = 0.0  # seconds
-        self._blinks: list[tuple[float, float]] = []  # each frame of one: its time, and the seconds that it stands for
+        self._unseen: list[tuple[float, float]] = []  # frames without open eyes: the time and the length of each
         self.watched: PersonResult | None = None
 
     def update(self, result: Result, now: float | None = None) -> Waited | None:
@@ -46,19 +46,18 @@ class LookWaiter:
         elapsed, self._updated = now - self._updated, now
         if person and person.state not in (State.UNKNOWN, State.EYES_HIDDEN):
             self._visible += min(max(elapsed, 0), LONGEST_FRAME)
-        if person and person.attended and (not self._targets or person.attended in self._targets):
-            seen_at = result.stamp if abs(now - result.stamp) < SAME_CLOCK else now
-            if not person.shows_a_look:
-                self._blinks.append((seen_at, min(max(elapsed, 0), LONGEST_FRAME)))
-            elif looked := self._looked(person, seen_at):
-                return looked
+        seen_at = result.stamp if abs(now - result.stamp) < SAME_CLOCK else now
+        if person is None or not person.shows_a_look:
+            self._unseen.append((seen_at, min(max(elapsed, 0), LONGEST_FRAME)))
+        elif person.attended and (not self._targets or person.attended in self._targets):
+            return self._looked(person, seen_at) or self.expire(now)
         return self.expire(now)
 
     def _looked(self, person: PersonResult, seen_at: float) -> Waited | None:
-        """Time with shut eyes is no part of the dwell."""
+        """Time with shut eyes, or with no face, is no part of the dwell."""
         onset = max(seen_at - person.dwell, self.start)
-        self._blinks = [(time, seconds) for time, seconds in self._blinks if time > onset]
-        complete = onset + self._dwell + sum(seconds for _, seconds in self._blinks)
+        self._unseen = [(time, seconds) for time, seconds in self._unseen if time > onset]
+        complete = onset + self._dwell + sum(seconds for _, seconds in self._unseen)
         if complete - 1e-6 <= seen_at and complete <= self.start + self._timeout:
             return Waited(Outcome.LOOKED, person.attended or "", onset - self.start, person.id)
         return None
