@@ -25,8 +25,10 @@ from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.sources import file_frames
 from nico_gaze.problems import Cause
+from nico_gaze.scene.targets import Kind
 
 WIDE = read_lens(CONFIG / "see3cam_zoom100.yaml")
 BLACK = np.zeros((1080, 1920, 3), np.uint8)
@@ -262,3 +264,14 @@ def test_the_workspace_changes_without_losing_the_participant():
     ]
     assert (after.primary.participant, after.primary.calibration) == ("P1", before.primary.calibration)
     assert after.primary.calibration > 0
+
+
+def test_an_unnamed_thing_takes_a_look_from_the_object_beside_it():
+    def probability(*things):
+        pipeline = demo_pipeline()
+        pipeline.scene.sight(things)
+        return pipeline.process(looking_at("red_ball"), 0.0).primary.probabilities["red_ball"]
+
+    ball = demo_pipeline().scene.objects.each[0]
+    phone = replace(ball, id="", kind=Kind.UNNAMED, pose=Pose(np.eye(3), ball.position + [-0.12, 0.02, 0]))
+    assert probability(phone) < probability() - 0.2

@@ -10,7 +10,7 @@ from nico_gaze.attention.result import Result
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.people.observer import Observer
 from nico_gaze.people.stage import Gazes
-from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.scene.targets import NO_TARGETS
 
@@ -33,8 +33,8 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
         for _ in range(count):
             source, gazes, changed, unnamed = pickle.load(spool)
             objects = changed or objects
-            around = Surroundings.of(pipeline.rig, gazes.cameras if gazes.located else None, objects)
-            learns, people = gazes.located and pipeline.settings.self_calibration, []
+            around = Surroundings.of(pipeline.rig, gazes.cameras, objects) if gazes.located else NOWHERE
+            learns, people = pipeline.settings.self_calibration, []
             for gaze in gazes.people:
                 theirs = around.for_person(gaze.id, gazes.people, unnamed)
                 people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.stamp, learns))

@@ -1,6 +1,7 @@
 """Turning one person's probabilities into a steady answer, and into looks."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 
 from nico_gaze.attention.events import Event, EventKind
@@ -33,11 +34,18 @@ class _Moment:
     clock: float
 
 
+def _can_name(target: str | None, gaze: PersonGaze, needed: float) -> bool:
+    """A head that faces the robot makes no eye contact."""
+    if target is None or (target == ROBOT and not gaze.eyes_are_read):
+        return False
+    return gaze.probabilities.get(target, -1) >= needed
+
+
 def verdict_of(gaze: PersonGaze, min_probability: float) -> Answer:
-    """What one frame says by itself. A head that faces the robot makes no eye contact."""
+    """What one frame says by itself."""
     probabilities = gaze.probabilities
     leader = max(probabilities, key=probabilities.__getitem__)
-    if leader is not None and probabilities[leader] >= min_probability and (leader != ROBOT or gaze.eyes_are_read):
+    if _can_name(leader, gaze, min_probability):
         return Answer(State.ON_TARGET, leader)
     return Answer(State.ELSEWHERE if probabilities[None] >= 0.5 else State.AMBIGUOUS)
 
@@ -71,30 +79,32 @@ class Selector:
         events, self._events = self._events, []
         return events
 
-    def see(self, gaze: PersonGaze, stamp: float) -> None:
+    def see(self, gaze: PersonGaze, stamp: float, answers: Container[str | None]) -> None:
+        """`answers` are all that a look can be called now."""
         elapsed = stamp - self._now.stamp
         self._period = elapsed if 0 < elapsed < math.inf else USUAL_PERIOD
         self._now = _Moment(stamp, self._now.clock + self._period)
         if gaze.probabilities:
             self._see_look(gaze)
         else:
-            self._see_shut_eyes()
+            self._see_shut_eyes(has_gone=self._settled.target not in answers)
 
     def end(self) -> None:
         """The person can no longer be judged. Their last frame lasts as long as the one before it."""
         self._settle(Answer(State.UNKNOWN), self._doubted or _Moment(self._now.stamp + self._period, self._now.clock))
 
-    def _see_shut_eyes(self) -> None:
+    def _see_shut_eyes(self, has_gone: bool) -> None:
         self._doubted, self._leader = self._doubted or self._now, Answer(State.EYES_HIDDEN)
         # This frame stands for a whole period, in which a slow camera can miss a new look.
-        if not self.probabilities or self._now.clock + self._period - self._opened.clock > self._settings.blink_time:
+        shut_time = self._now.clock + self._period - self._opened.clock
+        if has_gone or not self.probabilities or shut_time > self._settings.blink_time:
             self._settle(self._leader, self._doubted)
             self.probabilities = {}
 
     def _see_look(self, gaze: PersonGaze) -> None:
         target, switch_time = self._settled.target, self._settings.switch_time
         needed = max(self._settings.min_probability, *gaze.probabilities.values()) / 2
-        is_possible = target is not None and gaze.probabilities.get(target, -1) >= needed
+        is_possible = _can_name(target, gaze, needed)
         is_kept = is_possible and gaze.fixation.number == self._fixation
         verdict = self._settled if is_kept else verdict_of(gaze, self._settings.min_probability)
         if verdict != self._leader:

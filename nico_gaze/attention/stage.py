@@ -12,9 +12,9 @@ from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.selection import Selector
 from nico_gaze.attention.table import point_on, project_on_table
 from nico_gaze.people.gaze import PersonGaze
-from nico_gaze.people.observer import Observer
+from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
-from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.people.surroundings import NO_WORKSPACE, NOWHERE, Surroundings
 from nico_gaze.scene.aiming import Aim
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import NO_TARGETS, Targets
@@ -41,7 +41,7 @@ class AttentionStage:
 
     def attend(self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS) -> Result:
         objects, unnamed = (objects, unnamed) if gazes.located else (NO_TARGETS, NO_TARGETS)
-        around = Surroundings.of(self._rig, gazes.cameras if gazes.located else None, objects)
+        around = self._surroundings(gazes, objects)
         fixed, stamp = around.targets, gazes.stamp
         on_a_neck = gazes.located and self._rig.pose_source != "fixed"
         self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, stamp)
@@ -79,6 +79,11 @@ class AttentionStage:
     def look_at(self, target: str, keep_face: bool, objects: Targets) -> Aim:
         return look_at(target, keep_face, self._rig, objects, self._newest)
 
+    def _surroundings(self, gazes: Gazes, objects: Targets) -> Surroundings:
+        if gazes.located:
+            return Surroundings.of(self._rig, gazes.cameras, objects)
+        return NOWHERE if self._rig.workspace else NO_WORKSPACE
+
     def _comings_and_goings(self, gazes: Gazes, targets: Targets) -> list[Event]:
         ends = self._end(self._lapsed(gazes) if targets.each else list(self._selectors))
         events = self.joint.enrich(ends) if ends else []
@@ -112,10 +117,9 @@ class AttentionStage:
         selector, workspace, targets = self._selectors[gaze.id], self._rig.workspace, around.targets
         point, covariance, target_point = None, None, None
         if gaze.shows_a_look and gaze.probabilities.keys() != targets.answers:
-            # The estimate is from a process that has not heard of these targets, or from a lab's own program.
-            as_stranger = Observer().judge(gaze, gazes.viewpoint, around, gazes.stamp, learns=False)
-            gaze = replace(gaze, probabilities=as_stranger.probabilities)
-        selector.see(gaze, gazes.stamp)
+            # There is no workspace, or the estimate is a lab's own, or its process has not heard of these targets.
+            gaze = replace(gaze, probabilities=judge_alone(gaze, gazes.viewpoint, around))
+        selector.see(gaze, gazes.stamp, targets.answers)
         if gaze.eyes_usable and workspace:
             point, covariance = project_on_table(gaze, workspace.table)
         if gaze.eyes_usable and selector.answer.target in targets.ids:

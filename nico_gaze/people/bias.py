@@ -64,6 +64,14 @@ class Bias:
         return cls(np.append(terms, 0), PRIOR * np.outer(kept, kept), profile.calibration)
 
     @classmethod
+    def within(cls, sigma: Angles) -> "Bias":
+        """A stranger's, narrowed where a gaze's sigmas leave no room for all of it."""
+        scales = np.ones(len(PRIOR))
+        for terms, variance in zip((YAW, PITCH), bias_variance(sigma).tolist(), strict=True):
+            scales[terms] = min(math.sqrt(variance / PRIOR[terms.start, terms.start]), 1)
+        return cls(np.zeros(len(PRIOR)), PRIOR * np.outer(scales, scales))
+
+    @classmethod
     def learned(cls, mean: Numbers, covariance: Matrix, strangers: Matrix) -> "Bias":
         """`strangers` is the covariance before anything was known."""
         pitch = regressors(AT_THE_TABLE, AT_THE_TABLE / 2)[1]
@@ -71,7 +79,7 @@ class Bias:
         return cls(mean, covariance, max(1 - left, 0.0))
 
     def profile(self, gaze_model: str, eye_distance: float | None = None) -> Profile:
-        offset, slope, head_gain = np.transpose([self.mean[YAW], self.mean[PITCH]])
+        offset, slope, head_gain = self._by_axis
         return Profile(
             offset=offset.clip(-1, 1).round(5).tolist(),
             gain=(1 + slope).clip(*GAINS).round(4).tolist(),

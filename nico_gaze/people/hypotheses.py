@@ -4,6 +4,7 @@ One look cannot tell "this row of objects, read too low" from "the next row" or 
 accounts are all kept, as in multiple hypothesis tracking, and each has a Kalman filter over the terms of the bias.
 """
 
+import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -15,12 +16,13 @@ from nico_gaze.people.likelihood import TAIL, Measurement, student
 
 MOST_HYPOTHESES = 96
 FORGETTING = 0.01  # the chance, at each new place, that all has changed: glasses have come off
+DRIFT = 0.03  # the share of what is known of the bias that fades with each new place
 # How much unlisted things draw a person's eyes, in targets' worth, and the share of people at each level. The things
 # are spread over about a steradian.
-UNLISTED_LEVELS, LEVEL_PRIOR = np.array([0.4, 1.0, 2.7]), np.array([0.6, 0.3, 0.1])
+UNLISTED_LEVELS, LEVEL_PRIOR = np.array([0.4, 1.0, 3.0, 12.0]), np.array([0.6, 0.3, 0.0995, 0.0005])
 # The width of a stranger's bias over the usual one, and the share of people with each: a few are read badly.
 WIDTHS, WIDTH_PRIOR = np.array([1.0, 2.0]), np.array([0.97, 0.03])
-UNLISTED, UNJUDGED = -1, -2  # labels that are no target's index
+UNLISTED, UNJUDGED = -1, -2  # the labels of a place with no target, and of one from before a fresh start
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ class Hypotheses:
     def aged(self, start: Bias) -> "Hypotheses":
         """After a new place. The bias drifts, people change their task, and now and then all is as for a stranger."""
         weights = (1 - FORGETTING) * self.weights + FORGETTING * np.outer(self.probabilities, LEVEL_PRIOR)
-        older = replace(self, weights=(1 - FORGETTING) * weights, covariances=self.covariances + FORGETTING * PRIOR)
+        means = start.mean + math.sqrt(1 - DRIFT) * (self.means - start.mean)
+        covariances = (1 - DRIFT) * self.covariances + DRIFT * PRIOR
+        older = Hypotheses((1 - FORGETTING) * weights, means, covariances, self.labels)
         fresh = Hypotheses.before_any_look(replace(start, covariance=PRIOR), self.labels.shape[1])
         fresh = replace(fresh, weights=FORGETTING * fresh.weights)
         return Hypotheses(*(np.concatenate([getattr(older, f.name), getattr(fresh, f.name)]) for f in fields(self)))

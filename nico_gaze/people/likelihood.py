@@ -11,7 +11,7 @@ from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.surroundings import Surroundings
 
 TAIL = 12.0  # degrees of freedom of the Student distribution of gaze errors
-MOST_CANDIDATES = 24
+REACH = math.radians(20)  # from a ray, and two of its sigmas more, lie the targets that it may be at
 
 
 def student(misses: Angles, covariances: Matrix) -> tuple[Numbers, Numbers]:
@@ -77,14 +77,16 @@ class Reading:
         distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) + 1e-3
         lowest = float((offsets @ (sight[:, 1] @ self._axes) / distances).max())
         self.below_all = -math.asin(lowest) - seen[1]  # the pitch from the ray up to the lowest target
-        self.candidates = np.argsort(-offsets[:, 2] / distances)[:MOST_CANDIDATES]  # the nearest to the ray first
+        cosines, reach = offsets[:, 2] / distances, math.cos(REACH + 2 * max(gaze.sigma_yaw, gaze.sigma_pitch))
+        nearest = cosines.argmax()
+        self.candidates = np.flatnonzero(cosines >= min(reach, cosines[nearest]))
+        self._distance = float(distances[nearest])
         distances, across = distances[self.candidates], self._axes[:, :2]
         spreads = across.T @ targets.spreads[self.candidates] @ across / np.square(distances)[:, None, None]
         misses = angles_from_ray(offsets[self.candidates])
         self.measurement = Measurement.of(seen, self.head, self.sigma, misses, spreads)
 
         # Eyes that are further from the camera than they seem see each target shifted.
-        self._distance = float(distances[0])
         self.measurement.jacobian[:, RANGE] = sight[:, 2] @ across * (gaze.range_sigma / self._distance)
 
     @property

@@ -8,7 +8,7 @@ from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.belief import Belief
 from nico_gaze.people.bias import Bias
-from nico_gaze.people.gaze import PersonGaze, sight_frame
+from nico_gaze.people.gaze import PersonGaze, Probabilities, sight_frame
 from nico_gaze.people.likelihood import Reading
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.surroundings import Surroundings
@@ -20,7 +20,7 @@ MAX_MISS = math.radians(25)  # a prompted look further than this from its target
 
 
 @dataclass(frozen=True)
-class _Rest:
+class _Fixation:
     """A fixation, by its newest frame."""
 
     reading: Reading
@@ -33,10 +33,10 @@ class Observer:
         self._belief = Belief(Bias.of_profile(profile))
         self._has_profile = profile is not None
         self.prompted_looks = 0
-        self._rest: _Rest | None = None
+        self._rest: _Fixation | None = None
         self._stamp = -math.inf
         self._hint = "", -math.inf
-        self._history: list[_Rest] | None = [] if keeps_history else None
+        self._history: list[_Fixation] | None = [] if keeps_history else None
 
     @property
     def bias(self) -> Bias:
@@ -47,14 +47,14 @@ class Observer:
         sight, probabilities = sight_frame(gaze.origin, camera), {}
         if around.targets.each and gaze.calibration_fits and gaze.shows_a_look:
             reading = Reading(gaze, sight, around)
-            self._notice(_Rest(reading, stamp, self._hinted(gaze, stamp)), learns)
+            self._notice(_Fixation(reading, stamp, self._hinted(gaze, stamp)), learns)
             probabilities = around.targets.by_name(self._belief.probabilities(reading))
         self._stamp = stamp
         personalised = self._has_profile or self.prompted_looks > 0
         return self.bias.apply(gaze, sight, probabilities=probabilities, personalised=personalised, as_read=gaze)
 
     def hint(self, target: str, stamp: float) -> None:
-        """It teaches the bias. It never tips the look that follows it, which a study may be measuring."""
+        """It counts when the next fixation is over, so that it does not tip the look that a study may be measuring."""
         self._hint = target, stamp
 
     def prompt(self, target: str, stamp: float) -> None:
@@ -82,7 +82,7 @@ class Observer:
         target, hinted_at = self._hint
         return target if stamp - gaze.fixation.length < hinted_at + HINT_TIME else ""
 
-    def _notice(self, rest: _Rest, learns: bool) -> None:
+    def _notice(self, rest: _Fixation, learns: bool) -> None:
         """A fixation counts once, and only when it is over, so that it never confirms itself."""
         last, self._rest = self._rest, rest
         if not learns or last is None or last.reading.gaze.fixation.number == rest.reading.gaze.fixation.number:
@@ -92,3 +92,9 @@ class Observer:
             self._belief.learn(last.reading, last.hinted)
             if self._history is not None:
                 self._history.append(last)
+
+
+def judge_alone(gaze: PersonGaze, camera: Pose, around: Surroundings) -> Probabilities:
+    """For a gaze about whose person nothing is learned. Its own sigmas are then the whole doubt."""
+    reading = Reading(gaze, sight_frame(gaze.origin, camera), around)
+    return around.targets.by_name(Belief(Bias.within(reading.sigma)).probabilities(reading))

@@ -5,27 +5,52 @@ The network errs alike whenever somebody looks the same way, so a return shows e
 
 import math
 from collections.abc import Container
-from dataclasses import dataclass
 
 import numpy as np
 
-from nico_gaze.geometry.arrays import Angles, Numbers, Vector, Vectors
+from nico_gaze.geometry.arrays import Numbers, Vector
 from nico_gaze.geometry.directions import unit
-from nico_gaze.people.likelihood import Reading, student
+from nico_gaze.people.hypotheses import UNJUDGED, UNLISTED
+from nico_gaze.people.likelihood import REACH, Reading, student
+from nico_gaze.scene.targets import Targets
 
 MOST_PLACES = 32
 REPEATABILITY = 0.6  # the standard deviation between two looks at one thing, over the gaze's sigma
 SAME_HEAD = math.radians(12)  # with the head turned further, the network errs in another way
-REACH = math.radians(22)  # from a place to a thing that may have been looked at there
+WORK_AREA = math.radians(9)  # the standard deviation between unlisted things that lie together
 
 
-@dataclass
 class Place:
-    slot: int  # its column among a hypothesis's labels
-    point: Vector
-    head: Angles
-    returns: int = 0
-    hinted: str = ""  # the target that the robot had named when they last looked here
+    """A hypothesis labels it with the number of one of its options: a target in the position that it had then."""
+
+    def __init__(self, slot: int, reading: Reading) -> None:
+        self.slot = slot  # its column among a hypothesis's labels
+        self.point, self.head = reading.point, reading.head
+        self.returns, self.was_hinted = 0, False
+        self._options: list[tuple[str, Vector]] = []
+        self._indices: list[int] = []  # of each option among the present targets; UNLISTED if it has gone
+        self.arrivals: list[int] = []  # the targets near it that are no option yet
+
+    def follow(self, targets: Targets, eyes: Vector) -> None:
+        """A target that comes back to where it was is the same option again."""
+        self._indices = [targets.index_at(*option, otherwise=UNLISTED) for option in self._options]
+        is_near = unit(targets.positions - eyes + 1e-9) @ unit(self.point - eyes) > math.cos(REACH)
+        self.arrivals = sorted(set(np.flatnonzero(is_near).tolist()) - set(self._indices))
+
+    def labels_for(self, reading: Reading) -> Numbers:
+        """The label of each candidate, which becomes an option if it is none yet, and a last for something unlisted."""
+        labels = {index: label for label, index in enumerate(self._indices)}
+        for index in reading.candidates.tolist():
+            if index not in labels:
+                labels[index] = len(self._options)
+                self._options.append((reading.targets.ids[index], reading.targets.positions[index]))
+                self._indices.append(index)
+        self.arrivals = []
+        return np.array([*map(labels.__getitem__, reading.candidates.tolist()), UNLISTED])
+
+    def indices_of(self, labels: Numbers) -> Numbers:
+        """Among the present targets. The two negative labels index from the end, and stay as they are."""
+        return np.array([*self._indices, UNJUDGED, UNLISTED])[labels]
 
 
 class Places:
@@ -34,34 +59,31 @@ class Places:
     def __init__(self) -> None:
         self._keep([])
 
-    def densities(self, reading: Reading) -> Numbers:
-        """Of this gaze, had it returned to each place."""
-        return student(reading.angles_to(self._points).T, np.diag(np.square(REPEATABILITY * reading.sigma)))[0]
+    def densities(self, reading: Reading) -> tuple[Numbers, Numbers]:
+        """Of this gaze for each place: had it returned there, and had it gone to another thing of the same work."""
+        misses = reading.angles_to(self._points).T
+        nearby = np.exp(-np.square(misses).sum(0) / (2 * WORK_AREA**2)) / (math.tau * WORK_AREA**2)
+        return student(misses, np.diag(np.square(REPEATABILITY * reading.sigma)))[0], nearby
 
     def with_same_head(self, reading: Reading) -> Numbers:
         return np.array([math.dist(place.head, reading.head) < SAME_HEAD for place in self.each], bool)
 
-    def near(self, things: Vectors, eyes: Vector) -> Numbers:
-        """The slots of the places at which a look at one of the things may have been read."""
-        return self.slots[(unit(self._points - eyes) @ unit(things - eyes).T > math.cos(REACH)).any(1)]
-
     def add(self, reading: Reading) -> Place:
         kept = self.each[1 - MOST_PLACES :]
         slot = min(set(range(MOST_PLACES)) - {place.slot for place in kept})
-        self._keep([*kept, Place(slot, reading.point, reading.head)])
+        self._keep([*kept, Place(slot, reading)])
         return self.each[-1]
 
     def revisit(self, place: Place) -> None:
         place.returns += 1
         self._keep([*(other for other in self.each if other is not place), place])
 
-    def forget(self, slots: Container[int]) -> None:
-        self._keep([place for place in self.each if place.slot not in slots])
+    def forget(self, places: Container[Place]) -> None:
+        self._keep([place for place in self.each if place not in places])
 
     def _keep(self, places: list[Place]) -> None:
         self.each = places
-        self.slots = np.array([place.slot for place in places], int)
-        self.is_return = np.ones(len(places))  # a look at each would be one; not so while a first visit goes on
+        self.is_return = np.ones(len(places))  # whether a look at each would be one; not while a first visit goes on
         if places and not places[-1].returns:
             self.is_return[-1] = 0
         self._points = np.reshape([place.point for place in places], (-1, 3))

@@ -15,7 +15,7 @@ from nico_gaze.people.observer import Observer
 from nico_gaze.people.participant import Participant
 from nico_gaze.people.person import Person
 from nico_gaze.people.profile import Profile
-from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.people.turn_guard import TurnGuard
 from nico_gaze.perception.gaze.model import GazeModel
@@ -147,8 +147,8 @@ class PeopleStage:
             self._frame_id, self._stamp = frame_id, first.stamp
             present = self._tracker.update(sightings, cameras, first.stamp)
             problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
-            around = Surroundings.of(self._rig, cameras if located else None, objects)
-            people = self._judge(self._in_order(present, located), around, unnamed, located)
+            around = Surroundings.of(self._rig, cameras, objects) if located else NOWHERE
+            people = self._judge(self._in_order(present, located), around, unnamed)
         if people and people[0].eye_pixels < SMALL_FACE:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
@@ -189,10 +189,8 @@ class PeopleStage:
             people[person] = gaze
         return people
 
-    def _judge(
-        self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets, located: bool
-    ) -> list[PersonGaze]:
-        learns, judged = located and self._settings.self_calibration, []
+    def _judge(self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets) -> list[PersonGaze]:
+        learns, judged = self._settings.self_calibration, []
         for person, gaze in people.items():
             if self._settings.second_pass:
                 self.observers[person.id] = person.observer

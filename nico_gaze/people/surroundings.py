@@ -18,13 +18,10 @@ class Surroundings:
     clutter: float = 1.0  # multiplies the odds of things that are neither listed nor seen
 
     @classmethod
-    def of(cls, rig: Rig, cameras: Mapping[Camera, Pose] | None, objects: Targets) -> "Surroundings":
-        """`cameras` are None unless their poses in the workspace are known."""
-        if rig.workspace is None:
-            return NO_WORKSPACE
-        if cameras is None:
-            return cls(NO_TARGETS)
-        return cls(rig.targets(objects, cameras), BARE_TABLE if rig.workspace.only_listed else 1.0)
+    def of(cls, rig: Rig, cameras: Mapping[Camera, Pose], objects: Targets) -> "Surroundings":
+        """`cameras` are in the workspace's frame."""
+        is_bare = rig.workspace and rig.workspace.only_listed
+        return cls(rig.targets(objects, cameras), BARE_TABLE if is_bare else 1.0)
 
     def for_person(self, id: int, people: Iterable[PersonGaze], unnamed: Targets) -> "Surroundings":
         """With the other people's faces, and with the things that are seen on the table but have no name."""
@@ -34,7 +31,8 @@ class Surroundings:
         return replace(self, targets=(self.targets + unnamed).with_faces(faces))
 
 
-# The camera itself is the one target, and unlisted things such as a screen lie right beside it.
+NOWHERE = Surroundings(NO_TARGETS)  # while the cameras' poses are not known
+# Without a workspace, the camera itself is the one target, and unlisted things such as a screen lie right beside it.
 NO_WORKSPACE = Surroundings(
-    Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))]), clutter=15.0
+    Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))]), clutter=4.0
 )

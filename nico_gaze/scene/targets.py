@@ -1,5 +1,7 @@
 """What can be looked at."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +16,7 @@ from nico_gaze.scene.workspace import PERSON, ROBOT, TableObject
 Size = tuple[float, float, float]
 
 HEAD_SIZE = (0.16, 0.16, 0.16)
+LEAST_MOVE = 0.05  # metres; less is a detector's jitter
 UPRIGHT = np.eye(3)
 
 
@@ -114,6 +117,30 @@ class Targets:
     def names(self) -> tuple[str, ...]:
         return tuple([target.group or target.id for target in self.each])
 
+    @cached_property
+    def _leeways(self) -> Numbers:
+        """How far each may be from where it was, and not have moved: squared."""
+        return np.maximum(2 * np.einsum("nii->n", self.spreads), LEAST_MOVE**2)
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[int]]:
+        """Unnamed things share the empty id."""
+        indices = defaultdict(list)
+        for index, id in enumerate(self.ids):
+            indices[id].append(index)
+        return dict(indices)
+
+    def lie_as(self, earlier: "Targets") -> bool:
+        """Whether none has come, gone or moved."""
+        if self is earlier or self.ids != earlier.ids:
+            return self is earlier
+        return bool((np.square(self.positions - earlier.positions).sum(1) <= earlier._leeways).all())
+
+    def index_at(self, id: str, position: Vector, otherwise: int) -> int:
+        """Of the target with this id, if it has not moved from `position`."""
+        near = (i for i in self._by_id.get(id, ()) if math.dist(self.positions[i], position) ** 2 <= self._leeways[i])
+        return next(near, otherwise)
+
     def named(self, name: str) -> list[int]:
         """The indices of one target, or of a group's."""
         return [index for index, own in enumerate(self.names) if name and own == name]
@@ -123,11 +150,11 @@ class Targets:
         return self.positions[members].mean(0) if members else None
 
     def by_name(self, probabilities: Numbers) -> dict[str | None, float]:
-        """From one for each target and a last for "nothing".
+        """From one for each target. What they leave over is for "nothing".
 
         A group's is the sum of its members'. An unsure name's remainder, and an unnamed thing's, go to "nothing".
         """
-        values = (probabilities[:-1] * self.confidences).tolist()
+        values = (probabilities * self.confidences).tolist()
         named: dict[str | None, float] = dict(zip(self.names, values, strict=True))
         if len(named) < len(values):
             named = dict.fromkeys(named, 0.0)

@@ -13,10 +13,10 @@ from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
 from nico_gaze.attention.waiting import LookWaiter
 from nico_gaze.geometry.directions import direction_from_angles, optical_frame
-from nico_gaze.geometry.pose import Pose
+from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.people.fixations import Fixation
 from nico_gaze.people.likelihood import TAIL, ray_axes, student
-from nico_gaze.people.observer import Observer
+from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import Surroundings
 from nico_gaze.scene.reports import Change, Report
@@ -66,8 +66,7 @@ def box(position, size=(0.05, 0.05, 0.05), doubt=0.0):
 
 
 def target_probabilities(gaze, targets):
-    judged = Observer().judge(gaze, WORKSPACE.fixed_poses["left"], Surroundings(targets), 0.0, learns=False)
-    return np.array(list(judged.probabilities.values()))
+    return np.array(list(judge_alone(gaze, WORKSPACE.fixed_poses["left"], Surroundings(targets)).values()))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_each_target_is_chosen_when_looked_at(point, target):
 def test_probabilities_sum_to_one(point, sigma):
     values = target_probabilities(gaze_at(point, sigma=sigma), new_scene().objects)
     assert values.sum() == pytest.approx(1)
-    assert (values > 0).all()
+    assert (values >= 0).all()
 
 
 def test_a_tall_object_is_chosen_although_the_ray_lands_on_another():
@@ -267,6 +266,7 @@ def test_a_nominal_workspace_doubts_the_objects_but_not_the_robot():
         ([RED] * 3 + [SHUT] * 12 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
         ([RED] * 3 + [SHUT] * 9 + [RED] * 3 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
         ([RED] * 3 + [SHUT] * 9 + [RED] * 8, {"dwell": 0.3}, ("looked", "red_ball", 0)),
+        ([RED, *[None] * 7] * 5, {"dwell": 0.5}, ("could_not_see", "", 0)),
         ([SHUT] * 40, {}, ("could_not_see", "", 0)),
     ],
 )
@@ -359,3 +359,16 @@ def test_probabilities_that_were_judged_for_other_targets_are_not_passed_on():
     fresh = dict.fromkeys([*PLACES, "robot", None], 0.0) | {"blue_ball": 1.0}
     stale = {"cup": 1.0, None: 0.0}
     assert [targets([replace(RED, probabilities=given)]) for given in (fresh, stale)] == [["blue_ball"], ["red_ball"]]
+
+
+def test_a_labs_own_exact_estimates_keep_their_precision():
+    near, far = (0.4, 0, 0.025), (0.34, 0, 0.025)
+    (person,) = play([gaze_at(near, sigma=0.01)], objects=Targets.of([box(near), box(far)]))[0].people
+    assert person.probability > 0.9
+
+
+@pytest.mark.parametrize(("degrees", "contact"), [(4, True), (7.5, False)])
+def test_without_a_workspace_a_screen_below_the_camera_is_no_eye_contact(degrees, contact):
+    gaze = gaze_at((0, 0.7 * np.tan(np.radians(degrees)), 0), origin=(0, 0, 0.7), sigma=0.04)
+    result = new_stage(None).attend(Gazes(0, "eye", False, {"left": IDENTITY}, [gaze], ()), OBJECTS)
+    assert result.people[0].eye_contact == contact

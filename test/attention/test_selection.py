@@ -21,7 +21,7 @@ BLINK = replace(CUP, probabilities={})
 def after(*frames, rate=30):
     selector = Selector(1, Settings())
     for number, gaze in enumerate(frames):
-        selector.see(gaze, number / rate)
+        selector.see(gaze, number / rate, {"cup", "pen", "robot", None})
     return selector
 
 
@@ -66,3 +66,13 @@ def test_a_look_does_not_grow_while_the_eyes_are_shut():
 )
 def test_eye_contact_needs_eyes(target, eye_share, named):
     assert after(frame(1, eye_share=eye_share, **{target: 0.9})).answer.target == (target if named else None)
+
+
+def test_eye_contact_ends_when_the_eyes_can_no_longer_be_read():
+    assert after(frame(1, robot=0.9), frame(1, eye_share=0.3, robot=0.9)).answer.target is None
+
+
+def test_a_blink_does_not_hold_a_target_that_has_gone():
+    selector = after(CUP)
+    selector.see(BLINK, 1 / 30, {"pen", None})
+    assert selector.answer.target is None

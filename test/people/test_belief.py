@@ -14,6 +14,7 @@ from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.fixations import Fixation
 from nico_gaze.people.gaze import sight_frame
 from nico_gaze.people.observer import Observer
+from nico_gaze.people.profile import Profile
 from nico_gaze.people.surroundings import Surroundings
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import Kind, Target, Targets
@@ -208,6 +209,49 @@ def test_objects_that_are_put_down_swapped_or_taken_away_are_judged_anew():
     visitor.around = table_with({"cup": PLACES["white_ball"], "blue_ball": PLACES["red_ball"]})
     cup, blue, gone = visitor.look("white_ball", "red_ball", "blue_ball").said[-3:]
     assert min(cup["cup"], blue["blue_ball"], gone[None]) > 0.7
+
+
+@pytest.mark.parametrize("change", ["jitter", "an object drops out", "a bystander"])
+def test_changes_around_a_place_do_not_make_it_count_again(change):
+    def after_work(changes):
+        visitor, things = Visitor(0, quirk=0), [(0.2, 0.5, 0), (0.5, 0.15, 0)]
+        for turn in range(30):
+            places = {name: np.array(PLACES[name]) for name in FAR_ROW}
+            if changes and change == "jitter":
+                places = {name: place + visitor.rng.normal(0, 0.008, 3) for name, place in places.items()}
+            if changes and change == "an object drops out" and turn % 2:
+                del places["green_ball"]
+            visitor.around = table_with(places, unnamed=things)
+            if changes and change == "a bystander" and turn % 2:
+                visitor.around = replace(visitor.around, targets=visitor.around.targets.with_faces({2: (0.5, 1, 0.4)}))
+            visitor.look((0.47, -0.03, 0.025), "robot")
+        visitor.around = listing(FAR_ROW, unnamed=things)
+        return likeliest_target(visitor.look((0.47, -0.03, 0.025)).said[-1]), visitor.last.calibration
+
+    assert after_work(changes=True) == pytest.approx(after_work(changes=False), abs=0.06)
+
+
+@pytest.mark.parametrize("corners", [([0.05, -0.55, 0], [0.75, 0.55, 0]), ([0.62, -0.2, 0], [0.8, 0.2, 0.08])])
+def test_very_many_unlisted_places_do_not_drag_the_bias_away(corners):
+    visitors = [Visitor(seed) for seed in range(3)]
+    before = np.mean([visitor.error() for visitor in visitors])
+    after = np.mean([one.look(*map(tuple, one.rng.uniform(*corners, (150, 3)))).error() for one in visitors])
+    assert after < before + 1.3
+
+
+def test_hints_that_the_person_ignores_do_not_name_their_work():
+    visitor = Visitor(0, around=listing(FAR_ROW))
+    for name in FAR_ROW * 8:
+        visitor.observer.hint(name, visitor.stamp)
+        visitor.look("white_ball", "robot")
+    assert likeliest_target(visitor.said[-2]) < 0.5
+
+
+def test_among_hundreds_of_objects_a_profile_finds_the_right_group():
+    grid = [(x, y, 0.01) for x in np.linspace(0.3, 0.6, 20) for y in np.linspace(-0.15, 0.15, 20)]
+    bricks = Targets.of(thing(str(at), at, group="near" if at[0] > 0.45 else "far") for at in grid)
+    observer = Observer(Profile(offset=(0, -0.14), calibration=0.9, gaze_model=""))
+    assert Visitor(0, (0, 8), Surroundings(bricks), observer, quirk=0).look((0.52, 0, 0.01)).said[0]["near"] > 0.7
 
 
 def test_a_place_is_the_same_after_the_person_has_leaned():
