@@ -14,8 +14,7 @@ from nico_gaze.people.belief import prompted_odds
 from nico_gaze.people.bias import Bias
 from nico_gaze.people.gaze import PersonGaze, sight_frame
 from nico_gaze.people.hypotheses import Hypotheses
-from nico_gaze.people.likelihood import Measurement, angles_from_ray, ray_axes
-from nico_gaze.people.observer import MAX_MISS
+from nico_gaze.people.likelihood import REACH, Measurement, angles_from_ray, ray_axes
 from nico_gaze.people.profile import Profile
 
 
@@ -56,10 +55,8 @@ def corrections(looks: Sequence[KnownLook]) -> Iterator[Bias]:
 
 
 def fit_profile(looks: Sequence[KnownLook], gaze_model: str) -> Profile:
-    if not any(look.miss() < MAX_MISS for look in looks):
-        raise GazeError(
-            f"no look came within {math.degrees(MAX_MISS):.0f}° of its target; check the table's calibration"
-        )
+    if not any(look.miss() < REACH for look in looks):
+        raise GazeError(f"no look came within {math.degrees(REACH):.0f}° of its target; check the table's calibration")
     *_, last = corrections(looks)
     return last.profile(gaze_model)
 
@@ -72,7 +69,7 @@ def held_out_angles(looks: Sequence[KnownLook]) -> Angles:
 
 
 def describe(looks: Sequence[KnownLook], profile: Profile) -> list[str]:
-    near = [look for look in looks if look.miss() < MAX_MISS]
+    near = [look for look in looks if look.miss() < REACH]
     (yaw, pitch), gains = np.degrees(profile.offset), profile.gain
     lines = [
         f"Used {len(near)} of {len(looks)} looks. The offsets of yaw and pitch are {yaw:+.1f}° and {pitch:+.1f}°, "
@@ -91,7 +88,7 @@ def _median_misses(looks: Sequence[KnownLook]) -> tuple[float, float]:
 
 
 def does_harm(looks: Sequence[KnownLook]) -> bool:
-    near = [look for look in looks if look.miss() < MAX_MISS]
+    near = [look for look in looks if look.miss() < REACH]
     if len(near) < 2:
         return False
     before, after = _median_misses(near)

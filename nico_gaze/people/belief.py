@@ -13,15 +13,14 @@ from nico_gaze.people.likelihood import Measurement, Reading
 from nico_gaze.people.places import MOST_PLACES, Place, Places
 from nico_gaze.scene.targets import NO_TARGETS
 
-# Somebody who keeps returning to a few places, and neglects the other targets, is probably at work on something.
-WORK_ODDS = 1.7  # in favour of an unlisted thing, from each of the first two returns, were all targets neglected
+WORK_ODDS = 2.3  # in favour of something unlisted, from the first return to a place, were all targets neglected
 HINTED = 4.0  # the odds in favour of a target that the robot has just named
 DISOBEYED = 0.05  # for each steradian, after a prompt
 
 
 def prompted_odds(hypotheses: Hypotheses, look: Measurement, is_asked: Numbers) -> Numbers:
     """For `Hypotheses.branched`. `is_asked` has one for each candidate."""
-    obeyed = hypotheses.densities(look) * is_asked / is_asked.sum()
+    obeyed = hypotheses.densities(look) * is_asked / max(is_asked.sum(), 1)
     return np.pad(obeyed, ((0, 0), (0, 1)), constant_values=DISOBEYED)[..., None]
 
 
@@ -40,15 +39,15 @@ class Belief:
     def learn(self, reading: Reading, hinted: str = "") -> None:
         """From a fixation that is over."""
         odds = self._odds(reading)
-        place = self._repeated(reading, odds)
+        place = self._repeated(odds)
         if place is None:
-            place = self._add(reading, odds.answers + self._inherited(reading, odds)[..., None])
+            place = self._add(reading, odds.answers)
         else:
             self._rejudge(reading, odds.answers, place)
         if place is not self._places.each[-1]:
-            self._places.revisit(place)
-            if place.returns <= 2:
+            if not place.was_revisited:
                 self._favour(place, [UNLISTED], WORK_ODDS**self._expectation.neglected)
+            self._places.revisit(place)
         hinted_here = [index for index in reading.targets.named(hinted) if index in reading.candidates]
         if hinted_here and not place.was_hinted:
             place.was_hinted = True
@@ -57,7 +56,7 @@ class Belief:
 
     def prompt(self, reading: Reading, target: str) -> None:
         """From a look that was asked for. It overrules what was believed about its place."""
-        if place := self._repeated(reading, self._odds(reading)):
+        if place := self._repeated(self._odds(reading)):
             self._places.forget([place])
         is_asked = np.isin(reading.candidates, reading.targets.named(target))
         self._add(reading, prompted_odds(self._hypotheses, reading.measurement, is_asked))
@@ -75,16 +74,10 @@ class Belief:
         self._expectation = Expectation(self._hypotheses, self._places, self._targets)
         self.bias = self._hypotheses.bias
 
-    def _repeated(self, reading: Reading, odds: Odds) -> Place | None:
-        """The place whose look this one repeats, so that it holds no new evidence."""
-        repeats = odds.returns * self._places.with_same_head(reading)
-        novel = np.vdot(odds.answers.sum(1), self._hypotheses.weights) + (odds.returns - repeats).sum()
-        return self._places.each[repeats.argmax()] if repeats.sum() > novel else None
-
-    def _inherited(self, reading: Reading, odds: Odds) -> Numbers:
-        """For each hypothesis and answer, the odds of a return to a place that it has labelled so."""
-        answers = np.append(reading.candidates, UNLISTED)
-        return (self._expectation.contents.T[:, None] == answers[:, None]) @ odds.returns
+    def _repeated(self, odds: Odds) -> Place | None:
+        """The place that a look returns to, so that it holds no new evidence."""
+        novel = np.vdot(odds.answers.sum(1), self._hypotheses.weights)
+        return self._places.each[odds.returns.argmax()] if odds.returns.sum() > novel else None
 
     def _add(self, reading: Reading, answers: Numbers) -> Place:
         judged = [place for place in self._places.each if not self._is_unjudged(place)]

@@ -25,7 +25,7 @@ AT_THE_TABLE = np.array([0.0, -0.5])  # the yaw and pitch at which `calibration`
 # Over people. They differ more in pitch, which is read from their lids, and least where they look a little down.
 PRIOR = block_diag(
     np.diag([0.026, 0.05, 0.08]) ** 2,
-    [[0.056**2, 0.0018, 0], [0.0018, 0.088**2, 0], [0, 0, 0.06**2]],
+    [[0.056**2, 0.0021, 0], [0.0021, 0.093**2, 0], [0, 0, 0.06**2]],
     1.0,
 )
 
@@ -72,10 +72,9 @@ class Bias:
         return cls(np.zeros(len(PRIOR)), PRIOR * np.outer(scales, scales))
 
     @classmethod
-    def learned(cls, mean: Numbers, covariance: Matrix, strangers: Matrix) -> "Bias":
-        """`strangers` is the covariance before anything was known."""
+    def learned(cls, mean: Numbers, covariance: Matrix) -> "Bias":
         pitch = regressors(AT_THE_TABLE, AT_THE_TABLE / 2)[1]
-        left = math.sqrt((pitch @ covariance @ pitch) / (pitch @ strangers @ pitch))
+        left = math.sqrt((pitch @ covariance @ pitch) / (pitch @ PRIOR @ pitch))
         return cls(mean, covariance, max(1 - left, 0.0))
 
     def profile(self, gaze_model: str, eye_distance: float | None = None) -> Profile:

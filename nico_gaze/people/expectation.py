@@ -10,19 +10,18 @@ import numpy as np
 from scipy.special import expit
 
 from nico_gaze.geometry.arrays import Numbers
-from nico_gaze.people.hypotheses import UNJUDGED, UNLISTED, UNLISTED_LEVELS, Hypotheses
+from nico_gaze.people.hypotheses import UNJUDGED, UNLISTED_LEVELS, Hypotheses
 from nico_gaze.people.likelihood import Reading
 from nico_gaze.people.places import Places
-from nico_gaze.scene.targets import Kind, Targets
+from nico_gaze.scene.targets import Targets
 
 RETURNING = 0.6  # the share of looks that return, once there are several places
-ROBOT_WEIGHT = 2.0  # over an object's
-TAKEN = 0.15  # the weight left to a target that has been found at another place
+TAKEN = 0.12  # the weight left to a target that has been found at another place
 # Hands, paper and phones mostly lie nearer to the person than any target does.
-NEARER = 4.0  # times as many unlisted things lie there
+NEARER = 4.5  # times as many unlisted things lie there
 SOFTNESS = 0.03  # radians over which that sets in
-SCATTER = 16.0  # with this many unlisted places known, half of the new ones are expected among them
-BESIDE = (0.08, 0.33)  # the chance that a return is to something right beside its target: if none is neglected; if all
+# Somebody who returns to a few places, and neglects the other targets, may be at work on something beside them.
+BESIDE = (0.08, 0.33)  # the chance of that for each return: if no target is neglected, and if all are
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Odds:
     """Of one gaze."""
 
     targets: Numbers  # that it is a new place: for each hypothesis and candidate
-    unlisted: Numbers  # and for each hypothesis and level
+    unlisted: Numbers  # and for each level
     scale: Numbers  # multiplies both: for each hypothesis and level
     returns: Numbers  # for each place
 
@@ -46,34 +45,29 @@ class Expectation:
     def __init__(self, hypotheses: Hypotheses, places: Places, targets: Targets) -> None:
         self._hypotheses, self._places = hypotheses, places
         count, weights = len(targets.ids), hypotheses.probabilities
-        # For each place and hypothesis: a target's index, UNLISTED or UNJUDGED.
-        self.contents = np.zeros((len(places.each), len(weights)), int)
+        self._unjudged = np.zeros(len(places.each))
         self._shares = np.zeros((len(places.each), count))  # for each place and target
         self._arrivals = np.zeros((len(places.each), count))
         is_taken = np.zeros((len(weights), count), bool)
         for row, place in enumerate(places.each):
-            contents = self.contents[row] = place.indices_of(hypotheses.labels[:, place.slot])
+            contents = place.indices_of(hypotheses.labels[:, place.slot])
             at_target = np.flatnonzero(contents >= 0)
             is_taken[at_target, contents[at_target]] = True
             self._shares[row] = np.bincount(contents[at_target], weights[at_target], count)
+            self._unjudged[row] = weights @ (contents == UNJUDGED)
             self._arrivals[row, place.arrivals] = 1
-        self.unjudged = (self.contents == UNJUDGED) @ weights  # for each place
         self.neglected = float(weights @ (1 - is_taken.mean(1))) if count else 0.0  # the share of the targets
-        self._is_unlisted = (self.contents == UNLISTED).astype(float)
-        self._unlisted_counts = self._is_unlisted.sum(0)
-        draws = [ROBOT_WEIGHT if target.kind is Kind.ROBOT else 1.0 for target in targets.each]
-        self._draws = np.where(is_taken, TAKEN, 1) * draws
+        self._draws = np.where(is_taken, TAKEN, 1)
         self._total_draws = self._draws.sum(1, keepdims=True)
 
     def odds(self, reading: Reading, known_pitch: float) -> Odds:
         """`known_pitch` is the bias that a profile gives. One that is being learned would confirm itself here."""
-        returning, nearby = self._places.densities(reading)
-        anywhere = 1 + (NEARER - 1) * expit((reading.below_all - known_pitch) / SOFTNESS - 2)
-        density = (SCATTER * anywhere + nearby @ self._is_unlisted) / (SCATTER + self._unlisted_counts)
+        returning = self._places.densities(reading)
+        density = 1 + (NEARER - 1) * expit((reading.below_all - known_pitch) / SOFTNESS - 2)
         unlisted, each_place = reading.clutter * UNLISTED_LEVELS, RETURNING / (len(returning) + 2)
         return Odds(
             targets=self._draws[:, reading.candidates] * self._hypotheses.densities(reading.measurement),
-            unlisted=unlisted * density[:, None],
+            unlisted=unlisted * density,
             scale=(1 - each_place * len(returning)) / (self._total_draws + unlisted),
             returns=each_place * returning,
         )
@@ -83,12 +77,12 @@ class Expectation:
         weights = self._hypotheses.weights * odds.scale
         new = np.zeros(len(reading.targets.ids))
         new[reading.candidates] = weights.sum(1) @ odds.targets
-        novel = new.sum() + np.vdot(weights, odds.unlisted)
+        novel = new.sum() + weights.sum(0) @ odds.unlisted
         new /= novel
 
         least, most = BESIDE
         beside = min(reading.clutter, 1) * (least + (most - least) * self.neglected) * self._places.is_return
         # A target that has arrived near a place takes the share that it would take of a new look.
         kept = odds.returns * (1 - self._arrivals @ new)
-        like_new = novel + kept @ self.unjudged + odds.returns @ self._arrivals
+        like_new = novel + kept @ self._unjudged + odds.returns @ self._arrivals
         return (like_new * new + ((1 - beside) * kept) @ self._shares) / (novel + odds.returns.sum())

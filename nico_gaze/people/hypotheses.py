@@ -15,13 +15,10 @@ from nico_gaze.people.bias import PRIOR, Bias
 from nico_gaze.people.likelihood import TAIL, Measurement, student
 
 MOST_HYPOTHESES = 96
-FORGETTING = 0.01  # the chance, at each new place, that all has changed: glasses have come off
-DRIFT = 0.03  # the share of what is known of the bias that fades with each new place
+FORGETTING = 0.02  # the share of what is known that fades with each new place
 # How much unlisted things draw a person's eyes, in targets' worth, and the share of people at each level. The things
-# are spread over about a steradian.
-UNLISTED_LEVELS, LEVEL_PRIOR = np.array([0.4, 1.0, 3.0, 12.0]), np.array([0.6, 0.3, 0.0995, 0.0005])
-# The width of a stranger's bias over the usual one, and the share of people with each: a few are read badly.
-WIDTHS, WIDTH_PRIOR = np.array([1.0, 2.0]), np.array([0.97, 0.03])
+# are spread over about a steradian. The last level is for somebody whose eyes go everywhere.
+UNLISTED_LEVELS, LEVEL_PRIOR = np.array([0.4, 1.0, 3.0, 25.0]), np.array([0.6, 0.3, 0.0998, 0.0002])
 UNLISTED, UNJUDGED = -1, -2  # the labels of a place with no target, and of one from before a fresh start
 
 
@@ -36,24 +33,19 @@ class Hypotheses:
 
     @classmethod
     def before_any_look(cls, bias: Bias, places: int = 0) -> "Hypotheses":
-        means = np.tile(bias.mean, (len(WIDTHS), 1))
-        covariances = np.square(WIDTHS)[:, None, None] * bias.covariance
-        return cls(np.outer(WIDTH_PRIOR, LEVEL_PRIOR), means, covariances, np.full((len(WIDTHS), places), UNJUDGED))
+        return cls(LEVEL_PRIOR[None], bias.mean[None], bias.covariance[None], np.full((1, places), UNJUDGED))
 
     @cached_property
     def probabilities(self) -> Numbers:
         return self.weights.sum(1)
 
-    @cached_property
-    def moments(self) -> tuple[Numbers, Matrix]:
-        """The mean and the covariance of the terms, over all hypotheses."""
-        mean = self.probabilities @ self.means
-        apart: Numbers = self.means - mean
-        return mean, np.tensordot(self.probabilities, self.covariances, 1) + (apart.T * self.probabilities) @ apart
-
     @property
     def bias(self) -> Bias:
-        return Bias.learned(*self.moments, STRANGER.moments[1])
+        """Over all hypotheses."""
+        mean = self.probabilities @ self.means
+        apart: Numbers = self.means - mean
+        within = np.tensordot(self.probabilities, self.covariances, 1)
+        return Bias.learned(mean, within + (apart.T * self.probabilities) @ apart)
 
     def densities(self, look: Measurement) -> Numbers:
         """Of the gaze, for each hypothesis and each candidate."""
@@ -80,10 +72,10 @@ class Hypotheses:
         return kept._updated(look, answers)
 
     def aged(self, start: Bias) -> "Hypotheses":
-        """After a new place. The bias drifts, people change their task, and now and then all is as for a stranger."""
+        """After a new place. The bias drifts, people change their task, and now and then glasses come off."""
         weights = (1 - FORGETTING) * self.weights + FORGETTING * np.outer(self.probabilities, LEVEL_PRIOR)
-        means = start.mean + math.sqrt(1 - DRIFT) * (self.means - start.mean)
-        covariances = (1 - DRIFT) * self.covariances + DRIFT * PRIOR
+        means = start.mean + math.sqrt(1 - FORGETTING) * (self.means - start.mean)
+        covariances = (1 - FORGETTING) * self.covariances + FORGETTING * PRIOR
         older = Hypotheses((1 - FORGETTING) * weights, means, covariances, self.labels)
         fresh = Hypotheses.before_any_look(replace(start, covariance=PRIOR), self.labels.shape[1])
         fresh = replace(fresh, weights=FORGETTING * fresh.weights)
@@ -109,6 +101,3 @@ class Hypotheses:
         gains[answers != candidates] = 0
         means = self.means + (gains @ misses[..., None])[..., 0]
         return replace(self, means=means, covariances=self.covariances - gains @ shared.swapaxes(1, 2))
-
-
-STRANGER = Hypotheses.before_any_look(Bias.of_profile(None))

@@ -11,7 +11,7 @@ from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.surroundings import Surroundings
 
 TAIL = 12.0  # degrees of freedom of the Student distribution of gaze errors
-REACH = math.radians(20)  # from a ray, and two of its sigmas more, lie the targets that it may be at
+REACH = math.radians(25)  # from a ray, beyond its sigma; a look is at no target that lies further off
 
 
 def student(misses: Angles, covariances: Matrix) -> tuple[Numbers, Numbers]:
@@ -77,7 +77,7 @@ class Reading:
         distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) + 1e-3
         lowest = float((offsets @ (sight[:, 1] @ self._axes) / distances).max())
         self.below_all = -math.asin(lowest) - seen[1]  # the pitch from the ray up to the lowest target
-        cosines, reach = offsets[:, 2] / distances, math.cos(REACH + 2 * max(gaze.sigma_yaw, gaze.sigma_pitch))
+        cosines, reach = offsets[:, 2] / distances, math.cos(REACH + max(gaze.sigma_yaw, gaze.sigma_pitch))
         nearest = cosines.argmax()
         self.candidates = np.flatnonzero(cosines >= min(reach, cosines[nearest]))
         self._distance = float(distances[nearest])

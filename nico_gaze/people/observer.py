@@ -8,15 +8,14 @@ from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.belief import Belief
 from nico_gaze.people.bias import Bias
+from nico_gaze.people.fixations import LIDS_RISE, WHOLE_BLINK
 from nico_gaze.people.gaze import PersonGaze, Probabilities, sight_frame
-from nico_gaze.people.likelihood import Reading
+from nico_gaze.people.likelihood import REACH, Reading
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.surroundings import Surroundings
 
 SHORTEST_FIXATION = 0.2  # seconds
 HINT_TIME = 3.0  # seconds
-PROMPT_AGE = 0.5  # seconds since the eyes were last read, so that a blink does not fail a prompt
-MAX_MISS = math.radians(25)  # a prompted look further than this from its target went elsewhere
 
 
 @dataclass(frozen=True)
@@ -59,14 +58,13 @@ class Observer:
 
     def prompt(self, target: str, stamp: float) -> None:
         """They were asked to look at `target`, and do so now."""
-        if self._rest is None or stamp - self._rest.stamp > PROMPT_AGE:
+        if self._rest is None or stamp - self._rest.stamp > WHOLE_BLINK + LIDS_RISE:
             raise GazeError("their eyes were shut or hidden, or there is no table result; see /diagnostics")
         reading = self._rest.reading
         position = reading.targets.position_of(target)
         if position is None:
             raise GazeError(f"`{target}` is neither an object on the table nor `robot`")
-        is_candidate = not set(reading.targets.named(target)).isdisjoint(reading.candidates.tolist())
-        if not is_candidate or unit(position - reading.gaze.origin) @ reading.gaze.direction < math.cos(MAX_MISS):
+        if unit(position - reading.gaze.origin) @ reading.gaze.direction < math.cos(REACH):
             raise GazeError(f"they were not looking at `{target}`; ask again")
         self._belief.prompt(reading, target)
         self.prompted_looks += 1

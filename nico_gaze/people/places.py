@@ -16,8 +16,6 @@ from nico_gaze.scene.targets import Targets
 
 MOST_PLACES = 32
 REPEATABILITY = 0.6  # the standard deviation between two looks at one thing, over the gaze's sigma
-SAME_HEAD = math.radians(12)  # with the head turned further, the network errs in another way
-WORK_AREA = math.radians(9)  # the standard deviation between unlisted things that lie together
 
 
 class Place:
@@ -25,8 +23,8 @@ class Place:
 
     def __init__(self, slot: int, reading: Reading) -> None:
         self.slot = slot  # its column among a hypothesis's labels
-        self.point, self.head = reading.point, reading.head
-        self.returns, self.was_hinted = 0, False
+        self.point = reading.point
+        self.was_revisited = self.was_hinted = False
         self._options: list[tuple[str, Vector]] = []
         self._indices: list[int] = []  # of each option among the present targets; UNLISTED if it has gone
         self.arrivals: list[int] = []  # the targets near it that are no option yet
@@ -59,14 +57,9 @@ class Places:
     def __init__(self) -> None:
         self._keep([])
 
-    def densities(self, reading: Reading) -> tuple[Numbers, Numbers]:
-        """Of this gaze for each place: had it returned there, and had it gone to another thing of the same work."""
-        misses = reading.angles_to(self._points).T
-        nearby = np.exp(-np.square(misses).sum(0) / (2 * WORK_AREA**2)) / (math.tau * WORK_AREA**2)
-        return student(misses, np.diag(np.square(REPEATABILITY * reading.sigma)))[0], nearby
-
-    def with_same_head(self, reading: Reading) -> Numbers:
-        return np.array([math.dist(place.head, reading.head) < SAME_HEAD for place in self.each], bool)
+    def densities(self, reading: Reading) -> Numbers:
+        """Of this gaze, had it returned to each place."""
+        return student(reading.angles_to(self._points).T, np.diag(np.square(REPEATABILITY * reading.sigma)))[0]
 
     def add(self, reading: Reading) -> Place:
         kept = self.each[1 - MOST_PLACES :]
@@ -75,7 +68,7 @@ class Places:
         return self.each[-1]
 
     def revisit(self, place: Place) -> None:
-        place.returns += 1
+        place.was_revisited = True
         self._keep([*(other for other in self.each if other is not place), place])
 
     def forget(self, places: Container[Place]) -> None:
@@ -84,6 +77,6 @@ class Places:
     def _keep(self, places: list[Place]) -> None:
         self.each = places
         self.is_return = np.ones(len(places))  # whether a look at each would be one; not while a first visit goes on
-        if places and not places[-1].returns:
+        if places and not places[-1].was_revisited:
             self.is_return[-1] = 0
         self._points = np.reshape([place.point for place in places], (-1, 3))

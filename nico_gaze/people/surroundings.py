@@ -34,5 +34,5 @@ class Surroundings:
 NOWHERE = Surroundings(NO_TARGETS)  # while the cameras' poses are not known
 # Without a workspace, the camera itself is the one target, and unlisted things such as a screen lie right beside it.
 NO_WORKSPACE = Surroundings(
-    Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))]), clutter=4.0
+    Targets.of([replace(Target.of_robot({Camera.LEFT: IDENTITY}), size=(0.04, 0.04, 0.04))]), clutter=2.0
 )
