@@ -307,6 +307,19 @@ def test_a_hint_settles_what_a_look_between_two_rows_was_at_but_does_not_tip_tha
     assert white.said[0] == green.said[0]
 
 
+def test_a_hint_is_soon_forgotten():
+    late, none = Visitor(1, (0, 7)), Visitor(1, (0, 7))
+    late.observer.hint("white_ball", -5)
+    assert late.look("white_ball", AWAY).error() == none.look("white_ball", AWAY).error()
+
+
+def test_an_object_that_is_put_on_a_known_place_teaches_once():
+    visitor = Visitor(0, (0, 5), listing([])).look("red_ball", AWAY)
+    before, visitor.around = visitor.last.calibration, listing(["red_ball"])
+    once = visitor.look("red_ball", AWAY).last.calibration
+    assert before + 0.05 < once == pytest.approx(visitor.look(*["red_ball", AWAY] * 5).last.calibration, abs=0.01)
+
+
 def test_a_prompt_counts_at_once_and_only_once():
     visitor = Visitor(0, (0, 7))
     before = visitor.error()
