@@ -18,7 +18,6 @@ from nico_gaze.perception.gaze.eye_patches import Crop
 from nico_gaze.perception.gaze.model import GazeModel, Predictions
 from nico_gaze.perception.head.pose import CameraHeads
 
-UNREADABLE = 2.0  # the network's own odds against open eyes, beyond which it was not trained to read them
 HEAD_ONLY_SIGMA = 0.26  # radians between where a head and its eyes point
 MOSTLY_EYES = 0.5  # the share from which an answer counts as read from the eyes
 PROFILE = 1.15  # radians of head yaw beyond which the network has seen too few eyes
@@ -57,8 +56,8 @@ def head_angles(face: Face, head: Pose) -> Angles:
 
 def _widening(face: Face, said: Predictions) -> float:
     """What the network's sigma leaves out: a tiny face, doubtful landmarks, ruinous compression, and heavy blur."""
-    # In a small face, those odds come from the size alone, and the reading still holds.
-    blur = float(said.unusable) / (1.001 - float(said.unusable)) * resolution(face.eye_pixels) / UNREADABLE
+    # The network is not trained to read eyes that it calls unusable. In a small face, the size alone raises those odds.
+    blur = float(said.unusable) / (1.001 - float(said.unusable)) * resolution(face.eye_pixels)
     factors = READABLE / face.eye_pixels, 2 - face.score / SURE, face.blockiness / BLOCKY, blur
     return math.prod(max(float(factor), 1) for factor in factors)
 
