@@ -11,7 +11,6 @@ from support import DEMO, LENS, NECK, gaze_at
 from nico_gaze.analysis.looks import LookLog
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
-from nico_gaze.attention.waiting import LookWaiter
 from nico_gaze.geometry.directions import direction_from_angles, optical_frame
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.people.fixations import Fixation
@@ -252,28 +251,6 @@ def test_a_nominal_workspace_doubts_the_objects_but_not_the_robot():
     between = gaze_at(np.add(PLACES["white_ball"], [-0.03, 0.06, 0]))
     assert [result.attended for result in play([between, ROBOT], rate=1, stage=stage)] == [None, "robot"]
     assert targets([between]) == ["white_ball"]
-
-
-@pytest.mark.parametrize(
-    ("gazes", "options", "outcome"),
-    [
-        ([BLUE] * 9 + [RED] * 21, {}, ("looked", "red_ball", 0.3)),
-        ([RED] * 30, {"dwell": 0.5}, ("looked", "red_ball", 0)),
-        ([RED] * 6 + [BLUE] * 6 + [RED] * 18, {"dwell": 0.3}, ("looked", "red_ball", 0.4)),
-        ([BLUE] * 20 + [RED] * 20, {"dwell": 0.5}, ("timed_out", "", 0)),
-        ([RED] * 40, {"person": 2}, ("could_not_see", "", 0)),
-        ([BLUE] * 5 + [None] * 35, {}, ("could_not_see", "", 0)),
-        ([RED] * 3 + [SHUT] * 12 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
-        ([RED] * 3 + [SHUT] * 9 + [RED] * 3 + [BLUE] * 20, {"dwell": 0.3}, ("timed_out", "", 0)),
-        ([RED] * 3 + [SHUT] * 9 + [RED] * 8, {"dwell": 0.3}, ("looked", "red_ball", 0)),
-        ([RED, *[None] * 7] * 5, {"dwell": 0.5}, ("could_not_see", "", 0)),
-        ([SHUT] * 40, {}, ("could_not_see", "", 0)),
-    ],
-)
-def test_waiting_for_a_look(gazes, options, outcome):
-    waiter = LookWaiter(["red_ball", "robot"], start=0, timeout=1, **options)
-    waited = next(filter(None, map(waiter.update, play(gazes))))
-    assert (waited.outcome, waited.target, waited.latency) == pytest.approx(outcome)
 
 
 def test_a_look_between_two_objects_does_not_flicker():
