@@ -18,13 +18,13 @@ from nico_gaze.analysis import coding, study
 from nico_gaze.analysis.measures import MEASURES
 from nico_gaze.analysis.report import write_report
 from nico_gaze.analysis.trial_table import Recording, Trial, read_trials, with_markers
-from nico_gaze.cli.common.inputs import is_bag
 from nico_gaze.cli.common.options import Setup, StereoInput, check_positive, parse_shard
 from nico_gaze.cli.common.study_jobs import Job
 from nico_gaze.defaults import JOINT_TOPIC, Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.geometry.camera_file import read_lenses
+from nico_gaze.media.bag_files import is_bag
 from nico_gaze.people.profile import read_profile
 from nico_gaze.perception.backends import open_gaze_model
 from nico_gaze.scene.workspace import PERSON, ROBOT, open_workspace

@@ -13,6 +13,7 @@ from nico_gaze.cli.common.options import Input, Setup
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.media import devices, pairing, sources
+from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.joints_file import with_joints
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.problems import Cause
@@ -21,7 +22,6 @@ from nico_gaze.scene.scene import Scene
 from nico_gaze.settings import Models
 
 ROS = "ros:"
-BAG_PARTS = (".db3", ".mcap")
 
 
 def is_live(source: str) -> bool:
@@ -30,13 +30,6 @@ def is_live(source: str) -> bool:
 
 def is_images(source: str) -> bool:
     return not is_live(source) and bool(sources.image_files(Path(source)))
-
-
-def is_bag(path: Path) -> bool:
-    """Also one whose recorder was cut off, and left it without its name or its metadata."""
-    if path.is_dir():
-        return (path / "metadata.yaml").is_file() or any(file.suffix in BAG_PARTS for file in path.iterdir())
-    return path.name.lower().endswith((".bag", ".bag.active", *BAG_PARTS))
 
 
 def open_input(given: Input, rig: Rig, scene: Scene | None = None) -> Iterator[Mapping[Camera, Frame]]:

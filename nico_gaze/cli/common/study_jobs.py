@@ -11,12 +11,13 @@ from nico_gaze.analysis import study
 from nico_gaze.analysis.coding import Label, write_elan
 from nico_gaze.analysis.timeline import read_timeline
 from nico_gaze.analysis.trial_table import Recording, Trial
-from nico_gaze.cli.common.inputs import is_bag, open_pipeline
+from nico_gaze.cli.common.inputs import open_pipeline
 from nico_gaze.cli.common.options import Setup, StereoInput
 from nico_gaze.cli.common.recording import moments_of
 from nico_gaze.downloads import sha256
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
+from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.results import Records
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.settings import Settings
