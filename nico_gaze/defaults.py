@@ -1,5 +1,6 @@
 """Names that the launch files need too. They run under ROS's Python, so this needs only the standard library."""
 
+import unicodedata
 from enum import Enum
 
 JOINT_TOPIC = "/NICOL/joint_states"
@@ -7,6 +8,11 @@ NECK_JOINTS = ("head_z", "head_y")  # yaw and pitch
 OBJECTS_TOPIC = "gaze/objects"
 DETECTION_TOPICS = {"Detection2DArray": "gaze/detections_2d", "Detection3DArray": "gaze/detections_3d"}
 WORKSPACE_FRAME = "table"
+
+
+def as_name(text: str) -> str:
+    """A code or a target's id, so that both Unicode spellings of an accent are one name."""
+    return unicodedata.normalize("NFC", text).strip()
 
 
 class Word(str, Enum):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nico_gaze.defaults import Camera
+from nico_gaze.defaults import Camera, as_name
 from nico_gaze.geometry.arrays import Vector
 
 Triple = tuple[float, float, float]
@@ -44,7 +44,8 @@ def report_of(message: Any) -> Report:
         has_boxes = any(change.box for change in changes)
         return Report(changes, stamp, frame_id or (Camera.LEFT.frame_id if has_boxes else ""))
     changes = [
-        Change(thing.id, _triple(thing.position), _triple(thing.size), thing.remove) for thing in message.objects
+        Change(as_name(thing.id), _triple(thing.position), _triple(thing.size), thing.remove)
+        for thing in message.objects
     ]
     return Report(changes, stamp, frame_id, message.lifetime)
 
@@ -56,7 +57,7 @@ def _detected(detection: Any) -> Change | None:
     is_kind = not detection.id or (detection.id.isdigit() and bool(kind))  # a tracker's number says less than a class
     id = (kind or CLASSLESS) if is_kind else detection.id
     confidence = min(score, 1.0) if score else 1.0  # a detector without scores leaves them at 0
-    change, box = Change(id, is_kind=is_kind, confidence=confidence), detection.bbox
+    change, box = Change(as_name(id), is_kind=is_kind, confidence=confidence), detection.bbox
     if hasattr(box, "size_x"):
         x, y, across, down = box.center.position.x, box.center.position.y, box.size_x / 2, box.size_y / 2
         return replace(change, box=(x - across, y - down, x + across, y + down))

@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME, Camera
+from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME, Camera, as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.pose import Pose
@@ -77,9 +77,9 @@ class Table(Section):
 
 class Thing(Section):
     DEFAULT_SIZE: ClassVar = (0.05, 0.05, 0.05)
-    id: Name
+    id: Annotated[Name, AfterValidator(as_name)]
     size: tuple[Length, Length, Length] = DEFAULT_SIZE
-    group: str = ""  # things of one group are one target
+    group: Annotated[str, AfterValidator(as_name)] = ""  # things of one group are one target
 
     @field_validator("id", "group")
     @classmethod
