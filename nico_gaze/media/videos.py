@@ -1,4 +1,4 @@
-"""A video's frames, at their own times and upright. Damage is an error, because it would shift or drop frames."""
+"""A video's frames, at their own times. Damage is an error, because it would shift or drop frames."""
 
 import math
 import os
@@ -6,13 +6,13 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import av
-import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.stream import Disposition
 
 from nico_gaze.capture import Frame
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import IMAGE_SIDES
+from nico_gaze.media.video_display import Display, deinterlaced
 
 USUAL_RATE = 30
 PADDING = 64  # bytes that a container itself may put between two packets
@@ -31,9 +31,9 @@ def _lacks_frames(path: Path) -> bool:
         return last + 1 < stream.frames - 1
 
 
-def _whole_packets(container: InputContainer, path: Path, period: float) -> Iterator[av.Packet]:
+def _whole_packets(container: InputContainer, stream: av.VideoStream, path: Path, period: float) -> Iterator[av.Packet]:
     """The video's packets, as far as the first sign that some are missing."""
-    stream, kind = container.streams.video[0], container.format.name
+    kind = container.format.name
     is_short = kind == "avi" and _lacks_frames(path)
     read_to, skipped, newest, end = 0, False, -math.inf, 0.0
     for packet in container.demux():
@@ -56,35 +56,50 @@ def _whole_packets(container: InputContainer, path: Path, period: float) -> Iter
         raise _DamageError
 
 
-def _frames(container: InputContainer, path: Path) -> Iterator[Frame]:
-    stream = container.streams.video[0]
+def _shown_stream(container: InputContainer) -> av.VideoStream | None:
+    """The first video that is marked as the default, or else the first. A cover picture is no video."""
+    videos = [
+        stream
+        for stream in container.streams.video
+        if stream.codec_context and not stream.disposition & Disposition.attached_pic
+    ]
+    return max(videos, key=lambda stream: bool(stream.disposition & Disposition.default), default=None)
+
+
+def _pictures(packets: Iterator[av.Packet], stream: av.VideoStream) -> Iterator[av.VideoFrame]:
     decoder = stream.codec_context
     if max(decoder.width, decoder.height) > IMAGE_SIDES[1]:
-        raise GazeError(f"{path}: larger than the limit of {IMAGE_SIDES[1]} pixels a side")
+        raise GazeError(f"larger than the limit of {IMAGE_SIDES[1]} pixels a side")
     decoder.thread_type = "AUTO"
     decoder.thread_count = max(len(os.sched_getaffinity(0)) - 1, 1)  # leaves the pipeline a core
-    period, converter = 1 / float(stream.guessed_rate or USUAL_RATE), VideoReformatter()
-    start, stamp = None, -period
-    for packet in _whole_packets(container, path, period):
+    for packet in packets:
         for picture in stream.decode(packet):
             if picture.is_corrupt:
                 raise _DamageError
-            start = picture.time if start is None else start
-            time = -math.inf if picture.time is None or start is None else picture.time - start
-            stamp = time if time > stamp else stamp + period  # some containers keep no times
-            image = converter.reformat(picture, format="bgr24").to_ndarray()
-            # A phone stores its video sideways, with a note to turn it.
-            yield Frame(np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90))), stamp, path.name)
+            yield picture
+
+
+def _frames(container: InputContainer, stream: av.VideoStream, path: Path) -> Iterator[Frame]:
+    period, display = 1 / float(stream.guessed_rate or USUAL_RATE), Display(stream)
+    pictures = _pictures(_whole_packets(container, stream, path, period), stream)
+    start, stamp = None, -period
+    for picture in deinterlaced(pictures, stream):
+        start = picture.time if start is None else start
+        time = -math.inf if picture.time is None or start is None else picture.time - start
+        stamp = time if time > stamp else stamp + period  # some containers keep no times
+        yield Frame(display.show(picture), stamp, path.name)
 
 
 def video_frames(path: Path) -> Generator[Frame, None, None]:
-    """Stamps count from the first frame."""
+    """Stamps count from the first frame that a player shows."""
     frame = None
     try:
         with av.open(str(path.resolve())) as container:
-            if container.streams.video and container.streams.video[0].codec_context:
-                for frame in _frames(container, path.resolve()):
+            if stream := _shown_stream(container):
+                for frame in _frames(container, stream, path.resolve()):
                     yield frame
+    except GazeError as error:
+        raise GazeError(f"{path}: {error}") from error
     except (av.FFmpegError, _DamageError) as error:
         if frame:
             advice = "re-encode it with ffmpeg to read the rest"
