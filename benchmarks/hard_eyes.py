@@ -56,7 +56,7 @@ class Reader:
         self.model, self._faces, self._heads = model, FaceStage(Models(), model.card.strip), HeadStage(Models())
 
     def frame(self, image: np.ndarray, lens: Lens, stamp: float) -> list[Sighting]:
-        views = self._heads.fit(self._faces.find([Shot(Camera.LEFT, image, stamp, lens, "")]))
+        views = self._heads.fit(self._faces.find([Shot(Camera.LEFT, image, stamp, lens, "", stamp)]))
         return sight_faces(self.model, views, {Camera.LEFT: IDENTITY})
 
     def still(self, image: np.ndarray, lens: Lens) -> list[Sighting]:

@@ -5,9 +5,11 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
+from nico_gaze.defaults import VERSION
+
 # In a checkout, the generated `nico_gaze.msg` lies in the colcon build, not beside this file.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.2.0"
+__version__ = VERSION
 __all__ = ["GazePipeline", "read_results"]
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads it on import

@@ -25,6 +25,23 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Tick:
+    """When a capture was made, as the rig's clock has decided. Stages measure by `time`; stamps only label results."""
+
+    stamp: float  # the first image's, unless it had to be corrected
+    time: float  # seconds from the first frame; it always rises
+    host_time: float  # by the node's or the recorder's clock: the stamp if that is from the same, or else the arrival
+    has_jumped: bool = False  # whether the stamps start afresh here
+    problems: Sequence[Problem] = ()
+
+    def stamp_at(self, time: float) -> float:
+        return time + (self.stamp - self.time)
+
+    def time_at(self, stamp: float) -> float:
+        return stamp - (self.stamp - self.time)
+
+
+@dataclass(frozen=True)
 class Shot:
     """An image with all that is needed to read it."""
 
@@ -33,6 +50,7 @@ class Shot:
     stamp: float
     lens: Lens
     frame_id: str
+    time: float = 0.0  # its capture's
     is_contradicted: bool = False  # whether the workspace's objects show that `lens` has another zoom
 
     def is_believed(self, poses: "CameraPoses") -> bool:
@@ -52,11 +70,8 @@ class CameraPoses:
 class Capture:
     """One moment, through one camera or both."""
 
+    tick: Tick
     shots: Sequence[Shot]  # the left first
     poses: CameraPoses
     now: float  # by the clock that reported objects age by
     problems: Sequence[Problem] = ()
-
-    @property
-    def stamp(self) -> float:
-        return self.shots[0].stamp

@@ -3,6 +3,7 @@
 import unicodedata
 from enum import Enum
 
+VERSION = "0.2.0"
 JOINT_TOPIC = "/NICOL/joint_states"
 NECK_JOINTS = ("head_z", "head_y")  # yaw and pitch
 OBJECTS_TOPIC = "gaze/objects"

@@ -42,6 +42,16 @@ class Cause(Enum):
         "camera's pose is wrong; turn the image upright, or run `nico-gaze calibrate table`"
     )
     OTHER_WEIGHTS = "the profile was made with other gaze weights than `{detail}`, so it is not used; calibrate again"
+    LATE_FRAME = "a frame was dropped, because its stamp is out of order; check how the camera's driver stamps them"
+    UNSTEADY_STAMPS = (
+        "the images' stamps step to and fro or stand still, so the times of their arrival stand in; mend the "
+        "camera's driver, or set clock (--clock) to arrival"
+    )
+    TIME_JUMPED = "the images' stamps jumped by {detail} s, so all looks were ended there"
+    OTHER_CLOCK = (
+        "the images' stamps {detail}, so latencies and markers go by the arrival; synchronise the camera's clock "
+        "or set use_sim_time, or if the images really take so long, set clock (--clock) to camera"
+    )
     UNFINISHED = "unfinished recording: {detail}"
     BAD_REPORT = "{detail}"
 
@@ -56,6 +66,11 @@ class Problem:
     def key(self) -> str:
         """The same for as long as it is the same problem, although its detail may change."""
         return f"{self.cause.name} {self.camera}"
+
+    @property
+    def is_fault(self) -> bool:
+        """Outside ROS, going without a workspace is a choice."""
+        return self.cause is not Cause.NO_WORKSPACE
 
     def __str__(self) -> str:
         return str(self.cause.value).format(camera=self.camera, detail=self.detail)

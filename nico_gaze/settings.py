@@ -3,12 +3,14 @@
 The launch files import this under ROS's own Python, so it may need nothing but the standard library.
 """
 
+import math
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from nico_gaze.errors import GazeError
 
+Timing = Literal["auto", "camera", "arrival"]
 PRESETS = {
     "default": {"face_model": "mesh", "head_model": "mesh", "gaze_model": "default"},
     "paper": {"face_model": "retinaface", "head_model": "sixdrepnet", "gaze_model": "eyenet"},
@@ -68,6 +70,9 @@ class Settings(Models):
     )
     left_frame: str = _setting("", "The left camera's optical frame; empty: the image's, or else left_eye_optical")
     right_frame: str = _setting("", "The right camera's optical frame; empty: the image's, or else right_eye_optical")
+    clock: Timing = _setting(
+        "auto", "What times the images of a topic or a bag; auto: their stamps, checked against their arrival"
+    )
     max_pose_age: float = _setting(0.1, "Seconds between an image and the nearest pose of a turning neck", (0, 10))
     min_probability: float = _setting(0.5, "What a target needs in order to be chosen", (0, 1))
     switch_time: float = _setting(0.12, "Seconds for which a new target must lead", (0, 10))
@@ -83,9 +88,15 @@ class Settings(Models):
     )
     self_calibration: bool = _setting(True, "Learn each person's bias and places from their looks")
     participant: str = _setting("", "A code: the first primary person is locked as the participant, and carries it")
+    participant_from: float = _setting(0.0, "Seconds from the first frame before the participant is chosen", (0, 1e6))
+    confirm_at: tuple[float, ...] = _setting((), "Seconds at which the unconfirmed person in view is the participant")
     eye_distance: float = _setting(0.0, "Metres between the first primary person's pupils; 0: judge it from the image")
     second_pass: bool = _setting(False, "For a recording: apply what all of it taught about a person to its beginning")
 
     def check(self) -> None:
         super().check()
         check_eye_distance(self.eye_distance)
+        if not isinstance(self.participant, str):
+            raise GazeError(f'participant: a code is text, so write "{self.participant}" in quotes')
+        if not all(0 <= seconds < math.inf for seconds in self.confirm_at):
+            raise GazeError("confirm_at: must be seconds from the first frame")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nico_gaze import GazePipeline
-from nico_gaze.capture import Shot
+from nico_gaze.capture import Shot, Tick
 from nico_gaze.cli.main import main
 from nico_gaze.defaults import Camera
 from nico_gaze.evaluation.scenes import read_truth
@@ -91,7 +91,11 @@ def gaze_at(target, origin=(0.9, 0, 0.4), sigma=0.05, id=1, eyes_usable=True, ca
 
 
 def shot(image, stamp=0.0, lens=LENS):
-    return Shot(Camera.LEFT, image, stamp, lens, "eye")
+    return Shot(Camera.LEFT, image, stamp, lens, "eye", stamp)
+
+
+def tick(time, first_stamp=0.0):
+    return Tick(first_stamp + time, time, first_stamp + time)
 
 
 def faces_in(image, **models):

@@ -21,7 +21,7 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
         count, objects = 0, NO_TARGETS
         for source, result in results:
             people = [person.as_read for person in result.people if person.as_read]
-            gazes = Gazes(result.stamp, result.frame_id, result.located, result.cameras, people, result.problems)
+            gazes = Gazes(result.tick, result.frame_id, result.located, result.cameras, people, result.problems)
             pickle.dump((source, gazes, None if result.scene is objects else result.scene, result.unnamed), spool)
             count, objects = count + 1, result.scene
         observers = defaultdict(Observer, pipeline.people.observers)
@@ -37,5 +37,5 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
             learns, people = pipeline.settings.self_calibration, []
             for gaze in gazes.people:
                 theirs = around.for_person(gaze.id, gazes.people, unnamed)
-                people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.stamp, learns))
+                people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.time, learns))
             yield source, pipeline.attention.attend(replace(gazes, people=people), objects, unnamed)

@@ -65,7 +65,8 @@ def _with_events(frames: Iterable[SavedFrame]) -> Iterator[SavedFrame]:
         onsets = {person.id: frame.stamp - person.dwell for person in frame.people}
         for kind, these, those in ((EventKind.LOOK_ENDED, targets, now), (EventKind.LOOK_STARTED, now, targets)):
             frame.events += [
-                Event(kind, id, target, onsets.get(id, frame.stamp)) for id, target in these.items() - those.items()
+                Event(kind, id, target, stamp=onsets.get(id, frame.stamp))
+                for id, target in these.items() - those.items()
             ]
         targets = now
         yield frame

@@ -1,5 +1,6 @@
 """What happens over time. Everything that starts also ends."""
 
+import math
 from dataclasses import dataclass
 
 from nico_gaze.defaults import Word
@@ -21,6 +22,7 @@ class Event:
     kind: EventKind
     person: int
     target: str  # empty for an arrival or a leaving
-    stamp: float  # when it happened, which is a little before it is known
+    time: float = math.nan  # when it happened, in seconds from the first frame; it is known a little later
     leader: str = ""  # at the start of shared attention, who looked first: `robot` or `person`
     latency: float = 0.0  # and the seconds until the other followed
+    stamp: float = math.nan  # the same moment by the images' stamps

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nico_gaze.attention.events import Event, EventKind
-from nico_gaze.defaults import Camera
+from nico_gaze.capture import Tick
+from nico_gaze.defaults import Camera, as_name
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.targets import Kind, Target, Targets
@@ -49,19 +50,19 @@ class JointAttention:
         return self._robot.target
 
     def tell(self, target: str, stamp: float | None) -> None:
-        self._told.append((target, stamp))
+        self._told.append((as_name(target), stamp))
 
-    def watch_robot(self, cameras: Mapping[Camera, Pose] | None, targets: Targets, stamp: float) -> None:
+    def watch_robot(self, cameras: Mapping[Camera, Pose] | None, targets: Targets, tick: Tick) -> None:
         """`cameras` are None unless they are on a neck, whose pose is known. What the robot is told comes first."""
         if self._told:
-            target, onset = self._told.pop()
+            target, stamp = self._told.pop()
             self._is_told = bool(target)
             if target != self._robot.target:
-                self._robot = _Look(target, stamp if onset is None else onset)
+                self._robot = _Look(target, tick.time if stamp is None else tick.time_at(stamp))
         aimed_at = _aimed_at(cameras, targets) if cameras else ""
-        if aimed_at != self._head.target or stamp < self._head.onset:
-            self._head = _Look(aimed_at, stamp)
-        has_settled = not aimed_at or stamp - self._head.onset >= RESTING
+        if aimed_at != self._head.target:
+            self._head = _Look(aimed_at, tick.time)
+        has_settled = not aimed_at or tick.time - self._head.onset >= RESTING
         if not self._is_told and has_settled and aimed_at != self._robot.target:
             self._robot = self._head
 
@@ -70,10 +71,10 @@ class JointAttention:
         events = []
         for event in looks:
             if event.kind is EventKind.LOOK_STARTED:
-                self._looks[event.person] = _Look(event.target, event.stamp)
+                self._looks[event.person] = _Look(event.target, event.time)
             else:
                 del self._looks[event.person]
-                events += self._part(event.person, event.stamp)
+                events += self._part(event.person, event.time)
             events.append(event)
             if event.target == ROBOT:
                 events.append(replace(event, kind=EYE_CONTACT[event.kind]))
@@ -87,8 +88,8 @@ class JointAttention:
                 events.append(Event(EventKind.SHARED_ATTENTION_STARTED, person, look.target, onset, leader, abs(lead)))
         return events
 
-    def _part(self, person: int, stamp: float) -> list[Event]:
+    def _part(self, person: int, time: float) -> list[Event]:
         shared = self._shared.pop(person, None)
         return (
-            [Event(EventKind.SHARED_ATTENTION_ENDED, person, shared.target, max(stamp, shared.onset))] if shared else []
+            [Event(EventKind.SHARED_ATTENTION_ENDED, person, shared.target, max(time, shared.onset))] if shared else []
         )

@@ -4,29 +4,31 @@ import math
 from collections.abc import Iterable
 
 from nico_gaze.attention.events import Event, EventKind
-from nico_gaze.perception.faces.tracker import MEMORY, USUAL_PERIOD
+from nico_gaze.scene.clock import USUAL_PERIOD
+
+MEMORY = 2.0
 
 
 class Presence:
     def __init__(self) -> None:
         self._last_seen: dict[int, float] = {}
-        self._stamp = -math.inf
+        self._time = -math.inf
 
-    def leavers(self, ids: Iterable[int], stamp: float) -> list[Event]:
-        """A slow camera is no absence, but a jump back in time is."""
+    def leavers(self, ids: Iterable[int], time: float) -> list[Event]:
+        """A slow camera is no absence."""
         in_view = set(ids)
         return self._leave(
             id
             for id, seen in self._last_seen.items()
-            if stamp < seen or (stamp - seen > MEMORY and not (id in in_view and seen == self._stamp))
+            if time - seen > MEMORY and not (id in in_view and seen == self._time)
         )
 
-    def arrivals(self, ids: Iterable[int], stamp: float) -> list[Event]:
-        events, self._stamp = [], stamp
+    def arrivals(self, ids: Iterable[int], time: float) -> list[Event]:
+        events, self._time = [], time
         for id in ids:
             if id not in self._last_seen:
-                events.append(Event(EventKind.PERSON_ARRIVED, id, "", stamp))
-            self._last_seen[id] = stamp
+                events.append(Event(EventKind.PERSON_ARRIVED, id, "", time))
+            self._last_seen[id] = time
         return events
 
     def finish(self) -> list[Event]:

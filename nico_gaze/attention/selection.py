@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nico_gaze.attention.events import Event, EventKind
 from nico_gaze.defaults import Word
 from nico_gaze.people.gaze import PersonGaze, Probabilities
-from nico_gaze.perception.faces.tracker import USUAL_PERIOD
+from nico_gaze.scene.clock import USUAL_PERIOD
 from nico_gaze.scene.workspace import ROBOT
 from nico_gaze.settings import Settings
 
@@ -24,14 +24,6 @@ class State(Word):
 class Answer:
     state: State
     target: str | None = None
-
-
-@dataclass(frozen=True)
-class _Moment:
-    """By the images' stamps, and by a clock that runs on even if those stand still."""
-
-    stamp: float
-    clock: float
 
 
 def _can_name(target: str | None, gaze: PersonGaze, needed: float) -> bool:
@@ -55,35 +47,35 @@ class Selector:
 
     def __init__(self, person: int, settings: Settings) -> None:
         self._person, self._settings = person, settings
-        self._now = self._opened = _Moment(-math.inf, 0.0)
+        self._now = self._opened = -math.inf
         self._period = USUAL_PERIOD
         self._fixation = 0  # the newest that showed the settled answer
         self._settled, self._settled_at = Answer(State.UNKNOWN), self._now
         self._leader, self._leads_since = self._settled, self._now
-        self._doubted: _Moment | None = None  # the first frame that did not show the settled answer
+        self._doubted: float | None = None  # the first frame that did not show the settled answer
         self._events: list[Event] = []
         self.answer = self._settled  # what to publish now
         self.probabilities: Probabilities = {}
 
     @property
     def last_seen(self) -> float:
-        return self._now.stamp
+        return self._now
 
     @property
     def dwell(self) -> float:
         """A look does not grow while the eyes are shut."""
-        since = self._doubted if self._doubted and self.answer != self._settled else self._settled_at
-        return (self._opened if self.answer.target else self._now).stamp - since.stamp
+        since = self._settled_at if self.answer == self._settled else self._first_doubt(self._settled_at)
+        return (self._opened if self.answer.target else self._now) - since
 
     def take_events(self) -> list[Event]:
         events, self._events = self._events, []
         return events
 
-    def see(self, gaze: PersonGaze, stamp: float, answers: Container[str | None]) -> None:
+    def see(self, gaze: PersonGaze, time: float, answers: Container[str | None]) -> None:
         """`answers` are all that a look can be called now."""
-        elapsed = stamp - self._now.stamp
-        self._period = elapsed if 0 < elapsed < math.inf else USUAL_PERIOD
-        self._now = _Moment(stamp, self._now.clock + self._period)
+        if math.isfinite(self._now):
+            self._period = time - self._now
+        self._now = time
         if gaze.probabilities:
             self._see_look(gaze)
         else:
@@ -91,12 +83,15 @@ class Selector:
 
     def end(self) -> None:
         """The person can no longer be judged. Their last frame lasts as long as the one before it."""
-        self._settle(Answer(State.UNKNOWN), self._doubted or _Moment(self._now.stamp + self._period, self._now.clock))
+        self._settle(Answer(State.UNKNOWN), self._first_doubt(self._now + self._period))
+
+    def _first_doubt(self, otherwise: float) -> float:
+        return otherwise if self._doubted is None else self._doubted
 
     def _see_shut_eyes(self, has_gone: bool) -> None:
-        self._doubted, self._leader = self._doubted or self._now, Answer(State.EYES_HIDDEN)
+        self._doubted, self._leader = self._first_doubt(self._now), Answer(State.EYES_HIDDEN)
         # This frame stands for a whole period, in which a slow camera can miss a new look.
-        shut_time = self._now.clock + self._period - self._opened.clock
+        shut_time = self._now + self._period - self._opened
         if has_gone or not self.probabilities or shut_time > self._settings.blink_time:
             self._settle(self._leader, self._doubted)
             self.probabilities = {}
@@ -113,29 +108,29 @@ class Selector:
 
         undecided = Answer(State.AMBIGUOUS) if verdict.target else verdict
         # A slow camera's one frame stands for longer than a glitch lasts.
-        has_lasted = max(self._now.clock - self._leads_since.clock, self._period) >= switch_time
+        has_lasted = max(self._now - self._leads_since, self._period) >= switch_time
         is_void = self._settled.state is State.UNKNOWN or target not in gaze.probabilities
         if verdict == self._settled or has_lasted or is_void:
             self._settle(verdict, self._leads_since)
             self._fixation = gaze.fixation.number
             return
-        self._doubted = self._doubted or self._leads_since
-        if not is_possible and target and self._opened.clock - self._doubted.clock >= switch_time:
+        self._doubted = self._first_doubt(self._leads_since)
+        if not is_possible and target and self._opened - self._doubted >= switch_time:
             self._settle(undecided, self._doubted)
         self.answer = self._settled if is_possible else undecided
 
-    def _onset(self, gaze: PersonGaze) -> _Moment:
+    def _onset(self, gaze: PersonGaze) -> float:
         """A look down is known a moment late, once it has proved to be no blink."""
         length = gaze.fixation.length
-        is_late = self.probabilities and self._now.stamp - length > self._opened.stamp
-        return _Moment(self._now.stamp - length, self._now.clock - length) if is_late else self._now
+        is_late = self.probabilities and self._now - length > self._opened
+        return self._now - length if is_late else self._now
 
-    def _settle(self, answer: Answer, onset: _Moment) -> None:
+    def _settle(self, answer: Answer, onset: float) -> None:
         if answer != self._settled:
             if self._settled.target is not None:
-                ended = (self._doubted or onset).stamp
+                ended = self._first_doubt(onset)
                 self._events.append(Event(EventKind.LOOK_ENDED, self._person, self._settled.target, ended))
             if answer.target is not None:
-                self._events.append(Event(EventKind.LOOK_STARTED, self._person, answer.target, onset.stamp))
+                self._events.append(Event(EventKind.LOOK_STARTED, self._person, answer.target, onset))
             self._settled, self._settled_at = answer, onset
         self.answer, self._doubted = answer, None

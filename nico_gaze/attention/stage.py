@@ -11,6 +11,7 @@ from nico_gaze.attention.presence import Presence
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.selection import Selector
 from nico_gaze.attention.table import point_on, project_on_table
+from nico_gaze.capture import Tick
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
@@ -31,20 +32,21 @@ class AttentionStage:
         self._presence = Presence()
         self.joint = JointAttention()
         self._primary: int | None = None
-        self._stamp = -math.inf
+        self._tick = Tick(0.0, -math.inf, 0.0)  # the newest
         self._newest: Result | None = None  # that showed where people are
 
     def finish(self) -> list[Event]:
         """End all that goes on, and start afresh."""
         self._primary = None
-        return self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish()
+        return self._stamped(self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish())
 
     def attend(self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS) -> Result:
+        ended = self.finish() if gazes.has_jumped else []  # by the old stamps, so that no look ends before it began
         objects, unnamed = (objects, unnamed) if gazes.located else (NO_TARGETS, NO_TARGETS)
         around = self._surroundings(gazes, objects)
-        fixed, stamp = around.targets, gazes.stamp
+        fixed = around.targets
         on_a_neck = gazes.located and self._rig.pose_source != "fixed"
-        self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, stamp)
+        self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, gazes.tick)
         events = self._comings_and_goings(gazes, fixed)
 
         people, looks = [], []
@@ -59,7 +61,7 @@ class AttentionStage:
             self._primary = people[0].id if people[0].primary else None
         faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}
         result = Result(
-            stamp=stamp,
+            tick=gazes.tick,
             frame_id=gazes.frame_id,
             located=gazes.located,
             cameras=gazes.cameras,
@@ -68,7 +70,7 @@ class AttentionStage:
             scene=objects,
             targets=fixed.with_faces(faces) if len(faces) > 1 else fixed,
             attended=self._selectors[self._primary].answer.target if self._primary in self._selectors else None,
-            events=events,
+            events=ended + self._stamped(events),
             robot_target=self.joint.robot_target,
             unnamed=unnamed,
         )
@@ -79,6 +81,9 @@ class AttentionStage:
     def look_at(self, target: str, keep_face: bool, objects: Targets) -> Aim:
         return look_at(target, keep_face, self._rig, objects, self._newest)
 
+    def _stamped(self, events: Iterable[Event]) -> list[Event]:
+        return [replace(event, stamp=self._tick.stamp_at(event.time)) for event in events]
+
     def _surroundings(self, gazes: Gazes, objects: Targets) -> Surroundings:
         if gazes.located:
             return Surroundings.of(self._rig, gazes.cameras, objects)
@@ -87,19 +92,19 @@ class AttentionStage:
     def _comings_and_goings(self, gazes: Gazes, targets: Targets) -> list[Event]:
         ends = self._end(self._lapsed(gazes) if targets.each else list(self._selectors))
         events = self.joint.enrich(ends) if ends else []
-        ids, self._stamp = [gaze.id for gaze in gazes.people], gazes.stamp
-        return events + self._presence.leavers(ids, gazes.stamp) + self._presence.arrivals(ids, gazes.stamp)
+        ids, self._tick = [gaze.id for gaze in gazes.people], gazes.tick
+        return events + self._presence.leavers(ids, gazes.time) + self._presence.arrivals(ids, gazes.time)
 
     def _lapsed(self, gazes: Gazes) -> list[int]:
         """The people whose looks cannot go on."""
-        if not 0 <= gazes.stamp - self._stamp <= LONGEST_PERIOD:
+        if gazes.time - self._tick.time > LONGEST_PERIOD:
             return list(self._selectors)
         fits = {gaze.id: gaze.calibration_fits for gaze in gazes.people}
 
         def goes_on(id: int, last_seen: float) -> bool:
-            if id in fits and last_seen == self._stamp:  # a slow camera is no drop-out
+            if id in fits and last_seen == self._tick.time:  # a slow camera is no drop-out
                 return fits[id]
-            return fits.get(id, True) and gazes.stamp - last_seen <= GRACE
+            return fits.get(id, True) and gazes.time - last_seen <= GRACE
 
         return [id for id, selector in self._selectors.items() if not goes_on(id, selector.last_seen)]
 
@@ -119,7 +124,7 @@ class AttentionStage:
         if gaze.shows_a_look and gaze.probabilities.keys() != targets.answers:
             # There is no workspace, or the estimate is a lab's own, or its process has not heard of these targets.
             gaze = replace(gaze, probabilities=judge_alone(gaze, gazes.viewpoint, around))
-        selector.see(gaze, gazes.stamp, targets.answers)
+        selector.see(gaze, gazes.time, targets.answers)
         if gaze.eyes_usable and workspace:
             point, covariance = project_on_table(gaze, workspace.table)
         if gaze.eyes_usable and selector.answer.target in targets.ids:

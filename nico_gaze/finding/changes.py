@@ -42,7 +42,7 @@ class ChangeDetector:
     def note_search(self, sight: Sight) -> None:
         colours = _colours(sight)
         changed = np.linalg.norm(colours[0] - self._searched[0], axis=1) > CHANGED
-        self._stirred[binary_dilation(changed.reshape(GRID, GRID), iterations=NEARBY).ravel()] = sight.shot.stamp
+        self._stirred[binary_dilation(changed.reshape(GRID, GRID), iterations=NEARBY).ravel()] = sight.shot.time
         self._searched = np.where(np.isnan(colours), self._searched, colours)
 
     def changes(self, sight: Sight) -> Changes:
@@ -52,7 +52,7 @@ class ChangeDetector:
         self._previous = colours
         changed = settled & (np.linalg.norm(colours - self._searched, axis=2) > CHANGED)
         uncovered = settled & np.isnan(self._searched[..., 0])
-        is_calm = sight.shot.stamp - self._stirred > CALM
+        is_calm = sight.shot.time - self._stirred > CALM
         return Changes(
             on_table=bool(changed[0].sum() >= FEWEST or uncovered[0].mean() > NEWLY_SEEN),
             colours=colours[changed],

@@ -39,7 +39,7 @@ class _Named:
         elif not self.may_be(find):
             self.watch.revert()
             return False
-        elif self.watch.disturbed <= sight.shot.stamp:
+        elif self.watch.disturbed <= sight.shot.time:
             self.watch.confirm()
         return True
 
@@ -59,7 +59,7 @@ class _Unnamed:
         watch = self.watch
         if not watch.is_confirmed and find and find.is_object:
             self.probabilities, self.searches = find.probabilities, 1
-            if watch.disturbed <= sight.shot.stamp:
+            if watch.disturbed <= sight.shot.time:
                 watch.confirm()
             return True
         is_out_of_view = watch.target is not None and not sight.shows(watch.place.position)

@@ -38,7 +38,7 @@ class NamedObjects:
 
     def look(self, sight: Sight) -> None:
         if self._pending is None and self._searcher.done() and self._is_search_due(sight):
-            searcher, self._searched = self._searcher.result(), sight.shot.stamp
+            searcher, self._searched = self._searcher.result(), sight.shot.time
             self._changes.note_search(sight)
             snapshot = self._inventory.snapshot(sight)
             search = self._worker.submit(lambda: searcher.search(sight.shot, sight.camera, sight.table))
@@ -49,12 +49,12 @@ class NamedObjects:
             self._wait = SHORTEST_WAIT if has_news else min(2 * self._wait, LONGEST_WAIT)
 
     def _is_search_due(self, sight: Sight) -> bool:
-        stamp = sight.shot.stamp
+        time = sight.shot.time
         if self._searched == -math.inf:
             return True
-        if stamp - self._checked < CHECK_PERIOD:
+        if time - self._checked < CHECK_PERIOD:
             return False
-        self._checked = stamp
+        self._checked = time
         changes = self._changes.changes(sight)
         named = [watch for watch in self.watches if watch.id]
         if any(watch.disturbed > self._searched for watch in named):
@@ -62,11 +62,11 @@ class NamedObjects:
         # Somebody who keeps moving at the table's edge lengthens the wait, but not for an object that is put down.
         is_missing = sum(watch.is_seen for watch in named) < len(self._things)
         wait = SHORTEST_WAIT if is_missing and len(changes.calm_colours) else self._wait
-        if changes.on_table and stamp - self._searched >= wait:
+        if changes.on_table and time - self._searched >= wait:
             return True
         # An object that may have turned up need not wait. After one false alarm, only the calm places count.
         for watch in named:
-            if watch.awaits_search(stamp, changes.colours if watch.disturbed > self._hurried else changes.calm_colours):
-                self._hurried = stamp
+            if watch.awaits_search(time, changes.colours if watch.disturbed > self._hurried else changes.calm_colours):
+                self._hurried = time
                 return True
         return False

@@ -66,9 +66,9 @@ class TaggedObjects:
 
     def look(self, sight: Sight) -> None:
         shot, viewpoint = sight.shot, sight.camera.position
-        if (shot.stamp - self._searched) * self._settings.tag_rate < 1:
+        if (shot.time - self._searched) * self._settings.tag_rate < 1:
             return
-        self._searched = shot.stamp
+        self._searched = shot.time
         sizes = {tag: thing.tag_size for tag, thing in self._things.items()}
         for tag, pose in find_tags(shot.image, shot.lens, sizes).items():
             thing = self._things[tag]

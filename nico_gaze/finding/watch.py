@@ -61,7 +61,7 @@ class Watch:
         self._size = thing.size if thing and "size" in thing.model_fields_set else place.size
         self.place = (self._measure(outline, sight) if follows else None) or place
         self._radius = outline.radius * math.dist(self.place.position, outline.viewpoint)  # metres
-        self.first_seen = self.seen = self._looked = self._moved = sight.shot.stamp
+        self.first_seen = self.seen = self._looked = self._moved = sight.shot.time
         self._empty_since = math.inf
         self.confidence = 1.0
         self.disturbed = -math.inf  # when it was last lost, or followed by its picture
@@ -100,13 +100,13 @@ class Watch:
     def outline(self, sight: Sight) -> Outline:
         return seen_from(sight.camera.position, self._likeness.outline, self.place.position)
 
-    def is_due(self, stamp: float) -> bool:
-        is_lively = stamp - self._moved < AT_REST or (not self.is_seen and stamp - self.seen < FRESHLY)
-        return (is_lively and self._follows) or stamp - self._looked >= (AT_REST if self.is_seen else MISSING)
+    def is_due(self, time: float) -> bool:
+        is_lively = time - self._moved < AT_REST or (not self.is_seen and time - self.seen < FRESHLY)
+        return (is_lively and self._follows) or time - self._looked >= (AT_REST if self.is_seen else MISSING)
 
-    def awaits_search(self, stamp: float, colours: Numbers) -> bool:
+    def awaits_search(self, time: float, colours: Numbers) -> bool:
         """Whether it is lost or has come to rest unconfirmed, and its own colour is among those that are new."""
-        has_come_to_rest = not self.is_confirmed and stamp - self.disturbed >= AT_REST
+        has_come_to_rest = not self.is_confirmed and time - self.disturbed >= AT_REST
         differences = np.linalg.norm(colours - self._likeness.colour, axis=1)
         return (has_come_to_rest or not self.is_seen) and bool((differences < self._likeness.contrast / 2).any())
 
@@ -114,19 +114,19 @@ class Watch:
         """`others` are the objects that are in plain sight, and so cannot be this one."""
         shot, camera, outline = sight.shot, sight.camera, self.outline(sight)
         in_view, was_seen = sight.shows(self.place.position), self.is_seen
-        self._looked = shot.stamp
+        self._looked = shot.time
         if in_view and self._likeness.is_unchanged(outline, shot, camera):
-            self.seen, self._empty_since = shot.stamp, math.inf
+            self.seen, self._empty_since = shot.time, math.inf
             self._is_displaced = False
         elif in_view and self._follows and not self._is_displaced and self._follow(outline, sight, others):
-            self.seen, self._empty_since = shot.stamp, math.inf
-            self.disturbed, self.is_confirmed = shot.stamp, False
+            self.seen, self._empty_since = shot.time, math.inf
+            self.disturbed, self.is_confirmed = shot.time, False
         elif in_view and self._likeness.is_empty(outline, shot, camera):
-            self._empty_since = min(self._empty_since, shot.stamp)
+            self._empty_since = min(self._empty_since, shot.time)
         elif self.target:
             self._empty_since = math.inf
         if was_seen and not self.is_seen:
-            self.disturbed = shot.stamp
+            self.disturbed = shot.time
 
     def _follow(self, last: Outline, sight: Sight, others: Iterable[Outline]) -> bool:
         outline = self._likeness.find_near(last, sight.shot, sight.camera)
@@ -139,7 +139,7 @@ class Watch:
             return False
         has_moved = math.dist(outline.direction, last.direction) > last.radius / 8
         if has_moved:
-            self.place, self._moved = place, sight.shot.stamp
+            self.place, self._moved = place, sight.shot.time
         self._likeness.rest_at(outline if has_moved else last, sight.shot, sight.camera)
         return True
 

@@ -1,16 +1,22 @@
 """The markers with which an experiment's program notes its trials in a bag."""
 
+from collections.abc import Iterable
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from statistics import median
+from typing import Any
 
+from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.media.bags import image_topic, open_bag, read_messages
+from nico_gaze.scene.clock import RECENT, Clock
+from nico_gaze.settings import Timing
 
 STRING = "std_msgs/msg/String"
-SAME_CLOCK = 1.0  # seconds by which an image's stamp may differ from the recorder's time
 
 
-def read_markers(path: Path, topic: str, images: str | None) -> list[tuple[float, str]]:
+def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "auto") -> list[tuple[float, str]]:
     """Each one's text, with its seconds from the first frame."""
     with closing(open_bag(path)) as reader:
         strings = [link for link in reader.connections if link.msgtype == STRING]
@@ -20,9 +26,20 @@ def read_markers(path: Path, topic: str, images: str | None) -> list[tuple[float
             raise GazeError(f"{path}: no String markers on {topic}; choose from: {choices}")
         camera = image_topic(path, reader, images)
         frames = read_messages(path, reader, [link for link in reader.connections if link.topic == camera])
-        _, image, recorded = next(frames, (None, None, 0.0))
-        if image is None:
+        zero = _first_frames_moment(islice(frames, RECENT), clock)
+        if zero is None:
             raise GazeError(f"{path}: holds no frames")
-        stamp = image.header.stamp.sec + image.header.stamp.nanosec / 1e9
-        zero = stamp if abs(stamp - recorded) < SAME_CLOCK else recorded
-        return [(max(time - zero, 0), marker.data.strip()) for _, marker, time in read_messages(path, reader, links)]
+        markers = read_messages(path, reader, links)
+        return [(max(recorded - zero, 0), as_name(marker.data)) for _, marker, recorded in markers]
+
+
+def _first_frames_moment(frames: Iterable[tuple[str, Any, float]], clock: Timing) -> float | None:
+    """By the recorder's clock, as the frames after it place it."""
+    judge = Clock(clock)
+    ticks = [judge.tick(_seconds(image.header.stamp) or recorded, recorded) for _, image, recorded in frames]
+    zeros = [tick.host_time - tick.time for tick in ticks if tick]
+    return median(zeros) if zeros else None
+
+
+def _seconds(stamp: Any) -> float:
+    return float(stamp.sec + stamp.nanosec / 1e9)

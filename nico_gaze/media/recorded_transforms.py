@@ -31,11 +31,9 @@ class _Link:
         self._transforms: list[Any] = []
 
     def add(self, stamp: float, transform: Any) -> None:
-        if self._static or (self._stamps and stamp < self._stamps[-1] - 1):  # time has jumped back
-            self._stamps, self._transforms = [], []
-        place = bisect.bisect(self._stamps, stamp)
-        self._stamps.insert(place, stamp)
-        self._transforms.insert(place, transform)
+        """The pose that came last is the newest, also if its clock has been set back."""
+        place = 0 if self._static else bisect.bisect_left(self._stamps, stamp)
+        self._stamps[place:], self._transforms[place:] = [stamp], [transform]
         stale = bisect.bisect(self._stamps, stamp - HISTORY)
         del self._stamps[:stale], self._transforms[:stale]
 

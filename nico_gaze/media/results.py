@@ -65,16 +65,18 @@ def _object_record(thing: Target) -> Record:
 
 
 def event_record(event: Event) -> Record:
-    record = {"kind": event.kind, "person": event.person, "target": event.target, "stamp": round(event.stamp, 6)}
+    record = {"kind": event.kind, "person": event.person, "target": event.target}
+    record |= {"stamp": round(event.stamp, 6), "time": round(event.time, 6)}
     return record | ({"leader": event.leader, "latency": round(event.latency, 6)} if event.leader else {})
 
 
 class Records:
     """Turns a recording's results into its lines."""
 
-    def __init__(self, repeat_objects: bool) -> None:
-        """Unless they are repeated, a line holds the objects only when they have changed."""
-        self._repeat_objects = repeat_objects
+    def __init__(self, repeat_objects: bool, made_with: Record | None = None) -> None:
+        """A line holds the problems only when they have changed, and likewise the objects unless they are repeated."""
+        self._repeat_objects, self._made_with = repeat_objects, made_with
+        self._problems: set[str] | None = None
         self._number = 0
         self._targets: Targets | None = None
         self._objects: list[Record] | None = None
@@ -83,11 +85,17 @@ class Records:
         record: Record = {
             "frame": self._number,
             "stamp": round(result.stamp, 6),
+            "time": round(result.time, 6),
             "source": source,
             "frame_id": result.frame_id,
             "people": [_person_record(person) for person in result.people],
         }
+        if self._made_with and not self._number:
+            record["made_with"] = self._made_with
         self._number += 1
+        problems = {problem.key: problem for problem in result.problems if problem.is_fault}
+        if problems.keys() != self._problems:
+            record["problems"], self._problems = list(map(str, problems.values())), set(problems)
         objects = self._objects
         if result.scene is not self._targets:
             objects = list(map(_object_record, result.objects))
@@ -107,13 +115,17 @@ def csv_writer(file: TextIO) -> Callable[[Record], None]:
     """One row a person, and one for a frame without people."""
     writer = csv.writer(file)
     vectors = [(name, index, axis) for name, axes in VECTOR_COLUMNS.items() for index, axis in enumerate(axes)]
-    writer.writerow(FRAME_COLUMNS + PERSON_COLUMNS + [f"{name}_{axis}" for name, _, axis in vectors] + LAST_COLUMNS)
+    vector_columns = [f"{name}_{axis}" for name, _, axis in vectors]
+    writer.writerow([*FRAME_COLUMNS, *PERSON_COLUMNS, *vector_columns, *LAST_COLUMNS, "time", "problems"])
+    problems: list[str] = []
 
     def write(record: Record) -> None:
+        problems[:] = record.get("problems", problems)
         for person in record["people"] or [{}]:
             cells = [record[name] for name in FRAME_COLUMNS] + [person.get(name) for name in PERSON_COLUMNS]
             cells += [person[name][index] if person.get(name) else None for name, index, _ in vectors]
             cells += [person.get(name) for name in LAST_COLUMNS]
+            cells += [record["time"], " | ".join(problems)]
             writer.writerow(map(as_text, cells))
         file.flush()
 

@@ -1,13 +1,18 @@
 """Reading the JSON Lines of `nico-gaze run` back. A field that an older release did not write is None."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.selection import State
 from nico_gaze.errors import GazeError
+from nico_gaze.scene.clock import USUAL_PERIOD
 from nico_gaze.yaml_files import first_problem
 
 Triple = tuple[float, float, float]
@@ -50,16 +55,33 @@ class SavedPerson(BaseModel):
 class SavedFrame(BaseModel):
     frame: int
     stamp: float
+    time: float = math.nan  # seconds from the first frame
     source: str
     frame_id: str
     people: list[SavedPerson]
     objects: list[SavedObject] | None = None
     events: list[Event] = []
+    problems: list[str] | None = None
+    made_with: dict[str, Any] | None = None  # in the first frame
+
+
+def _fill_in_times(frame: SavedFrame, previous: SavedFrame | None, period: float) -> None:
+    """Older releases wrote only stamps. Where those jump back, the frame first holds the ends by the old stamps."""
+    if previous is None:
+        frame.time, ends = 0.0, 0
+    elif frame.stamp >= previous.stamp:
+        frame.time, ends = previous.time + (frame.stamp - previous.stamp), 0
+    else:
+        frame.time = previous.time + period
+        ends = len(list(takewhile(lambda event: event.kind.endswith(("_ended", "_left")), frame.events)))
+    for index, event in enumerate(frame.events):
+        by = previous if previous and index < ends else frame
+        frame.events[index] = replace(event, time=by.time + (event.stamp - by.stamp))
 
 
 def read_results(path: Path | str) -> Iterator[SavedFrame]:
-    """Each frame has the objects as they were then, although the file holds only their changes."""
-    objects = None
+    """Each frame has the objects and problems as they were then, although the file holds only their changes."""
+    previous, period = None, USUAL_PERIOD
     try:
         with Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
             for number, line in enumerate(file, 1):
@@ -69,9 +91,13 @@ def read_results(path: Path | str) -> Iterator[SavedFrame]:
                     frame = SavedFrame.model_validate_json(line)
                 except ValidationError as error:
                     raise GazeError(f"{path}, line {number}: not a result: {first_problem(error)}") from error
-                if frame.objects is None:
-                    frame.objects = objects
-                objects = frame.objects
+                if math.isnan(frame.time):
+                    _fill_in_times(frame, previous, period)
+                if previous:
+                    frame.objects = previous.objects if frame.objects is None else frame.objects
+                    frame.problems = previous.problems if frame.problems is None else frame.problems
+                    period = min(frame.time - previous.time, 1.0) or period
+                previous = frame
                 yield frame
     except OSError as error:
         raise GazeError(f"{path}: {error.strerror}") from error

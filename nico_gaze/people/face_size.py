@@ -36,9 +36,9 @@ class FaceSize:
             self._judgements = min(self._judgements + 1, JUDGED_FRAMES)
             self._judged += (sighting.size - self._judged) / self._judgements
 
-    def measure(self, measurement: Measurement, stamp: float) -> None:
-        step = smoothing_step(stamp - self._measured_at, SMOOTHING)
-        self._measured_at = stamp
+    def measure(self, measurement: Measurement, time: float) -> None:
+        step = smoothing_step(time - self._measured_at, SMOOTHING)
+        self._measured_at = time
         for camera, size in zip(Camera, measurement.sizes, strict=True):
             earlier = self._measured.get(camera, size)
             self._measured[camera] = earlier + step * (size - earlier)

@@ -33,15 +33,15 @@ class _Present:
     dispersion: float
     up: Vector  # of the head, in its newest frame
     closure: float  # likewise
-    stamp: float
+    time: float
 
     def holds(self, ray: Ray, dispersion: float) -> bool:
         return ray.eyes_usable and math.dist(ray.direction, unit(self.total)) < min(self.dispersion, dispersion)
 
-    def take(self, ray: Ray, up: Vector, stamp: float, step: float) -> None:
+    def take(self, ray: Ray, up: Vector, time: float, step: float) -> None:
         self.total = self.total + ray.direction
         self.direction = unit(self.direction + step * (ray.direction - self.direction))
-        self.up, self.closure, self.stamp = up, ray.closure, stamp
+        self.up, self.closure, self.time = up, ray.closure, time
 
 
 class Segmenter:
@@ -49,7 +49,7 @@ class Segmenter:
 
     def __init__(self) -> None:
         self._number, self._start = 0, 0.0
-        self._stamp = self._open_at = self._risen_at = -math.inf
+        self._time = self._open_at = self._risen_at = -math.inf
         self._present: _Present | None = None
         self._previous: Ray | None = None
         self._left_at = math.inf  # when the gaze left the fixation, while that may still be a blink
@@ -59,51 +59,51 @@ class Segmenter:
         self._present = self._previous = None
         self._stop_waiting()
 
-    def see(self, ray: Ray, up: Vector, stamp: float) -> tuple[Vector, Fixation]:
+    def see(self, ray: Ray, up: Vector, time: float) -> tuple[Vector, Fixation]:
         """The direction without a fixation's jitter. `up` is toward the top of the head."""
         present, blinking = self._present, False
         dispersion = max(DISPERSION, ray.sigma.min())
         if ray.eyes_usable:
-            self._open_at = stamp
+            self._open_at = time
         else:  # a single doubtful frame is not followed by a whole rise of the lids
-            self._risen_at = stamp + min(LIDS_RISE, 2.5 * (stamp - self._open_at))
+            self._risen_at = time + min(LIDS_RISE, 2.5 * (time - self._open_at))
         if present and present.holds(ray, dispersion):
-            step = smoothing_step(stamp - self._stamp, SMOOTHING) if stamp > self._stamp else 1.0
-            present.take(ray, up, stamp, step)
+            step = smoothing_step(time - self._time, SMOOTHING)
+            present.take(ray, up, time, step)
             self._stop_waiting()
-        elif not ray.eyes_usable or self._stamp < stamp <= self._risen_at:
+        elif not ray.eyes_usable or time <= self._risen_at:
             blinking = True
             self._stop_waiting()
         else:
-            self._left_at, self._most_closed = min(self._left_at, stamp), max(self._most_closed, ray.closure)
-            blinking = stamp > self._stamp and (self._is_falling(ray, up, stamp) or self._has_dropped(ray, up, stamp))
+            self._left_at, self._most_closed = min(self._left_at, time), max(self._most_closed, ray.closure)
+            blinking = self._is_falling(ray, up, time) or self._has_dropped(ray, up, time)
             if not blinking:
                 self._number, self._start = self._number + 1, self._left_at
-                self._present = _Present(ray.direction, ray.direction, dispersion, up, ray.closure, stamp)
+                self._present = _Present(ray.direction, ray.direction, dispersion, up, ray.closure, time)
                 self._stop_waiting()
-        self._previous, self._stamp = ray, stamp
-        return self._steadied(ray, stamp), Fixation(self._number, stamp - self._start, blinking)
+        self._previous, self._time = ray, time
+        return self._steadied(ray, time), Fixation(self._number, time - self._start, blinking)
 
-    def _steadied(self, ray: Ray, stamp: float) -> Vector:
+    def _steadied(self, ray: Ray, time: float) -> Vector:
         """Moving lids leave the fixation's direction standing, for as long as a blink lasts."""
         present = self._present
-        is_held = ray.eyes_usable and present is not None and stamp - present.stamp <= WHOLE_BLINK
+        is_held = ray.eyes_usable and present is not None and time - present.time <= WHOLE_BLINK
         return present.direction if present and is_held else ray.direction
 
     def _stop_waiting(self) -> None:
         self._left_at, self._most_closed = math.inf, 0.0
 
-    def _is_falling(self, ray: Ray, up: Vector, stamp: float) -> bool:
+    def _is_falling(self, ray: Ray, up: Vector, time: float) -> bool:
         """A fall is waited out if the next frame comes soon enough to show whether the eyes shut."""
-        next_frame, previous = stamp + (stamp - self._stamp), self._previous
+        next_frame, previous = time + (time - self._time), self._previous
         if previous is None or not previous.eyes_usable or next_frame - self._left_at > LIDS_FALL:
             return False
         return _falls(previous.direction, ray.direction, up)
 
-    def _has_dropped(self, ray: Ray, up: Vector, stamp: float) -> bool:
+    def _has_dropped(self, ray: Ray, up: Vector, time: float) -> bool:
         """Lids that nearly shut in a still head are a blink, until they have stayed down for longer than one."""
         present = self._present
-        if present is None or stamp - self._left_at >= WHOLE_BLINK or math.dist(up, present.up) > DISPERSION:
+        if present is None or time - self._left_at >= WHOLE_BLINK or math.dist(up, present.up) > DISPERSION:
             return False
         may_be_lids = ray.eye_share < MOSTLY_EYES or _falls(present.direction, ray.direction, up)
         return may_be_lids and self._most_closed > CLOSING * max(present.closure, OPEN)

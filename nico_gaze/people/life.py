@@ -14,7 +14,7 @@ STILL = 3.0  # seconds in view without any of it
 class Life:
     def __init__(self) -> None:
         self.is_shown = False
-        self._watched, self._stamp = 0.0, -math.inf
+        self._watched, self._time = 0.0, -math.inf
         self._first: tuple[Vector, Vector] | None = None
         self._now: tuple[Vector, Vector] | None = None
 
@@ -25,10 +25,10 @@ class Life:
     def forget_place(self) -> None:
         self._first = self._now = None
 
-    def notice(self, gaze: PersonGaze, stamp: float) -> None:
+    def notice(self, gaze: PersonGaze, time: float) -> None:
         if self.is_shown or not gaze.eyes_are_read:
             return
-        elapsed, self._stamp = min(max(stamp - self._stamp, 0), 2 * SMOOTHING), stamp
+        elapsed, self._time = min(max(time - self._time, 0), 2 * SMOOTHING), time
         seen = gaze.direction, gaze.head_rotation[:, 0]
         if self._first is None or self._now is None:
             self._first = self._now = seen

@@ -23,7 +23,7 @@ class _Fixation:
     """A fixation, by its newest frame."""
 
     reading: Reading
-    stamp: float
+    time: float
     hinted: str
 
 
@@ -33,7 +33,7 @@ class Observer:
         self._has_profile = profile is not None
         self.prompted_looks = 0
         self._rest: _Fixation | None = None
-        self._stamp = -math.inf
+        self._time = -math.inf
         self._hint = "", -math.inf
         self._history: list[_Fixation] | None = [] if keeps_history else None
 
@@ -41,24 +41,24 @@ class Observer:
     def bias(self) -> Bias:
         return self._belief.bias
 
-    def judge(self, gaze: PersonGaze, camera: Pose, around: Surroundings, stamp: float, learns: bool) -> PersonGaze:
+    def judge(self, gaze: PersonGaze, camera: Pose, around: Surroundings, time: float, learns: bool) -> PersonGaze:
         """The gaze without the person's bias, and with the probability of each target."""
         sight, probabilities = sight_frame(gaze.origin, camera), {}
         if around.targets.each and gaze.calibration_fits and gaze.shows_a_look:
             reading = Reading(gaze, sight, around)
-            self._notice(_Fixation(reading, stamp, self._hinted(gaze, stamp)), learns)
+            self._notice(_Fixation(reading, time, self._hinted(gaze, time)), learns)
             probabilities = around.targets.by_name(self._belief.probabilities(reading))
-        self._stamp = stamp
+        self._time = time
         personalised = self._has_profile or self.prompted_looks > 0
         return self.bias.apply(gaze, sight, probabilities=probabilities, personalised=personalised, as_read=gaze)
 
-    def hint(self, target: str, stamp: float) -> None:
+    def hint(self, target: str, time: float) -> None:
         """It counts when the next fixation is over, so that it does not tip the look that a study may be measuring."""
-        self._hint = target, stamp
+        self._hint = target, time
 
-    def prompt(self, target: str, stamp: float) -> None:
+    def prompt(self, target: str, time: float) -> None:
         """They were asked to look at `target`, and do so now."""
-        if self._rest is None or stamp - self._rest.stamp > WHOLE_BLINK + LIDS_RISE:
+        if self._rest is None or time - self._rest.time > WHOLE_BLINK + LIDS_RISE:
             raise GazeError("their eyes were shut or hidden, or there is no table result; see /diagnostics")
         reading = self._rest.reading
         position = reading.targets.position_of(target)
@@ -76,16 +76,16 @@ class Observer:
             self._belief.learn(rest.reading, rest.hinted)
         self._rest, self._hint = None, ("", -math.inf)
 
-    def _hinted(self, gaze: PersonGaze, stamp: float) -> str:
+    def _hinted(self, gaze: PersonGaze, time: float) -> str:
         target, hinted_at = self._hint
-        return target if stamp - gaze.fixation.length < hinted_at + HINT_TIME else ""
+        return target if time - gaze.fixation.length < hinted_at + HINT_TIME else ""
 
     def _notice(self, rest: _Fixation, learns: bool) -> None:
         """A fixation counts once, and only when it is over, so that it never confirms itself."""
         last, self._rest = self._rest, rest
         if not learns or last is None or last.reading.gaze.fixation.number == rest.reading.gaze.fixation.number:
             return
-        period = rest.stamp - self._stamp  # for which its last frame stands
+        period = rest.time - self._time  # for which its last frame stands
         if last.reading.gaze.fixation.length + period >= SHORTEST_FIXATION:
             self._belief.learn(last.reading, last.hinted)
             if self._history is not None:

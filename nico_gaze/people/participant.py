@@ -28,13 +28,13 @@ class Participant:
         person.code, self._code = code, ""
         self._choice.lock(person if code else None)
 
-    def choose(self, present: Collection[Person], seat: Seat | None, stamp: float) -> Person | None:
+    def choose(self, present: Collection[Person], seat: Seat | None, time: float) -> Person | None:
         holder = self._holder
         if holder in present and holder and not holder.is_credible and any(other.is_credible for other in present):
             holder.code, self._holder = "", None
             holder.take_profile(None)
             self._choice.lock(None)
-        primary = self._choice.choose(present, seat, stamp)
+        primary = self._choice.choose(present, seat, time)
         if primary and self._holder is None:
             self._holder = primary
             if self._profile:

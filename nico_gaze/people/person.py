@@ -57,12 +57,12 @@ class Person:
         self.forget_place()
         self.read(self._group, self.camera, self.last.calibration_fits)
 
-    def unlikeness(self, group: Group, stamp: float) -> float:
+    def unlikeness(self, group: Group, time: float) -> float:
         """0 for their own face, as the face stage knows it. A camera that has never seen them goes by their place."""
         if any(self._tracks.get(sighting.camera) == sighting.track for sighting in group):
             return 0.0 if self._tracks.get(group[0].camera, group[0].track) == group[0].track else 0.5
         is_other_camera = all(sighting.camera not in self._tracks for sighting in group)
-        if not is_other_camera or self._origin is None or stamp - self.last_seen > JUST_LOST:
+        if not is_other_camera or self._origin is None or time - self.last_seen > JUST_LOST:
             return math.inf
         distance = math.dist(self._origin, group[0].head.position)
         return 0.9 + 0.1 * distance / SAME_PLACE  # so that no sum of near misses outweighs a track
@@ -72,16 +72,16 @@ class Person:
         self._segmenter.forget_place()
         self.life.forget_place()
 
-    def notice(self, group: Group, measurement: Measurement | None, stamp: float) -> None:
+    def notice(self, group: Group, measurement: Measurement | None, time: float) -> None:
         """Learn their tracks and their size from this moment's sightings."""
-        self.last_seen = stamp
+        self.last_seen = time
         for sighting in group:
             self._tracks[sighting.camera] = sighting.track
             self.size.judge(sighting)
         if measurement:
             self._eye_distance = measurement.eye_distance
             if measurement.possible:
-                self.size.measure(measurement, stamp)
+                self.size.measure(measurement, time)
 
     def read(self, group: Group, camera: Pose, calibration_fits: bool) -> None:
         """Sets `last`. `camera` is the pose of the first sighting's."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from nico_gaze.capture import CameraPoses
+from nico_gaze.capture import CameraPoses, Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Trust
@@ -31,12 +31,28 @@ from nico_gaze.settings import Settings, check_eye_distance
 class Gazes:
     """Everyone's gaze at one moment."""
 
-    stamp: float
+    tick: Tick
     frame_id: str
     located: bool  # whether `frame_id` is the workspace's; if not, it is one camera's
     cameras: Mapping[Camera, Pose]  # the optical frames whose pose in `frame_id` is known
     people: Sequence[PersonGaze]  # the primary person first
     problems: Sequence[Problem]
+
+    @property
+    def stamp(self) -> float:
+        return self.tick.stamp
+
+    @property
+    def time(self) -> float:
+        return self.tick.time
+
+    @property
+    def host_time(self) -> float:
+        return self.tick.host_time
+
+    @property
+    def has_jumped(self) -> bool:
+        return self.tick.has_jumped
 
     @property
     def viewpoint(self) -> Pose:
@@ -75,7 +91,7 @@ class PeopleStage:
             self._tracker.reset()
             self._participant = Participant(self._profile, self._settings)
             self._turn_guard = TurnGuard()
-            self._stamp = -math.inf
+            self._time = -math.inf
 
     def give_profile(self, profile: Profile | None, id: int = 0) -> None:
         """It replaces what was learned about them. Other people's stay as they are."""
@@ -95,13 +111,13 @@ class PeopleStage:
     def prompt(self, target: str, id: int = 0) -> None:
         """They were asked to look at `target`, and do so now."""
         with self._lock:
-            self.person(id).observer.prompt(target, self._stamp)
+            self.person(id).observer.prompt(target, self._time)
 
     def hint(self, target: str) -> None:
         """The robot has just named `target`, so anybody is likely to look at it."""
         with self._lock:
             for person in self._tracker.known:
-                person.observer.hint(target, self._stamp)
+                person.observer.hint(target, self._time)
 
     def lock(self, code: str, id: int = 0, eye_distance: float = 0.0) -> int:
         """Make them the participant, whose results carry `code`, and give their id. An empty code ends that."""
@@ -121,6 +137,7 @@ class PeopleStage:
 
     def estimate(
         self,
+        tick: Tick,
         views: Sequence[CameraHeads],
         poses: CameraPoses,
         objects: Targets = NO_TARGETS,
@@ -128,11 +145,8 @@ class PeopleStage:
     ) -> Gazes:
         """Without a pose and a lens to believe, the results are in the first view's own frame."""
         first = views[0].seen
-        if first.stamp < self._stamp:
-            self._profile = None  # time has jumped back, and it may be anybody now
-            self.reset()
         placed = [view for view in views if view.seen.camera in poses.known and view.seen.lens_trust != Trust.ASSUMED]
-        has_turned = self._turn_guard.has_turned(views[0], poses.age)
+        has_turned = self._turn_guard.has_turned(views[0], poses.age, tick.time)
         located = bool(placed) and placed[0] is views[0] and not has_turned
         if located:
             views, cameras, frame_id = placed, poses.known, self._rig.frame_id
@@ -144,8 +158,8 @@ class PeopleStage:
         with self._lock:
             if frame_id != self._frame_id:
                 self._tracker.forget_places()
-            self._frame_id, self._stamp = frame_id, first.stamp
-            present = self._tracker.update(sightings, cameras, first.stamp)
+            self._frame_id, self._time = frame_id, tick.time
+            present = self._tracker.update(sightings, cameras, tick.time)
             problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
             around = Surroundings.of(self._rig, cameras, objects) if located else NOWHERE
             people = self._judge(self._in_order(present, located), around, unnamed)
@@ -153,7 +167,7 @@ class PeopleStage:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
             problems.append(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name))
-        return Gazes(first.stamp, frame_id, located, cameras, people, problems)
+        return Gazes(tick, frame_id, located, cameras, people, problems)
 
     def _vet(self, present: Sequence[Person], located: bool, is_contradicted: bool) -> Iterator[Problem]:
         """Takes the table result from whoever contradicts the calibration, and says why."""
@@ -164,7 +178,7 @@ class PeopleStage:
                 yield Problem(Cause.EYES_DISAGREE)
             if is_contradicted:
                 yield Problem(Cause.WRONG_ZOOM)
-            elif not somebody_fits and gaze.eye_distance and not self._tracker.stereo_fits(self._stamp):
+            elif not somebody_fits and gaze.eye_distance and not self._tracker.stereo_fits(self._time):
                 yield Problem(Cause.WRONG_ZOOM, detail=f" (the eyes come out {1000 * gaze.eye_distance:.0f} mm apart)")
             is_overturned = located and not _is_upright(gaze)
             if is_overturned:
@@ -175,7 +189,7 @@ class PeopleStage:
     def _in_order(self, present: Sequence[Person], located: bool) -> dict[Person, PersonGaze]:
         """A face that has never moved, beside one that has, is a picture and is left out."""
         seat = self._rig.workspace.seat if self._rig.workspace and located else None
-        primary = self._participant.choose(present, seat, self._stamp)
+        primary = self._participant.choose(present, seat, self._time)
         others = sorted((person for person in present if person is not primary), key=lambda person: person.distance)
         people = {}
         for person in [primary, *others] if primary else others:
@@ -195,5 +209,5 @@ class PeopleStage:
             if self._settings.second_pass:
                 self.observers[person.id] = person.observer
             theirs = around.for_person(person.id, people.values(), unnamed)
-            judged.append(person.observer.judge(gaze, person.camera, theirs, self._stamp, learns))
+            judged.append(person.observer.judge(gaze, person.camera, theirs, self._time, learns))
         return judged

@@ -27,21 +27,21 @@ class PeopleTracker:
         for person in self.known:
             person.forget_place()
 
-    def stereo_fits(self, stamp: float) -> bool:
-        return self._stereo.holds(stamp)
+    def stereo_fits(self, time: float) -> bool:
+        return self._stereo.holds(time)
 
-    def update(self, sightings: Sequence[Sighting], cameras: Mapping[Camera, Pose], stamp: float) -> list[Person]:
+    def update(self, sightings: Sequence[Sighting], cameras: Mapping[Camera, Pose], time: float) -> list[Person]:
         """The people in view, each with a new `last`."""
-        groups = self._identify(match_faces(sightings), stamp)
-        believed = {person: person.agreement.believed(group, stamp) for person, group in groups.items()}
+        groups = self._identify(match_faces(sightings), time)
+        believed = {person: person.agreement.believed(group, time) for person, group in groups.items()}
         pairs = {person: measure(*group) for person, group in groups.items() if len(group) == 2}
         measurements = {person: pair for person, pair in pairs.items() if person.agreement.holds}
         if pairs:
-            self._stereo.note(any(pair.possible for pair in pairs.values()), bool(measurements), stamp)
+            self._stereo.note(any(pair.possible for pair in pairs.values()), bool(measurements), time)
         for person, group in groups.items():
             measurement = measurements.get(person)
-            person.notice(group, measurement or (None if self._stereo.holds(stamp) else pairs.get(person)), stamp)
-            fits = measurement.possible if measurement else bool(believed[person]) and self._stereo.holds(stamp)
+            person.notice(group, measurement or (None if self._stereo.holds(time) else pairs.get(person)), time)
+            fits = measurement.possible if measurement else bool(believed[person]) and self._stereo.holds(time)
             person.read(believed[person] if fits else group[:1], cameras[group[0].camera], fits)
 
         somebody_lives = any(person.life.is_shown for person in self.known)
@@ -50,9 +50,9 @@ class PeopleTracker:
             person.is_credible = not (is_impossible or (somebody_lives and person.life.is_doubted))
         return list(groups)
 
-    def _identify(self, groups: list[Group], stamp: float) -> dict[Person, Group]:
-        self.known = [person for person in self.known if stamp - person.last_seen < RECALL]
-        returns = best_pairs(groups, self.known, lambda group, person: person.unlikeness(group, stamp), limit=1)
+    def _identify(self, groups: list[Group], time: float) -> dict[Person, Group]:
+        self.known = [person for person in self.known if time - person.last_seen < RECALL]
+        returns = best_pairs(groups, self.known, lambda group, person: person.unlikeness(group, time), limit=1)
         identified = {self.known[person]: groups[group] for group, person in returns.items()}
         for index, group in enumerate(groups):
             if index not in returns:

@@ -18,11 +18,11 @@ class TurnGuard:
     def __init__(self) -> None:
         self._bearings: deque[tuple[float, dict[tuple[Camera, int], Vector]]] = deque(maxlen=LONGEST)
 
-    def has_turned(self, view: CameraHeads, pose_age: float) -> bool:
+    def has_turned(self, view: CameraHeads, pose_age: float, time: float) -> bool:
         seen = view.seen
         now = {(seen.camera, face.id): unit(head.position) for face, head in zip(seen.faces, view.heads, strict=True)}
-        self._bearings.append((seen.stamp, now))
-        while not 0 <= seen.stamp - self._bearings[0][0] <= pose_age:
+        self._bearings.append((time, now))
+        while time - self._bearings[0][0] > pose_age:
             self._bearings.popleft()
         then = self._bearings[0][1]
         sweeps = [math.dist(now[face], then[face]) for face in now if face in then]

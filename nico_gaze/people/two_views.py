@@ -24,24 +24,24 @@ def _agree(left: Sighting, right: Sighting) -> bool:
 
 
 class Agreement:
-    """For one person. Results carry the left image's stamp, so the left eye is believed unless it may be frozen."""
+    """For one person. Results carry the left image's time, so the left eye is believed unless it may be frozen."""
 
     def __init__(self) -> None:
         self._left: Vector | None = None  # where it last looked
         self._lives_until = -math.inf  # for so long after it has moved while the two disagreed
         self.holds = True
 
-    def believed(self, group: Group, stamp: float) -> Group:
+    def believed(self, group: Group, time: float) -> Group:
         """Both sightings, the left alone, or none."""
         held, self.holds, left = self.holds, len(group) == 1 or _agree(*group), group[0]
         has_moved = self._left is not None and math.dist(left.direction, self._left) > LEAST_TOLERANCE / 2
         if has_moved and not (held and self.holds):
-            self._lives_until = stamp + OUT_OF_STEP
+            self._lives_until = time + OUT_OF_STEP
         if has_moved or self.holds or self._left is None:
             self._left = left.direction
         if self.holds:
             return group
-        return (left,) if stamp < self._lives_until else ()
+        return (left,) if time < self._lives_until else ()
 
 
 class StereoFit:
@@ -51,17 +51,17 @@ class StereoFit:
         self._first_misfit, self._last_misfit = math.inf, -math.inf
         self._last_fit = -math.inf
 
-    def note(self, fits: bool, views_agree: bool, stamp: float) -> None:
+    def note(self, fits: bool, views_agree: bool, time: float) -> None:
         if fits:
-            self._last_fit = stamp
-        elif not views_agree and stamp - self._last_fit < OUT_OF_STEP:
+            self._last_fit = time
+        elif not views_agree and time - self._last_fit < OUT_OF_STEP:
             return
-        self._first_misfit = math.inf if fits else min(self._first_misfit, stamp)
-        self._last_misfit = -math.inf if fits else stamp
+        self._first_misfit = math.inf if fits else min(self._first_misfit, time)
+        self._last_misfit = -math.inf if fits else time
 
-    def holds(self, stamp: float) -> bool:
+    def holds(self, time: float) -> bool:
         if self._last_misfit - self._first_misfit >= LASTING:
             return False
-        if stamp - self._last_misfit >= LASTING:
+        if time - self._last_misfit >= LASTING:
             self._first_misfit = math.inf
         return self._first_misfit == math.inf

@@ -69,9 +69,8 @@ class NeckHistory:
                 # NaN fails this too. NICO's neck turns 90° at most, so more is degrees or a fault.
                 if not abs(positions.get(name, math.nan)) <= math.pi:
                     continue
-                if readings and stamp < readings[-1][0] - 0.5:  # time has jumped back
-                    readings.clear()
-                bisect.insort(readings, (stamp, positions[name]))
+                # The reading that came last is the newest, also if the neck's clock has been set back.
+                readings[bisect.bisect(readings, (stamp,)) :] = [(stamp, positions[name])]
                 del readings[: bisect.bisect(readings, (stamp - self.LENGTH,))]
 
     def camera_poses(self, stamp: float, max_age: float) -> dict[Camera, Pose]:

@@ -1,16 +1,17 @@
 """The cameras: their lenses, and where they were at an image's stamp."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from nico_gaze.capture import CameraPoses, Capture, Frame, Shot
+from nico_gaze.capture import CameraPoses, Capture, Frame, Shot, Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.clock import Clock
 from nico_gaze.scene.lenses import lens_of
 from nico_gaze.scene.neck import NeckHistory
 from nico_gaze.scene.targets import Target, Targets
@@ -64,7 +65,9 @@ class Rig:
     def __init__(self, lenses: Mapping[Camera, Lens], workspace: Workspace | None, settings: Settings) -> None:
         self.lenses, self._settings = lenses, settings
         self.seen_through = dict(lenses)  # at the size of each camera's newest image
+        self._clock = Clock(settings.clock)
         self._transforms: Transforms | None = None
+        self._on_jump: Callable[[], None] | None = None
         self.neck: NeckHistory | None = None
         self.use(workspace)
         self._frame_names = {Camera.LEFT: settings.left_frame, Camera.RIGHT: settings.right_frame}
@@ -88,6 +91,7 @@ class Rig:
 
     def reset(self) -> None:
         self.use(self.workspace)
+        self._clock.reset()
 
     def targets(self, objects: Targets, cameras: Mapping[Camera, Pose]) -> Targets:
         """The objects as these cameras must doubt them, and the robot."""
@@ -108,31 +112,43 @@ class Rig:
             for thing in objects.each
         )
 
-    def follow(self, transforms: Transforms) -> None:
-        self._transforms = transforms
+    def follow(self, transforms: Transforms, on_jump: Callable[[], None] | None = None) -> None:
+        self._transforms, self._on_jump = transforms, on_jump
 
-    def shot(self, camera: Camera, frame: Frame) -> Shot:
+    def tick(self, stamp: float, arrival: float | None) -> Tick | None:
+        """The time of a frame, or None if it is to be dropped."""
+        tick = self._clock.tick(stamp, arrival)
+        if tick and tick.has_jumped and self._on_jump:
+            self._on_jump()
+        return tick
+
+    def shot(self, camera: Camera, frame: Frame, time: float = 0.0) -> Shot:
         frame_id = self._frame_names[camera] or frame.frame_id or camera.frame_id
         self._cameras_by_frame[frame_id] = camera
         lens = self.seen_through[camera] = lens_of(frame, self.lenses.get(camera))
-        return Shot(camera, frame.image, frame.stamp, lens, frame_id)
+        return Shot(camera, frame.image, frame.stamp, lens, frame_id, time)
 
     def capture(
         self, frames: Mapping[Camera, Frame], stereo: bool = False, poses: Mapping[Camera, Pose] | None = None
-    ) -> Capture:
-        """`stereo` says that both eyes were expected. `poses` overrule the rig's own."""
-        shots = [self.shot(camera, frames[camera]) for camera in Camera if camera in frames]
+    ) -> Capture | None:
+        """None if it comes too late. `stereo` says that both eyes were expected. `poses` overrule the rig's own."""
+        first = next(frames[camera] for camera in Camera if camera in frames)
+        tick = self.tick(first.stamp, first.received)
+        if tick is None:
+            return None
+        shots = [self.shot(camera, frames[camera], tick.time) for camera in Camera if camera in frames]
+        if tick.stamp != first.stamp:
+            shots = [replace(shot, stamp=tick.stamp + (shot.stamp - first.stamp)) for shot in shots]
         problems = [problem for shot in shots for problem in lens_problems(shot.camera, shot.lens)]
         if stereo and len(shots) == 1:
             problems.append(Problem(Cause.ONE_EYE))
-        first = frames[shots[0].camera]
         if first.loss:
             problems.append(Problem(Cause.UNFINISHED, detail=first.loss))
-        now = first.stamp if first.received is None else first.received
+        now = tick.stamp if first.received is None else first.received
         located = self.locate(shots) if poses is None else CameraPoses(poses)
         if not self._is_nominal:
             shots = [self._checked(shot, located.known.get(shot.camera)) for shot in shots]
-        return Capture(shots, located, now, problems)
+        return Capture(tick, shots, located, now, problems)
 
     def _checked(self, shot: Shot, pose: Pose | None) -> Shot:
         check = self._zoom_checks.get(shot.camera)

@@ -32,8 +32,8 @@ class ZoomCheck:
         """The verdict stands while the objects cannot be made out, as when hands cover them."""
         if len(self._radii) < FEWEST or shot.lens.trust is Trust.ASSUMED:
             return False
-        if not 0 <= shot.stamp - self._checked < PERIOD:
-            self._checked = shot.stamp
+        if shot.time - self._checked >= PERIOD:
+            self._checked = shot.time
             contrasts = self._contrasts(shot, camera)
             found, totals = (contrasts > STANDS_OUT).sum(1), contrasts.sum(1)
             best = int(totals.argmax())

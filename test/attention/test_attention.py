@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 from scipy.stats import multivariate_t
-from support import DEMO, LENS, NECK, gaze_at
+from support import DEMO, LENS, NECK, gaze_at, tick
 
 from nico_gaze.analysis.looks import LookLog
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.attention.table import project_on_table
+from nico_gaze.capture import Tick
 from nico_gaze.geometry.directions import direction_from_angles, optical_frame
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.people.fixations import Fixation
@@ -18,6 +19,7 @@ from nico_gaze.people.likelihood import TAIL, ray_axes, student
 from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.scene.clock import Clock
 from nico_gaze.scene.reports import Change, Report
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
@@ -32,7 +34,7 @@ SHUT = gaze_at(WORKSPACE.fixed_poses["left"].position, sigma=0.26, eyes_usable=F
 
 
 def frame(stamp, *people, located=True):
-    return Gazes(stamp, "table", located, WORKSPACE.fixed_poses, people, ())
+    return Gazes(tick(stamp), "table", located, WORKSPACE.fixed_poses, people, ())
 
 
 def new_scene():
@@ -152,8 +154,9 @@ def test_a_look_ends_although_its_challenger_keeps_changing():
 
 
 def test_stamps_that_stand_still_do_not_freeze_the_answer():
-    stage = new_stage()
-    assert [stage.attend(frame(7.0, gaze), OBJECTS).attended for gaze in [RED] * 3 + [BLUE] * 6][-1] == "blue_ball"
+    stage, clock = new_stage(), Clock()
+    frames = [replace(frame(0, gaze), tick=clock.tick(7.0)) for gaze in [RED] * 3 + [BLUE] * 6]
+    assert [stage.attend(moment, OBJECTS).attended for moment in frames][-1] == "blue_ball"
 
 
 @pytest.mark.parametrize(
@@ -217,7 +220,7 @@ def test_the_neck_shows_what_the_robot_looks_at_once_it_rests_there():
     rig = Rig({"left": LENS}, workspace, Settings())
     stage = AttentionStage(rig, Settings())
     cameras = workspace.neck.kinematics.camera_poses(np.array(stage.look_at("white_ball", False, OBJECTS).angles))
-    said = [stage.attend(Gazes(n / 10, "table", True, cameras, [], ()), OBJECTS).robot_target for n in range(5)]
+    said = [stage.attend(Gazes(tick(n / 10), "table", True, cameras, [], ()), OBJECTS).robot_target for n in range(5)]
     assert said == ["", "", "", "white_ball", "white_ball"]
 
 
@@ -280,8 +283,14 @@ def test_dwell_counts_from_the_start_of_the_look_even_at_a_slow_rate():
 def test_a_jump_back_in_time_starts_afresh():
     stage = new_stage()
     stage.attend(frame(100, RED), OBJECTS)
-    person = stage.attend(frame(3, BLUE), OBJECTS).people[0]
-    assert (person.attended, person.dwell) == ("blue_ball", 0)
+    result = stage.attend(replace(frame(0, BLUE), tick=Tick(3, 100.1, 3, has_jumped=True)), OBJECTS)
+    assert (result.primary.attended, result.primary.dwell) == ("blue_ball", 0)
+    assert [(event.kind, round(event.stamp)) for event in result.events] == [
+        ("look_ended", 100),
+        ("person_left", 100),
+        ("person_arrived", 3),
+        ("look_started", 3),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -347,5 +356,5 @@ def test_a_labs_own_exact_estimates_keep_their_precision():
 @pytest.mark.parametrize(("degrees", "contact"), [(4, True), (7.5, False)])
 def test_without_a_workspace_a_screen_below_the_camera_is_no_eye_contact(degrees, contact):
     gaze = gaze_at((0, 0.7 * np.tan(np.radians(degrees)), 0), origin=(0, 0, 0.7), sigma=0.04)
-    result = new_stage(None).attend(Gazes(0, "eye", False, {"left": IDENTITY}, [gaze], ()), OBJECTS)
+    result = new_stage(None).attend(Gazes(tick(0), "eye", False, {"left": IDENTITY}, [gaze], ()), OBJECTS)
     assert result.people[0].eye_contact == contact

@@ -26,7 +26,7 @@ def after(*frames, rate=30):
 
 
 def looks(selector):
-    return [(event.kind, event.target, round(30 * event.stamp)) for event in selector.take_events()]
+    return [(event.kind, event.target, round(30 * event.time)) for event in selector.take_events()]
 
 
 @pytest.mark.parametrize(

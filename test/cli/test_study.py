@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 from bags import Bag
-from support import DEMO, ROOT, gaze_at, looking_at, run
+from support import DEMO, ROOT, gaze_at, looking_at, run, tick
 
 from nico_gaze.analysis.coding import Label, kappa, read_labels
 from nico_gaze.attention.stage import AttentionStage
@@ -41,7 +41,9 @@ def invent(path, *looks):
     people = {id: [gaze_at(objects.position_of(id))] for id in objects.ids}
     people |= {"robot": [gaze_at(cameras["left"].position)], "away": [gaze_at((0, 2, 1))], "gone": []}
     people["shut"] = [gaze_at((0, 0, 0), eyes_usable=False)]
-    moments = (Gazes(100 + n / 20, "table", True, cameras, people[looks[n // 20]], ()) for n in range(20 * len(looks)))
+    moments = (
+        Gazes(tick(n / 20, 100), "table", True, cameras, people[looks[n // 20]], ()) for n in range(20 * len(looks))
+    )
     path.write_text("".join(json.dumps(records.next("", stage.attend(gazes, objects))) + "\n" for gazes in moments))
 
 

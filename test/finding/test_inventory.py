@@ -35,7 +35,9 @@ class Searches:
         image, self.stamp = np.full((1080, 1920, 3), 200, np.uint8), self.stamp + 1
         for x in columns:
             cv2.circle(image, (x, ROW), RADIUS, COLOUR, -1)
-        return self.inventory.snapshot(Sight(Shot("left", image, self.stamp, LENS, ""), CAMERA, WORKSPACE.table, None))
+        return self.inventory.snapshot(
+            Sight(Shot("left", image, self.stamp, LENS, "", self.stamp), CAMERA, WORKSPACE.table, None)
+        )
 
     def see(self, probabilities, is_object=True):
         """Takes the probability of a mug in each column. Gives each thing's id and confidence."""

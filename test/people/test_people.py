@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from support import degrees_between
+from support import degrees_between, tick
 
 from nico_gaze.capture import CameraPoses
 from nico_gaze.defaults import Camera
@@ -52,7 +52,7 @@ def track(*moments, stage=None, rate=30, start=0):
     for number, sightings in enumerate(moments):
         view = CameraHeads(CameraFaces(LEFT, start + number / rate, "", Trust.CALIBRATED, ()), ())
         with patch("nico_gaze.people.stage.sight_faces", return_value=sightings):
-            people.append(stage.estimate([view], CameraPoses(CAMERAS)).people)
+            people.append(stage.estimate(tick(start + number / rate), [view], CameraPoses(CAMERAS)).people)
     return people
 
 
@@ -242,8 +242,8 @@ def test_a_neck_that_starts_to_turn_between_readings_shows_in_the_faces(sweeps, 
         return SimpleNamespace(seen=SimpleNamespace(camera=LEFT, stamp=stamp, faces=faces), heads=heads)
 
     guard = TurnGuard()
-    assert not guard.has_turned(view(0.0, np.zeros(len(sweeps))), 0.1)
-    assert guard.has_turned(view(0.1, sweeps), pose_age) == turned
+    assert not guard.has_turned(view(0.0, np.zeros(len(sweeps))), 0.1, 0.0)
+    assert guard.has_turned(view(0.1, sweeps), pose_age, 0.1) == turned
 
 
 def test_memories_count_from_when_a_person_was_last_seen():

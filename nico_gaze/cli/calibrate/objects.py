@@ -44,7 +44,7 @@ def _in_rviz(workspace: Workspace) -> Locator:
 
 
 def _first_placed(given: Input, rig: Rig) -> tuple[Shot, Pose]:
-    captures = (rig.capture(frames) for frames in islice(open_input(given, rig), 100))
+    captures = filter(None, map(rig.capture, islice(open_input(given, rig), 100)))
     capture = next((capture for capture in captures if Camera.LEFT in capture.poses.known), None)
     if capture is None:
         raise GazeError(f"{given.input}: the left camera's pose is not known; give the neck's joints, or use --rviz")

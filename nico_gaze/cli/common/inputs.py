@@ -16,7 +16,6 @@ from nico_gaze.media import devices, pairing, sources
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.joints_file import with_joints
 from nico_gaze.pipeline import GazePipeline
-from nico_gaze.problems import Cause
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
 from nico_gaze.settings import Models
@@ -99,9 +98,11 @@ def process_input(
         if stills:
             pipeline.reset()
         capture = pipeline.rig.capture(frames, stereo=len(given.sources) == 2)
+        if capture is None:
+            continue
         result = pipeline.read(capture)
         for problem in result.problems:
-            if problem.key not in said and problem.cause is not Cause.NO_WORKSPACE:  # here that is a choice
+            if problem.key not in said and problem.is_fault:
                 said.add(problem.key)
                 say(str(problem))
         yield frames[capture.shots[0].camera].source, capture, result

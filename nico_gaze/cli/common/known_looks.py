@@ -62,11 +62,10 @@ def run_trials(
     if unknown := {trial.cue.target for trial in trials} - {*known, AWAY}:
         raise GazeError(f"the workspace has no object `{min(unknown)}`; the targets are {', '.join(known)}")
     live, stills = is_live(given.input), all(trial.cue.image for trial in trials) and is_images(given.input)
-    first, unprompted, end = None, list(trials), max(trial.cue.start_s + trial.cue.length_s for trial in trials)
+    unprompted, end = list(trials), max(trial.cue.start_s + trial.cue.length_s for trial in trials)
     with suppress(KeyboardInterrupt) if live else nullcontext():
         for source, _, result in process_input(given, pipeline, stills):
-            first = result.stamp if first is None else first
-            elapsed = result.stamp - first
+            elapsed = result.time
             if not stills and elapsed > end:
                 break
             if live and unprompted and elapsed >= unprompted[0].cue.start_s:

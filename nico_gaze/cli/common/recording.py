@@ -23,6 +23,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.media import results
 from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.pipeline import GazePipeline
+from nico_gaze.scene.rig import Rig
 
 PAINTING_AHEAD = 4  # frames whose overlay may still be drawn and encoded on the other thread
 
@@ -78,14 +79,15 @@ def _last(moment: Moment, pipeline: GazePipeline) -> Moment:
 
 
 def _captures(given: Input, pipeline: GazePipeline) -> Iterator[Capture]:
-    yield from map(pipeline.rig.capture, open_input(given, pipeline.rig))
+    rig = Rig(pipeline.rig.lenses, pipeline.workspace, pipeline.settings)  # whose clock starts again
+    yield from filter(None, map(rig.capture, open_input(given, rig)))
 
 
 def process_recording(
     given: Input, pipeline: GazePipeline, stills: bool, output: Path | None, overlay: Path | None, log: LookLog | None
 ) -> None:
     table = pipeline.workspace.table if pipeline.workspace else None
-    records = results.Records(repeat_objects=stills)
+    records = results.Records(stills, pipeline.made_with)
     with ExitStack() as outputs:
         outputs.callback(pipeline.close)
         write_overlay = outputs.enter_context(overlay_writer(overlay)) if overlay else None
@@ -93,7 +95,7 @@ def process_recording(
 
         def paint(capture: Capture, result: Result) -> None:
             if write_overlay:
-                write_overlay(draw_overlay(capture.shots[0], result, table), capture.stamp)
+                write_overlay(draw_overlay(capture.shots[0], result, table), capture.tick.time)
 
         moments = moments_of(given, pipeline, stills, with_images=bool(overlay))
         opening = next(moments, None)
