@@ -1,10 +1,8 @@
-"""The stages in order. ROS, the command line and Python all run this."""
+"""The whole pipeline, as Python and the command line call it."""
 
 import math
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
-from itertools import pairwise
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +10,23 @@ import numpy as np
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import Result
-from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Capture, Frame
-from nico_gaze.defaults import Camera
+from nico_gaze.defaults import VERSION, Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.lookout import Lookout
 from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.profile import Profile, read_profile
-from nico_gaze.people.stage import PeopleStage
-from nico_gaze.perception.backends import open_gaze_model
-from nico_gaze.perception.stages import FaceStage, HeadStage
+from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.aiming import Aim
-from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
 from nico_gaze.settings import Settings
+from nico_gaze.stages import Stages, Work
 
-STAGES = ("face", "head pose", "gaze", "attention")
 
-
-class GazePipeline:
-    """A `Capture` goes in and a `Result` comes out. Joints and TF go to `rig`, and reported objects to `scene`."""
+class GazePipeline(Stages):
+    """An image goes in and a `Result` comes out."""
 
     def __init__(
         self,
@@ -45,20 +36,9 @@ class GazePipeline:
         profile: Profile | None = None,
     ) -> None:
         """`profile` is for the first primary person."""
-        self.settings = settings = settings or Settings()
-        self.rig = Rig(lenses or {}, workspace, settings)
-        self.scene = Scene(self.rig, settings)
-        self._lookout = Lookout(workspace, settings, self.scene.sight) if workspace else None
-        model = open_gaze_model(settings)
-        self._faces = FaceStage(settings, model.card.strip)
-        self._heads = HeadStage(settings)
-        self.people = PeopleStage(model, self.rig, settings, profile)
-        self.attention = AttentionStage(self.rig, settings)
+        super().__init__(lenses, workspace, settings, profile)
+        self._newest: Result | None = None
         self._ended: list[Event] = []  # by `reset`, for the next result
-
-    @property
-    def workspace(self) -> Workspace | None:
-        return self.rig.workspace
 
     @classmethod
     def from_files(
@@ -79,28 +59,23 @@ class GazePipeline:
         lenses = read_lenses(camera, right_camera)
         return cls(lenses, open_workspace(workspace, neck_degrees), Settings(**settings), read_profile(person))
 
+    @property
+    def made_with(self) -> dict[str, Any]:
+        """The release, the weights and the settings, to keep beside its results."""
+        settings = {name: value for name, value in asdict(self.settings).items() if value != ""}
+        return {
+            "nico_gaze": VERSION,
+            "weights": f"{self.settings.chosen('gaze_model')} {self.people.model.fingerprint}",
+            "settings": {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()},
+        }
+
     def read(self, capture: Capture) -> Result:
-        if self._lookout and not self.settings.live:
-            self._lookout.look(capture)
-        self.scene.advance(capture.now)
-        objects, unnamed = self.scene.objects, self.scene.unnamed
-
-        times = [time.perf_counter()]
-        faces = self._faces.find(capture.shots)
-        times.append(time.perf_counter())
-        heads = self._heads.fit(faces)
-        times.append(time.perf_counter())
-        gazes = self.people.estimate(heads, capture.poses, objects, unnamed)
-        times.append(time.perf_counter())
-        result = self.attention.attend(gazes, objects, unnamed)
-        times.append(time.perf_counter())
-        if self._lookout and self.settings.live:
-            self._lookout.look(capture)  # in the pause before the next frame
-
-        durations = {stage: end - start for stage, (start, end) in zip(STAGES, pairwise(times), strict=True)}
-        events, self._ended = [*self._ended, *result.events], []
-        problems = (*capture.problems, *result.problems, *self.scene.problems)
-        return replace(result, problems=problems, events=events, views=heads, durations=durations)
+        result = self.run(Work.of(capture)).result
+        assert result
+        if self._ended:
+            result, self._ended = replace(result, events=[*self._ended, *result.events]), []
+        self._newest = result
+        return result
 
     def process(
         self, image: Image | None, stamp: float, right: Image | None = None, poses: Mapping[Camera, Pose] | None = None
@@ -108,12 +83,16 @@ class GazePipeline:
         """Read the gaze in a BGR image from the left camera, the right one, or both.
 
         `stamp` is in seconds. `poses` places the cameras of a moving head in the workspace's frame.
+        A frame whose stamp is out of order is dropped: it gives the result before it again, without events.
         """
         images = {camera: given for camera, given in zip(Camera, (image, right), strict=True) if given is not None}
         if not images or not math.isfinite(stamp):
             raise GazeError("process() needs an image and a finite stamp")
-        frames = {camera: Frame(_checked(given), stamp) for camera, given in images.items()}
-        return self.read(self.rig.capture(frames, poses=poses))
+        frames = {camera: Frame(self._taken(given), stamp) for camera, given in images.items()}
+        if capture := self.rig.capture(frames, poses=poses):
+            return self.read(capture)
+        assert self._newest
+        return replace(self._newest, events=(), problems=(*self._newest.problems, Problem(Cause.LATE_FRAME)))
 
     def finish(self) -> list[Event]:
         """The ends of all that is still going on, for when the frames stop."""
@@ -140,20 +119,10 @@ class GazePipeline:
 
     def change_workspace(self, workspace: Workspace | str | Path) -> None:
         """For the next trial. Everybody keeps their id, and what has been learned about them."""
-        workspace = workspace if isinstance(workspace, Workspace) else read_workspace(workspace)
-        lookout = Lookout(workspace, self.settings, self.scene.sight)
-        self.rig.use(workspace)
-        self.close()
-        self.scene.relist()
-        self._lookout = lookout
+        self.use(workspace if isinstance(workspace, Workspace) else read_workspace(workspace))
 
-    def close(self) -> None:
-        """Stops the threads that a live pipeline looks for objects on."""
-        if self._lookout:
-            self._lookout.close()
-
-
-def _checked(image: Image) -> Image:
-    if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] != (3,):
-        raise GazeError("an image must be a uint8 array of rows x columns x 3, in BGR order")
-    return np.ascontiguousarray(image)
+    def _taken(self, image: Image) -> Image:
+        """Live, other threads read it after `process` has returned, when the caller may have filled it anew."""
+        if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] != (3,):
+            raise GazeError("an image must be a uint8 array of rows x columns x 3, in BGR order")
+        return image.copy() if self.settings.live else np.ascontiguousarray(image)

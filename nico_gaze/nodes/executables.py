@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 
-from nico_gaze.nodes import single_stages
 from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.camera_driver import CameraDriver
 from nico_gaze.nodes.demo_player import DemoPlayer
 from nico_gaze.nodes.example_behaviour import ExampleBehaviour
-from nico_gaze.nodes.lookout_alone import LookoutAlone
 from nico_gaze.nodes.outputs.announcer import clear_target
 from nico_gaze.nodes.parameters import (
     ATTENTION,
@@ -23,17 +21,23 @@ from nico_gaze.nodes.parameters import (
     POSES,
     Parameter,
 )
+from nico_gaze.nodes.pipeline_node import PipelineNode, undistort
 from nico_gaze.nodes.running import run_node
-from nico_gaze.nodes.whole_pipeline import WholePipeline
+from nico_gaze.stages import Stage
+
+
+def _alone(stage: Stage) -> Callable[[GazeNode], object]:
+    return lambda node: PipelineNode(node, {stage})
+
 
 EXECUTABLES: dict[str, tuple[dict[str, Parameter], Callable[[GazeNode], object]]] = {
-    "gaze_pipeline": (PIPELINE, WholePipeline),
-    "gaze_undistort": (IMAGES, single_stages.UndistortAlone),
-    "gaze_face": (IMAGES | MODELS | POSES, single_stages.FacesAlone),
-    "gaze_head_pose": (MODELS, single_stages.HeadsAlone),
-    "gaze_estimator": (IMAGES | MODELS | POSES | BROADCAST | PEOPLE, single_stages.PeopleAlone),
-    "gaze_attention": (IMAGES | POSES | BROADCAST | ATTENTION, single_stages.AttentionAlone),
-    "gaze_tags": (IMAGES | MODELS | POSES | LOOKOUT, LookoutAlone),
+    "gaze_pipeline": (PIPELINE, PipelineNode),
+    "gaze_undistort": (IMAGES, undistort),
+    "gaze_face": (IMAGES | MODELS | POSES, _alone(Stage.FACE)),
+    "gaze_head_pose": (MODELS, _alone(Stage.HEAD_POSE)),
+    "gaze_estimator": (IMAGES | MODELS | POSES | BROADCAST | PEOPLE, _alone(Stage.GAZE)),
+    "gaze_attention": (IMAGES | POSES | BROADCAST | ATTENTION, _alone(Stage.ATTENTION)),
+    "gaze_tags": (IMAGES | MODELS | POSES | LOOKOUT, _alone(Stage.OBJECTS)),
     "gaze_clear": ({}, clear_target),
     "gaze_camera": (CAMERA, CameraDriver),
     "gaze_demo": (DEMO, DemoPlayer),

@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 from nico_gaze import msg
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult
+from nico_gaze.capture import Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import RotationMatrix, Vector
 from nico_gaze.geometry.lens import Trust
@@ -147,7 +148,7 @@ def estimates(gazes: Gazes) -> msg.GazeEstimateArray:
     )
 
 
-def from_estimates(message: msg.GazeEstimateArray) -> Gazes:
+def from_estimates(message: msg.GazeEstimateArray, tick: Tick) -> Gazes:
     people = [
         PersonGaze(
             id=gaze.id,
@@ -177,7 +178,7 @@ def from_estimates(message: msg.GazeEstimateArray) -> Gazes:
     cameras = {
         Camera(camera.camera): from_pose(camera.pose.position, camera.pose.orientation) for camera in message.cameras
     }
-    return Gazes(seconds(message.header.stamp), message.header.frame_id, message.located, cameras, people, problems=())
+    return Gazes(tick, message.header.frame_id, message.located, cameras, people, problems=())
 
 
 def _attention(person: PersonResult) -> msg.Attention:

@@ -43,6 +43,7 @@ class Scene:
         self._waiting: deque[tuple[Report, float]] = deque(maxlen=MAX_WAITING)
         self._lock = threading.Lock()
         self.problems: tuple[Problem, ...] = ()  # of the newest report
+        self._copied: tuple[Targets, Targets] | None = None
         self.relist()
 
     def relist(self) -> None:
@@ -51,7 +52,7 @@ class Scene:
         with self._lock:
             self._listed = {thing.id: Target.of_object(thing) for thing in listed if not thing.frame}
             self.attached = {thing.id: thing for thing in listed if thing.frame}
-            self._sighted: Sequence[Target] = ()
+            self.sighted: Sequence[Target] = ()
             self._objects: Targets | None = None
             self._unnamed = NO_TARGETS
 
@@ -69,11 +70,13 @@ class Scene:
             return self._unnamed
 
     def _gather(self) -> Targets:
-        if self._objects is None:
+        if self._copied:
+            self._objects, self._unnamed = self._copied
+        elif self._objects is None:
             reported = {id: entry.target for id, entry in self._reported.items()}
-            sighted = {target.id: target for target in self._sighted if target.kind is not Kind.UNNAMED}
+            sighted = {target.id: target for target in self.sighted if target.kind is not Kind.UNNAMED}
             self._objects = Targets.of((self._listed | sighted | reported).values())
-            seen = [target for target in self._sighted if target.kind is Kind.UNNAMED]
+            seen = [target for target in self.sighted if target.kind is Kind.UNNAMED]
             others = self._apart_from(self._objects, seen) if seen else ()
             if others != self._unnamed.each:
                 self._unnamed = Targets.of(others)
@@ -94,8 +97,13 @@ class Scene:
     def sight(self, targets: Sequence[Target]) -> None:
         """All that the lookout knows of now."""
         with self._lock:
-            if targets is not self._sighted:
-                self._sighted, self._objects = targets, None
+            if targets is not self.sighted:
+                self.sighted, self._objects = targets, None
+
+    def copy(self, objects: Sequence[Target], unnamed: Sequence[Target]) -> None:
+        """From now on it holds just these, which are those of the scene in another process."""
+        with self._lock:
+            self._copied = Targets.of(objects), Targets.of(unnamed)
 
     def report(self, report: Report, now: float) -> None:
         with self._lock:

@@ -83,7 +83,7 @@ class Film:
         workspace = read_workspace(folder / workspace).model_copy(update={"objects": (), "named_objects": things})
         self.rig = Rig(read_lenses(folder / "camera.yaml", None), workspace, settings)
         self.scene, self.stamp = Scene(self.rig, settings), 0.0
-        self.lookout = Lookout(workspace, settings, self.scene.sight)
+        self.lookout = Lookout(workspace, settings)
 
     def show(self, image, seconds=0.1):
         """The pixel under each object, in each frame."""
@@ -91,6 +91,8 @@ class Film:
         for _ in range(round(seconds * 10)):
             self.stamp += 0.1
             self.lookout.look(self.rig.capture({"left": Frame(image, self.stamp)}))
+            if (sighted := self.lookout.report()) is not None:
+                self.scene.sight(sighted)
             frames.append({thing.id: self.pixel_under(thing) for thing in self.scene.objects.each})
         return frames
 

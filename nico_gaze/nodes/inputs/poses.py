@@ -26,7 +26,6 @@ class LiveTransforms(Part):
     def __init__(self, node: GazeNode) -> None:
         super().__init__(node)
         self._buffer: Any = None
-        self._newest = 0.0
         self._starting = threading.Lock()
 
     def listen(self) -> None:
@@ -36,11 +35,10 @@ class LiveTransforms(Part):
                 self._buffer = tf2_ros.Buffer()
                 self.opened.callback(tf2_ros.TransformListener(self._buffer, self.node).unregister)
 
-    def notice(self, stamp: float) -> None:
+    def forget(self) -> None:
         """After the images' time jumps back, TF would ignore all new poses as too old."""
-        if self._buffer is not None and stamp < self._newest - 1:
+        if self._buffer is not None:
             self._buffer.clear()
-        self._newest = stamp
 
     def lookup(self, parent: str, child: str, stamp: float, max_age: float) -> Pose | None:
         """The pose at `stamp`, or the newest one if that is recent enough. It never waits."""
@@ -64,7 +62,7 @@ class Poses(Part):
         self._rig, self._joint_topic, self._hears_joints = rig, joint_topic, False
         self._transforms = LiveTransforms(node)
         if HAS_TF:
-            rig.follow(self._transforms)
+            rig.follow(self._transforms, on_jump=self._transforms.forget)
         self.refresh()
 
     def refresh(self) -> None:
@@ -74,9 +72,6 @@ class Poses(Part):
             self.subscribe(JointState, self._joint_topic, self._on_joints, JOINTS_QOS)
         if HAS_TF and self._rig.pose_source == "tf":
             self._transforms.listen()
-
-    def notice(self, image_stamp: float) -> None:
-        self._transforms.notice(image_stamp)
 
     def _on_joints(self, message: JointState) -> None:
         if neck := self._rig.neck:

@@ -1,0 +1,151 @@
+"""`gaze_pipeline`, and the nodes that run one stage each. Topics stand in for the stages in other processes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from nico_gaze import msg
+from nico_gaze.attention.events import Event
+from nico_gaze.capture import Frame
+from nico_gaze.defaults import Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.nodes import messages
+from nico_gaze.nodes.base import GazeNode
+from nico_gaze.nodes.inputs.files import image_topics_of, lenses_of, watch_workspace, workspace_of
+from nico_gaze.nodes.inputs.images import Images
+from nico_gaze.nodes.inputs.moments import Moments, PauseService
+from nico_gaze.nodes.inputs.objects import ObjectReports, SceneCopy, SightedObjects
+from nico_gaze.nodes.inputs.poses import Poses
+from nico_gaze.nodes.inputs.upstream import Upstream
+from nico_gaze.nodes.outputs import records
+from nico_gaze.nodes.outputs.humans import FacesForHumans
+from nico_gaze.nodes.outputs.rectified import RectifiedOutput
+from nico_gaze.nodes.outputs.results import ResultOutputs
+from nico_gaze.nodes.outputs.targets import SightedOutput
+from nico_gaze.nodes.outputs.transforms import TransformsOutput
+from nico_gaze.nodes.services.people import PeopleServices
+from nico_gaze.nodes.services.robot_gaze import RobotGaze
+from nico_gaze.nodes.stamps import seconds
+from nico_gaze.people.profile import read_profile
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.workspace import Workspace
+from nico_gaze.stages import Stage, Stages, Work
+
+
+def undistort(node: GazeNode) -> None:
+    """`gaze_undistort`, which no stage needs."""
+    rig = Rig(lenses_of(node), None, node.settings)
+    RectifiedOutput(node, Images(node, image_topics_of(node), rig.lenses), rig)
+
+
+class PipelineNode:
+    def __init__(self, node: GazeNode, stages: Collection[Stage] = tuple(Stage)) -> None:
+        self._node, self._stages = node, stages
+        needs_rig = set(stages) != {Stage.HEAD_POSE}
+        lenses, workspace = (lenses_of(node), workspace_of(node)) if needs_rig else (None, None)
+        if set(stages) == {Stage.OBJECTS} and workspace is None:
+            raise GazeError("gaze_tags needs a workspace_file with `tagged_objects` or `named_objects`")
+        profile = read_profile(node.values["person_file"]) if Stage.GAZE in stages else None
+        self._pipeline = Stages(lenses, workspace, node.settings, profile, stages)
+        node.parts.callback(self._pipeline.close)
+        if needs_rig:
+            self._images = Images(node, image_topics_of(node), self._pipeline.rig.lenses)
+            self._poses = Poses(node, self._pipeline.rig, node.values["joint_topic"])
+            watch_workspace(node, self._change_workspace)
+        self._open_outputs()
+        self._open_input()
+
+    def _open_outputs(self) -> None:
+        """Each stage's topics and services."""
+        node, stages, pipeline = self._node, self._stages, self._pipeline
+        rig, scene = pipeline.rig, pipeline.scene
+        if Stage.FACE in stages:
+            self._faces = records.FacesOutput(node)
+            PauseService(node, self._images)
+        if Stage.HEAD_POSE in stages:
+            self._heads = records.HeadsOutput(node)
+        if Stage.GAZE in stages or Stage.ATTENTION in stages:
+            self._transforms = TransformsOutput(node, rig)
+        if Stage.GAZE in stages:
+            self._estimates = records.EstimatesOutput(node)
+            self._humans = FacesForHumans(node, rig)
+            PeopleServices(node, pipeline.people)
+        if Stage.ATTENTION in stages:
+            ObjectReports(node, scene)
+            RobotGaze(node, pipeline.attention, scene)
+            self._results = ResultOutputs(node, self._images, rig, scene, self._finish)
+
+        # The scene lives with the attention stage.
+        if Stage.ATTENTION not in stages and Stage.GAZE in stages:
+            SceneCopy(node, scene)
+        if Stage.ATTENTION not in stages and Stage.OBJECTS in stages:
+            SightedOutput(node, scene, rig)
+        if Stage.ATTENTION in stages and Stage.OBJECTS not in stages:
+            SightedObjects(node, scene)
+
+    def _open_input(self) -> None:
+        """What its first stage takes."""
+        node, stages = self._node, self._stages
+        if Stage.FACE in stages or Stage.OBJECTS in stages:
+            Moments(node, self._images, self._on_frames)
+        elif Stage.HEAD_POSE in stages:
+            Upstream(node, msg.FaceArray, records.FACES, self._on_faces)
+        elif Stage.GAZE in stages:
+            Upstream(node, msg.HeadPoseArray, records.HEAD_POSES, self._on_heads)
+        else:
+            Upstream(node, msg.GazeEstimateArray, records.ESTIMATES, self._on_estimates)
+        if set(stages) == set(Stage):
+            RectifiedOutput(node, self._images, self._pipeline.rig)  # last, so that no result waits for it
+
+    def _change_workspace(self, workspace: Workspace) -> None:
+        self._pipeline.use(workspace)
+        self._poses.refresh()
+
+    def _finish(self) -> list[Event]:
+        if Stage.GAZE in self._stages:
+            self._humans.clear()
+        return self._pipeline.attention.finish()
+
+    def _on_frames(self, frames: Mapping[Camera, Frame]) -> None:
+        if capture := self._pipeline.rig.capture(frames, stereo=len(self._images.cameras) == 2):
+            work = Work.of(capture)
+            if Stage.FACE not in self._stages:  # or the gaze stage says it
+                work.problems += capture.poses.problems
+            self._run(work)
+
+    def _on_faces(self, message: msg.FaceArray) -> None:
+        if work := self._work_at(seconds(message.header.stamp)):
+            self._run(replace(work, faces=[messages.from_camera_faces(view) for view in message.views]))
+
+    def _on_heads(self, message: msg.HeadPoseArray) -> None:
+        if work := self._work_at(seconds(message.header.stamp)):
+            heads = [messages.from_camera_heads(view) for view in message.views]
+            self._run(replace(work, faces=[view.seen for view in heads], heads=heads))
+
+    def _on_estimates(self, message: msg.GazeEstimateArray) -> None:
+        if work := self._work_at(seconds(message.header.stamp)):
+            self._run(replace(work, gazes=messages.from_estimates(message, work.tick)))
+
+    def _work_at(self, stamp: float) -> Work | None:
+        """The stage before may run on another host, or be a lab's own, so this process's rig judges its stamps."""
+        now = self._node.now()
+        tick = self._pipeline.rig.tick(stamp, now)
+        return Work(tick, now) if tick else None
+
+    def _run(self, work: Work) -> None:
+        """The last stage's results go out first, because the robot waits for those."""
+        stages, health = self._stages, self._node.health
+        self._pipeline.run(work)
+        if work.result:
+            self._results.publish(work.result)
+            self._transforms.publish_foci(work.result)
+        if Stage.GAZE in stages and (gazes := work.result or work.gazes):
+            self._estimates.publish(gazes)
+            self._transforms.publish_gazes(gazes)
+            self._humans.publish(gazes, work.faces)
+        if Stage.HEAD_POSE in stages:
+            self._heads.publish(work.heads)
+        if Stage.FACE in stages:
+            self._faces.publish(work.faces)
+        health.report_all("frame", work.problems)
+        for stage, duration in work.durations.items():
+            health.record(stage, duration)

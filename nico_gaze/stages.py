@@ -1,0 +1,149 @@
+"""The stages in order, wired once. A process runs all of them, or with `separate_processes` only one."""
+
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from nico_gaze.attention.result import Result
+from nico_gaze.attention.stage import AttentionStage
+from nico_gaze.capture import Capture, Tick
+from nico_gaze.defaults import Camera, Word
+from nico_gaze.finding.lookout import Lookout
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.people.profile import Profile
+from nico_gaze.people.stage import Gazes, PeopleStage
+from nico_gaze.perception.backends import open_gaze_model
+from nico_gaze.perception.faces.face import CameraFaces
+from nico_gaze.perception.gaze.model import GazeModel
+from nico_gaze.perception.head.pose import CameraHeads
+from nico_gaze.perception.stages import FaceStage, HeadStage
+from nico_gaze.problems import Problem
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.scene import Scene
+from nico_gaze.scene.targets import NO_TARGETS, Targets
+from nico_gaze.scene.workspace import Workspace
+from nico_gaze.settings import Settings
+
+
+class Stage(Word):
+    OBJECTS = "objects"  # beside the others
+    FACE = "face"
+    HEAD_POSE = "head pose"
+    GAZE = "gaze"
+    ATTENTION = "attention"
+
+
+@dataclass
+class Work:
+    """What has been made of one moment so far. Each stage takes the record before its own, and adds that."""
+
+    tick: Tick
+    now: float  # by the clock that reported objects age by
+    capture: Capture | None = None
+    objects: Targets = NO_TARGETS  # the same for all stages, although another thread may report more
+    unnamed: Targets = NO_TARGETS
+    faces: Sequence[CameraFaces] = ()
+    heads: Sequence[CameraHeads] = ()
+    gazes: Gazes | None = None
+    result: Result | None = None
+    problems: list[Problem] = field(default_factory=list)
+    durations: dict[str, float] = field(default_factory=dict)  # seconds in each stage
+
+    @classmethod
+    def of(cls, capture: Capture) -> "Work":
+        return cls(capture.tick, capture.now, capture, problems=list(capture.problems))
+
+
+class Stages:
+    """Joints and TF go to `rig`, and reported objects to `scene`."""
+
+    def __init__(
+        self,
+        lenses: Mapping[Camera, Lens] | None = None,
+        workspace: Workspace | None = None,
+        settings: Settings | None = None,
+        profile: Profile | None = None,
+        stages: Collection[Stage] = tuple(Stage),
+    ) -> None:
+        """`profile` is for the first primary person."""
+        self.settings = settings = settings or Settings()
+        self.stages = stages
+        self.rig = Rig(lenses or {}, workspace, settings)
+        self.scene = Scene(self.rig, settings)
+        self._lookout = self._new_lookout(workspace)
+        self._steps: dict[Stage, Callable[[Work], None]] = {}
+        if Stage.FACE in stages:
+            self._faces = FaceStage(settings, self._model.card.strip)
+            self._steps[Stage.FACE] = self._find_faces
+        if Stage.HEAD_POSE in stages:
+            self._heads = HeadStage(settings)
+            self._steps[Stage.HEAD_POSE] = self._fit_heads
+        if Stage.GAZE in stages:
+            self.people = PeopleStage(self._model, self.rig, settings, profile)
+            self._steps[Stage.GAZE] = self._estimate_gazes
+        if Stage.ATTENTION in stages:
+            self.attention = AttentionStage(self.rig, settings)
+            self._steps[Stage.ATTENTION] = self._attend
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.rig.workspace
+
+    @cached_property
+    def _model(self) -> GazeModel:
+        return open_gaze_model(self.settings)
+
+    def run(self, work: Work) -> Work:
+        work.problems += work.tick.problems
+        if not self.settings.live:
+            self._look_for_objects(work)
+        if self._lookout and (sighted := self._lookout.report()) is not None:
+            self.scene.sight(sighted)
+        self.scene.advance(work.now)
+        work.objects, work.unnamed = self.scene.objects, self.scene.unnamed
+        for stage, step in self._steps.items():
+            start = time.perf_counter()
+            step(work)
+            work.durations[stage.value] = time.perf_counter() - start
+        if self.settings.live:
+            self._look_for_objects(work)  # in the pause before the next frame
+        return work
+
+    def use(self, workspace: Workspace) -> None:
+        """A workspace that is refused leaves the old one in place."""
+        lookout = self._new_lookout(workspace)
+        self.rig.use(workspace)
+        self.close()
+        self.scene.relist()
+        self._lookout = lookout
+
+    def close(self) -> None:
+        """Stops the threads that a live pipeline looks for objects on."""
+        if self._lookout:
+            self._lookout.close()
+
+    def _new_lookout(self, workspace: Workspace | None) -> Lookout | None:
+        return Lookout(workspace, self.settings) if workspace and Stage.OBJECTS in self.stages else None
+
+    def _look_for_objects(self, work: Work) -> None:
+        if self._lookout and work.capture:
+            self._lookout.look(work.capture)
+
+    def _find_faces(self, work: Work) -> None:
+        assert work.capture
+        work.faces = self._faces.find(work.capture.shots)
+
+    def _fit_heads(self, work: Work) -> None:
+        work.heads = self._heads.fit(work.faces)
+
+    def _estimate_gazes(self, work: Work) -> None:
+        poses = work.capture.poses if work.capture else self.rig.locate(work.faces)
+        work.gazes = self.people.estimate(work.tick, work.heads, poses, work.objects, work.unnamed)
+        work.problems += work.gazes.problems
+
+    def _attend(self, work: Work) -> None:
+        assert work.gazes
+        result = self.attention.attend(work.gazes, work.objects, work.unnamed)
+        problems = (*work.problems, *self.scene.problems)
+        work.result = replace(result, problems=problems, views=work.heads, durations=work.durations)
