@@ -2,89 +2,99 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pympi import Eaf
 
-from nico_gaze.analysis.timeline import VALID, Stretch, Timeline
+from nico_gaze.analysis import boris, elan
+from nico_gaze.analysis.label import Label
+from nico_gaze.analysis.target_names import TargetNames
+from nico_gaze.analysis.timeline import STATES, VALID, Timeline
 from nico_gaze.attention.selection import State
+from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
-from nico_gaze.files import replacing
-from nico_gaze.media.csv_files import read_table, with_decimal_point
+from nico_gaze.media.csv_files import read_notes_and_table, with_decimal_point
 
 AWAY, UNSEEN = "away", "(not seen)"
 AWAY_WORDS = (AWAY, "elsewhere", "none", "nothing", "other")
-LOOKS_TIER, STATES_TIER = "looks", "states"
+# A coder's words for time in which they could not tell. It is left out, like time with no label.
+UNCODED_WORDS = ("?", "blink", "not_visible", "unclear", "uncodable", State.AMBIGUOUS.value, *STATES[len(VALID) :])
+STATES_TIER = "states"
 STEP = 0.02  # seconds between the moments that are compared
 
 Confusion = Counter[tuple[str, str]]  # moments, by the coder's label and ours
 
 
-@dataclass(frozen=True)
-class Label:
-    target: str
-    start: float
-    end: float
-
-
 def write_elan(path: Path, timeline: Timeline, video: Path | None = None) -> None:
-    document = Eaf(author="nico_gaze")
-    document.remove_tier("default")
-    if video:
-        document.add_linked_file(video.resolve().as_uri(), mimetype="video/*")
-    looks = [Stretch(look.target, look.start, look.end) for look in timeline.looks]
-    for tier, stretches in ((LOOKS_TIER, looks), (STATES_TIER, timeline.stretches)):
-        document.add_tier(tier)
-        earliest = 0
-        for stretch in stretches:
-            start, end = max(round(1000 * stretch.start), earliest), round(1000 * stretch.end)
-            if end > start:
-                document.add_annotation(tier, start, end, stretch.state)
-                earliest = end
-    with replacing(path) as scratch:
-        document.to_file(str(scratch))
+    looks = [Label(look.target, look.start, look.end) for look in timeline.looks]
+    states = [Label(stretch.state, stretch.start, stretch.end) for stretch in timeline.stretches]
+    elan.write_tiers(path, {elan.LOOKS_TIER: looks, STATES_TIER: states}, video)
 
 
-def _from_elan(path: Path, tier: str) -> list[Label]:
-    try:
-        document = Eaf(str(path), suppress_version_warning=True)
-        tiers = {name: document.get_annotation_data_for_tier(name) for name in document.get_tier_names()}
-    except Exception as error:  # pympi raises a bare Exception
-        raise GazeError(f"{path}: missing, or not an ELAN file") from error
-    filled = [name for name, annotations in tiers.items() if annotations]
-    chosen = [name for name in filled if name.lower() == (tier or LOOKS_TIER).lower()] or ([] if tier else filled)
-    if len(chosen) != 1:
-        raise GazeError(f"{path}: choose the tier of looks with --tier from: {', '.join(filled) or 'none'}")
-    timed = (entry for entry in tiers[chosen[0]] if None not in entry[:2] and (entry[2] or "").strip())
-    return [Label(text.strip(), start / 1000, end / 1000) for start, end, text, *_ in timed]
-
-
-def _from_csv(path: Path) -> list[Label]:
-    labels = []
-    for number, row in enumerate(read_table(path, "target"), 1):
-        cells = {name.lower(): cell for name, cell in row.items() if cell}
+def _plain_labels(rows: list[dict[str, str]]) -> Iterator[Label]:
+    for number, row in enumerate(rows, 1):
+        cells = {name: cell for name, cell in row.items() if cell}
         try:
             start = float(with_decimal_point(cells["start_s"]))
             other = float(with_decimal_point(cells.get("end_s") or cells["length_s"]))
-            labels.append(Label(cells["target"], start, other if "end_s" in cells else start + other))
+            yield Label(as_name(cells["target"]), start, other if "end_s" in cells else start + other)
         except (KeyError, ValueError) as error:
             needs = "a `target`, and plain seconds in `start_s` and in `length_s` or `end_s`"
-            raise GazeError(f"{path}: row {number} needs {needs}") from error
-    return labels
+            raise GazeError(f"row {number} needs {needs}") from error
 
 
-def read_labels(path: Path, tier: str = "") -> list[Label]:
-    labels = _from_elan(path, tier) if path.suffix.lower() == ".eaf" else _from_csv(path)
+def _from_table(path: Path, tier: str, participant: str, recording: Path | None) -> list[Label]:
+    notes, rows = read_notes_and_table(path, "target", boris.BEHAVIOR)
+    rows = [{name.lower(): cell for name, cell in row.items()} for row in rows]
+    try:
+        if boris.BEHAVIOR in rows[0] and "start_s" not in rows[0]:
+            return boris.labels_of(rows, notes, tier, participant, recording)
+        return list(_plain_labels(rows))
+    except GazeError as error:
+        raise GazeError(f"{path}: {error}") from error
+
+
+def read_labels(path: Path, tier: str = "", participant: str = "", recording: Path | None = None) -> list[Label]:
+    """`participant` and `recording` say which is meant, in a file that holds several."""
+    is_elan = path.suffix.lower() == ".eaf"
+    labels = elan.read_tier(path, tier, recording) if is_elan else _from_table(path, tier, participant, recording)
+    if not labels:
+        raise GazeError(f"{path}: holds no labels")
     labels.sort(key=lambda label: label.start)
-    earliest = 0.0
+    earliest = -math.inf
     for label in labels:
-        if not earliest - 2 * STEP <= label.start <= label.end < math.inf:
+        if not (earliest - 2 * STEP <= label.start <= label.end and math.isfinite(label.end - label.start)):
             raise GazeError(f"{path}: the label at {label.start:g} s runs backward, or overlaps the one before it")
         earliest = label.end
     return labels
+
+
+def _plain(word: str) -> str:
+    return word.casefold().replace(" ", "_")
+
+
+def in_our_words(labels: Sequence[Label], targets: TargetNames) -> list[Label]:
+    """A coder's spelling may differ from ours in case and in spaces. Any other label would pass for a disagreement."""
+    spellings = dict.fromkeys(UNCODED_WORDS, "") | dict.fromkeys(AWAY_WORDS, AWAY)
+    spellings |= {_plain(name): name for name in targets.names}
+
+    def ours(word: str) -> str | None:
+        return word if word in targets else _plain(word) if _plain(word) in targets else spellings.get(_plain(word))
+
+    spelt, unknown = [], []
+    for label in labels:
+        words = (label.target, *label.other_words)
+        target = next((word for word in map(ours, words) if word is not None), None)
+        if target is None:
+            unknown.append(f"`{' '.join(words)}`")
+        elif target:
+            spelt.append(replace(label, target=target))
+    if unknown:
+        listed = ", ".join(list(dict.fromkeys(unknown))[:12])
+        raise GazeError(f"the coder's labels {listed} are no targets; use {targets}, {AWAY} or unclear")
+    return spelt
 
 
 def _at(times: np.ndarray, stretches: Sequence[Label]) -> np.ndarray:
@@ -95,21 +105,17 @@ def _at(times: np.ndarray, stretches: Sequence[Label]) -> np.ndarray:
     return found
 
 
-def compare(labels: Sequence[Label], timeline: Timeline, targets: Collection[str]) -> Confusion:
-    """Over the time that the coder labelled. Their spelling may differ from ours in case and in spaces."""
-    spellings = dict.fromkeys(AWAY_WORDS, AWAY) | {name.lower().replace(" ", "_"): name for name in targets}
-
-    def spelt(text: str) -> str:
-        return text if text in targets else spellings.get(text.lower().replace(" ", "_"), text)
+def compare(labels: Sequence[Label], timeline: Timeline) -> Confusion:
+    """Over the time that the coder labelled. The labels are `in_our_words`."""
 
     def word(state: str) -> str:
         return AWAY if state == State.ELSEWHERE else State.AMBIGUOUS.value if state in VALID else UNSEEN
 
     times = np.arange(STEP / 2, timeline.duration, STEP)
-    theirs = _at(times, [Label(spelt(label.target), label.start, label.end) for label in labels])
     ours = [Label(word(stretch.state), stretch.start, stretch.end) for stretch in timeline.stretches]
     ours += [Label(look.target, look.start, look.end) for look in timeline.looks]
-    return Counter((coded, read or UNSEEN) for coded, read in zip(theirs, _at(times, ours), strict=True) if coded)
+    pairs = zip(_at(times, labels), _at(times, ours), strict=True)
+    return Counter((coded, read or UNSEEN) for coded, read in pairs if coded)
 
 
 def kappa(confusion: Confusion) -> float | None:

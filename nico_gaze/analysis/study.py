@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nico_gaze.analysis import coding, measures
+from nico_gaze.analysis.label import Label
 from nico_gaze.analysis.measures import Row
 from nico_gaze.analysis.pictures import Pictures, draw
+from nico_gaze.analysis.target_names import TargetNames
 from nico_gaze.analysis.timeline import STATES, VALID, Timeline
 from nico_gaze.analysis.trial_table import Trial
+from nico_gaze.errors import GazeError
 from nico_gaze.media.csv_files import write_csv
-from nico_gaze.scene.workspace import ROBOT, Table
+from nico_gaze.scene.workspace import ROBOT, Workspace
 
+LABELS_SLACK = 1.0  # seconds by which a coder's last label may pass the recording's end
 QUALITY_COLUMNS = (
     *("participant", "recording", "duration_s", "frames", "valid_share"),
     *(f"{state}_share" for state in STATES[1:]),
@@ -47,8 +51,8 @@ def of_broken(trials: Sequence[Trial], why: str) -> Findings:
 def of_timeline(
     trials: list[Trial],
     timeline: Timeline,
-    table: Table | None,
-    labels: Sequence[coding.Label],
+    workspace: Workspace | None,
+    labels: Sequence[Label],
     problems: Sequence[str],
 ) -> Findings:
     targets = {ROBOT, *timeline.log.places, *timeline.log.candidates}
@@ -60,7 +64,13 @@ def of_timeline(
     ]
     seconds = timeline.seconds_in(0, timeline.duration)
     shares = {state: time / (timeline.duration or 1) for state, time in seconds.items()}
-    confusion = coding.compare(labels, timeline, targets) if labels else Counter()
+    confusion: coding.Confusion = Counter()
+    try:
+        confusion = coding.compare(coding.in_our_words(labels, TargetNames.of(workspace).also(targets)), timeline)
+    except GazeError as error:
+        problems.append(f"no kappa: {error}")
+    if labels and labels[-1].end > timeline.duration + LABELS_SLACK:
+        problems.append(f"the coder's labels run on to {labels[-1].end:g} s; check that they are this recording's")
     if any(measures.span(trial, timeline)[1] > timeline.duration + 0.5 for trial in trials):
         problems = [*problems, f"a trial runs past the recording's end at {timeline.duration:.1f} s"]
     quality = _about(trials, problems) | {
@@ -76,7 +86,9 @@ def of_timeline(
     distinct = {(trial.name, trial.start): trial for trial in trials}.values()  # a trial may have a row for each target
     transitions = [row for trial in distinct for row in measures.transition_rows(trial, timeline)]
     looks = list(measures.look_rows(trials, timeline))
-    return Findings(quality, rows, looks, transitions, confusion, draw(trials, timeline, table))
+    return Findings(
+        quality, rows, looks, transitions, confusion, draw(trials, timeline, workspace.table if workspace else None)
+    )
 
 
 def _write(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

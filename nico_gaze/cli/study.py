@@ -17,6 +17,7 @@ from nico_gaze import __version__
 from nico_gaze.analysis import coding, study
 from nico_gaze.analysis.measures import MEASURES
 from nico_gaze.analysis.report import write_report
+from nico_gaze.analysis.target_names import TargetNames
 from nico_gaze.analysis.trial_table import Recording, Trial, read_trials, with_markers
 from nico_gaze.cli.common.options import Setup, StereoInput, check_positive, parse_shard
 from nico_gaze.cli.common.study_jobs import Job
@@ -27,7 +28,7 @@ from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.people.profile import read_profile
 from nico_gaze.perception.backends import open_gaze_model
-from nico_gaze.scene.workspace import PERSON, ROBOT, open_workspace
+from nico_gaze.scene.workspace import open_workspace
 from nico_gaze.settings import Settings
 
 PROVENANCE = "study.json"
@@ -56,7 +57,7 @@ class Command:
     markers: str = ""
     """A bag's topic of Strings, which start the trials that have no start_s"""
     tier: str = ""
-    """The tier of looks in a coder's ELAN files"""
+    """The tier of looks in a coder's ELAN files, or the subject or category in BORIS's"""
     topic: str | None = None
     """A bag's image topic; by default /nico/vision/left, or the only one"""
     right_topic: str = Camera.RIGHT.topic
@@ -85,9 +86,9 @@ class Command:
             print("When all shards are done, run this again without --shard to write the tables.")
         else:
             self._write(jobs, findings)
-        if broken := [one.quality for one in findings if one.pictures is None]:
-            for row in broken:
-                print(f"nico-gaze: {row['participant']}: {row['problems']}", file=sys.stderr)
+        for row in (one.quality for one in findings if one.quality["problems"]):
+            print(f"nico-gaze: {row['participant']}: {row['problems']}", file=sys.stderr)
+        if broken := [one for one in findings if one.pictures is None]:
             raise GazeError(
                 f"{len(broken)} of {len(findings)} recordings could not be read; their trials are left empty"
             )
@@ -139,7 +140,7 @@ class Command:
             joints=recording.joints,
             **{name: getattr(self, name) for name in ("topic", "right_topic", "joint_topic", "rate")},
         )
-        labels = coding.read_labels(files.pop(), self.tier) if files else []
+        labels = coding.read_labels(files.pop(), self.tier, trials[0].participant, recording.recording) if files else []
         settings = replace(self.settings, second_pass=not self.one_pass, live=False)
         return Job(recording, trials, labels, given, setup, settings, weights, self.output.resolve())
 
@@ -171,11 +172,11 @@ def _unknown_targets(job: Job) -> Iterator[str]:
     workspace = open_workspace(job.setup.workspace, None)
     if workspace is None or job.is_saved_results or is_bag(job.recording.recording):
         return
-    things = (*workspace.objects, *workspace.tagged_objects, *workspace.named_objects)
-    names, kinds = (
-        [*dict.fromkeys(thing.group or thing.id for thing in things), ROBOT],
-        (PERSON, *(f"{thing.id}_" for thing in workspace.named_objects)),
-    )
+    targets = TargetNames.of(workspace)
     for trial in job.trials:
-        if trial.target not in names and not trial.target.startswith(kinds):
-            yield f"row {trial.row}: the workspace has no target `{trial.target}`; it has {', '.join(names[:12])}"
+        if trial.target not in targets:
+            yield f"row {trial.row}: the workspace has no target `{trial.target}`; it has {targets}"
+    try:
+        coding.in_our_words(job.labels, targets)
+    except GazeError as error:
+        yield f"row {job.trials[0].row}: {error}"

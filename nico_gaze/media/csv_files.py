@@ -14,39 +14,58 @@ NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 MAX_BYTES = 100_000_000
 TOTALS = ("total", "totals", "sum", "grand total")
 
+Cells = list[list[str]]
 
-def _below_header(lines: list[str], column: str) -> list[list[str]] | None:
-    """The rows from the header on. Titles, notes and Excel's `sep=` line come before it."""
+
+def _split_at_header(lines: list[str], columns: Sequence[str]) -> tuple[Cells, Cells]:
+    """The rows above the header, such as titles, notes and Excel's `sep=` line, and those from the header on."""
+    above: Cells = []
     for start, line in enumerate(lines):
         separator = max(",;\t", key=line.count)
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        if column in (cell.strip().lower() for cell in cells):
-            return list(csv.reader(lines[start:], delimiter=separator, skipinitialspace=True))
-    return None
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+        if any(cell.lower() in columns for cell in cells):
+            rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+            return above, [[cell.strip() for cell in row] for row in rows]
+        above.append(cells)
+    return above, []
 
 
-def read_table(path: Path, column: str) -> list[dict[str, str]]:
-    """The rows under the line that names `column`, as they are written, without a row of totals."""
+def read_notes_and_table(path: Path, *columns: str) -> tuple[Cells, list[dict[str, str]]]:
+    """What stands above the first line that names one of `columns`, and the rows under it, without one of totals."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise GazeError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB for a table")
-        found = _below_header(path.read_text("utf-8-sig").splitlines(keepends=True), column.lower())
+        with path.open(encoding="utf-8-sig") as file:
+            notes, found = _split_at_header(file.readlines(), [column.lower() for column in columns])
     except (ValueError, csv.Error) as error:
         raise GazeError(f"{path}: not a table in UTF-8; save it as CSV UTF-8") from error
-    if found is None:
-        raise GazeError(f"{path}: no line names the column `{column}`")
-    header, *rows = ([cell.strip() for cell in row] for row in found)
-    rows = [row for row in rows if any(row)]
+    if not found:
+        raise GazeError(f"{path}: no line names the column `{columns[0]}`")
+    header, *rows = found
+    # A program that appends to its file, as PsychoPy can, writes the header again.
+    rows = [row for row in rows if any(row) and row != header]
     if rows and next(filter(None, rows[-1])).lower().rstrip(":") in TOTALS:
         rows.pop()
     if not rows:
         raise GazeError(f"{path}: has no rows under its header")
     if longer := next((row for row in rows if any(row[len(header) :])), None):
         raise GazeError(f"{path}: the row that begins `{longer[0]}` has more cells than the header")
-    names = [name.lower() for name in header if name]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise GazeError(f"{path}: has two columns named `{twice}`")
-    return [{name: cell for name, cell in zip_longest(header, row, fillvalue="") if name} for row in rows]
+    return notes, [_by_column(path, header, row) for row in rows]
+
+
+def _by_column(path: Path, header: list[str], row: list[str]) -> dict[str, str]:
+    """PsychoPy may write a column twice, which does no harm while both say the same."""
+    cells = [(name, cell) for name, cell in zip_longest(header, row, fillvalue="") if name]
+    first: dict[str, str] = {}
+    for name, cell in cells:
+        if first.setdefault(name.lower(), cell) != cell:
+            raise GazeError(f"{path}: has two columns named `{name.lower()}`")
+    return dict(cells)
+
+
+def read_table(path: Path, column: str) -> list[dict[str, str]]:
+    """The rows under the line that names `column`, as they are written."""
+    return read_notes_and_table(path, column)[1]
 
 
 def with_decimal_point(cell: str) -> str:

@@ -1,50 +1,15 @@
 """`nico-gaze study` on the demo's clip, and on invented results whose measures are known."""
 
-import csv
-import json
 import shutil
 import xml.etree.ElementTree as xml
-from collections import Counter
 
 import pytest
 from bags import Bag
-from support import DEMO, ROOT, gaze_at, looking_at, run, tick
+from studies import HEADER, SETUP, invent, rows, study
+from support import DEMO, ROOT, looking_at, run
 
-from nico_gaze.analysis.coding import Label, kappa, read_labels
-from nico_gaze.attention.stage import AttentionStage
-from nico_gaze.media.results import Records
-from nico_gaze.people.stage import Gazes
-from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.scene import Scene
-from nico_gaze.scene.workspace import read_workspace
-from nico_gaze.settings import Settings
-
-SETUP = ["--camera", DEMO / "left.yaml", "--workspace", DEMO / "workspace.yaml"]
-HEADER = "participant,recording,trial,start_s,length_s,target"
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
-def study(folder, text, *options):
-    (folder / "trials.csv").write_text(text, "utf-8")
-    run("study", folder / "trials.csv", *SETUP, "--output", folder / "out", *options)
-    return rows(folder / "out/measures.csv")
-
-
-def invent(path, *looks):
-    """Each of `looks` lasts a second."""
-    rig = Rig({}, read_workspace(DEMO / "workspace.yaml"), Settings())
-    stage, objects, records = AttentionStage(rig, Settings()), Scene(rig, Settings()).objects, Records(False)
-    cameras = rig.workspace.fixed_poses
-    people = {id: [gaze_at(objects.position_of(id))] for id in objects.ids}
-    people |= {"robot": [gaze_at(cameras["left"].position)], "away": [gaze_at((0, 2, 1))], "gone": []}
-    people["shut"] = [gaze_at((0, 0, 0), eyes_usable=False)]
-    moments = (
-        Gazes(tick(n / 20, 100), "table", True, cameras, people[looks[n // 20]], ()) for n in range(20 * len(looks))
-    )
-    path.write_text("".join(json.dumps(records.next("", stage.attend(gazes, objects))) + "\n" for gazes in moments))
+from nico_gaze.analysis.coding import read_labels
+from nico_gaze.analysis.label import Label
 
 
 def test_the_example_agrees_with_its_truth_and_is_not_read_twice(tmp_path, capsys):
@@ -151,11 +116,6 @@ def test_a_bags_markers_give_the_trials(tmp_path):
         ("blue_ball", "0.25", "1.5", "0.75"),
         ("robot", "1.75", "0.75", "0.25"),
     ]
-
-
-def test_kappa_is_cohens():
-    counts = {("a", "a"): 20, ("a", "b"): 5, ("b", "a"): 10, ("b", "b"): 15, ("a", "(not seen)"): 99}
-    assert (kappa(Counter(counts)), kappa(Counter({("a", "a"): 3}))) == (pytest.approx(0.4), None)
 
 
 def test_results_are_exported_for_rerun_and_never_over_a_coders_file(tmp_path):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from nico_gaze import __version__
 from nico_gaze.analysis import study
-from nico_gaze.analysis.coding import Label, write_elan
+from nico_gaze.analysis.coding import write_elan
+from nico_gaze.analysis.label import Label
 from nico_gaze.analysis.timeline import read_timeline
 from nico_gaze.analysis.trial_table import Recording, Trial
 from nico_gaze.cli.common.inputs import open_pipeline
@@ -72,8 +73,8 @@ class Job:
             write_elan(elan, timeline, recording if is_video else None)
         elif elan.stat().st_mtime < self.results.stat().st_mtime:
             problems = [*problems, f"{elan.name} is from earlier results; delete it to get a new one"]
-        table = read_workspace(self.setup.workspace).table if self.setup.workspace else None
-        return study.of_timeline(self.trials, timeline, table, self.labels, problems)
+        workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
+        return study.of_timeline(self.trials, timeline, workspace, self.labels, problems)
 
     def _inputs(self) -> object:
         files = vars(self.recording) | {
