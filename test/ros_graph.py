@@ -3,6 +3,7 @@
 import array
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,10 +12,15 @@ import time
 from collections import defaultdict
 from contextlib import contextmanager
 
+import pytest
 import rclpy
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
+from nico_gaze.action import WaitForLook
+from rcl_interfaces.srv import GetParameters
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
 from sensor_msgs.msg import Image
@@ -37,6 +43,7 @@ track = FaceTracker.track
 FaceTracker.track = lambda *arguments: (time.sleep({seconds}), track(*arguments))[1]
 executables.run("{executable}")
 """
+needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `ros2 launch`")
 _namespaces = (f"/test{number}" for number in itertools.count())
 
 
@@ -60,6 +67,7 @@ class Graph:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.processes, self.heard, self._publishers = [], defaultdict(list), {}
+        self._waits = None
         self.listen("gaze/attended_object", String, QoSProfile(depth=20, durability=LATCHED.durability))
         self.listen("gaze/estimates", msg.GazeEstimateArray)
         self.listen("gaze/attention", msg.AttentionArray)
@@ -160,6 +168,26 @@ class Graph:
         future = client.call_async(request)
         self.until(future.done)
         return future.result()
+
+    def ask(self, action, *targets, feedback=None, **goal):
+        """Sends a goal to `gaze/wait_for_look`, while repeating `action`."""
+        self._waits = self._waits or ActionClient(self.node, WaitForLook, "gaze/wait_for_look")
+        self.until(self._waits.server_is_ready, action)
+        sent = self._waits.send_goal_async(WaitForLook.Goal(targets=list(targets), **goal), feedback)
+        self.until(sent.done, action)
+        return sent.result()
+
+    def answer(self, action, goal):
+        result = goal.get_result_async()
+        self.until(result.done, action)
+        return result.result().result
+
+    def parameters(self, node, *names):
+        answer = self.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=names))
+        return [parameter_value_to_python(value) for value in answer.values]
+
+    def launch(self, file, **arguments):
+        return self.spawn(["ros2", "launch", "nico_gaze", file, *(f"{name}:={v}" for name, v in arguments.items())])
 
     def close(self):
         """Ctrl-C must end every node that still runs, quietly."""

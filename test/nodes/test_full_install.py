@@ -3,17 +3,14 @@
 import math
 import os
 import re
-import shutil
 import signal
 import time
 
 import cv2
 import pytest
 from geometry_msgs.msg import TransformStamped, Vector3
-from rcl_interfaces.srv import GetParameters
-from rclpy.parameter import parameter_value_to_python
 from rclpy.time import Time
-from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, STEREO, header
+from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, STEREO, header, needs_launch
 from support import DEMO, STEADY, TRUTH, degrees_between, demo_pipeline, looking_at
 
 from nico_gaze import msg
@@ -25,18 +22,15 @@ from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import write_yaml
 
-tf2_ros = pytest.importorskip("tf2_ros", reason="needs a full ROS install")
-needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `ros2 launch`")
 YELLOW = TRUTH[STEADY["yellow_ball"]]
 
 
-def launch(graph, file, **arguments):
-    return graph.spawn(
-        ["ros2", "launch", "nico_gaze", file, *(f"{name}:={value}" for name, value in arguments.items())]
-    )
+@pytest.fixture
+def tf2_ros():
+    return pytest.importorskip("tf2_ros", reason="needs a full ROS install")
 
 
-def test_a_listener_reads_the_rep_155_frames(graph):
+def test_a_listener_reads_the_rep_155_frames(graph, tf2_ros):
     buffer = tf2_ros.Buffer()
     tf2_ros.TransformListener(buffer, graph.node)
     graph.start("gaze_pipeline", **STEREO)
@@ -54,7 +48,7 @@ def test_a_listener_reads_the_rep_155_frames(graph):
 
 
 @pytest.mark.parametrize(("seconds", "frames"), [(0.04, 25), (0.4, 5)])
-def test_tf_does_not_wait_behind_slow_frames(graph, seconds, frames):
+def test_tf_does_not_wait_behind_slow_frames(graph, tf2_ros, seconds, frames):
     graph.start("gaze_pipeline", slowed=seconds, pose_source="tf", left_frame="eye", **FILES)
     broadcaster, estimates = tf2_ros.TransformBroadcaster(graph.node), graph.heard["gaze/estimates"]
 
@@ -68,7 +62,7 @@ def test_tf_does_not_wait_behind_slow_frames(graph, seconds, frames):
     assert sum(message.located for message in estimates) >= 0.9 * frames
 
 
-def test_the_camera_and_an_object_are_placed_by_tf(graph):
+def test_the_camera_and_an_object_are_placed_by_tf(graph, tf2_ros):
     graph.start("gaze_pipeline", pose_source="tf", left_frame="eye", **FILES)
     broadcaster, show = tf2_ros.TransformBroadcaster(graph.node), graph.show(left=looking_at("yellow_ball"))
     camera = demo_pipeline().workspace.fixed_poses["left"]
@@ -98,8 +92,7 @@ def test_the_camera_and_an_object_are_placed_by_tf(graph):
 )
 def test_the_launch_files(graph, layout):
     topic = f"{graph.namespace}/eye"
-    launch(
-        graph,
+    graph.launch(
         "camera.launch.py",
         source=DEMO / "left.mp4",
         topic=topic,
@@ -107,8 +100,7 @@ def test_the_launch_files(graph, layout):
         namespace=graph.namespace,
     )
     for arguments in layout:
-        launch(
-            graph,
+        graph.launch(
             "gaze.launch.py",
             namespace=graph.namespace,
             left_topic=topic,
@@ -130,7 +122,7 @@ def test_one_launch_plays_both_eyes_to_a_pipeline_on_a_neck(graph, tmp_path, rat
     topics = {"left_topic": "left", "right_topic": "right", "joint_topic": joints, "namespace": graph.namespace}
     videos = {"source": DEMO / "left.mp4", "right_source": DEMO / "right.mp4", "loop": "false"}
     with NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), joints, rate=rate):
-        process = launch(graph, "gaze.launch.py", right_camera_file=DEMO / "right.yaml", **files, **topics, **videos)
+        process = graph.launch("gaze.launch.py", right_camera_file=DEMO / "right.yaml", **files, **topics, **videos)
         graph.until(lambda: process.poll() is not None, timeout=90)
     assert process.returncode == 0
     assert list(filter(None, graph.targets())) == [target for target in STEADY if target != "away"]
@@ -141,7 +133,7 @@ def test_one_launch_plays_both_eyes_to_a_pipeline_on_a_neck(graph, tmp_path, rat
 @pytest.mark.parametrize(("victim", "separate"), [("gaze_pipeline", False), ("gaze_face", True)])
 def test_a_killed_stage_clears_the_target_and_fails_the_launch(graph, victim, separate):
     arguments = {"namespace": graph.namespace, "left_topic": "left", "separate_processes": separate}
-    process, show = launch(graph, "gaze.launch.py", **arguments, **FILES), graph.show(left=looking_at("robot"))
+    process, show = graph.launch("gaze.launch.py", **arguments, **FILES), graph.show(left=looking_at("robot"))
     graph.attends("robot", show, timeout=60)
     os.kill(
         int(re.search(rf"{victim}-\d+\]: process started with pid \[(\d+)", graph.log.read_text())[1]), signal.SIGKILL
@@ -152,7 +144,7 @@ def test_a_killed_stage_clears_the_target_and_fails_the_launch(graph, victim, se
 
 @needs_launch
 def test_the_demo_launch_file(graph):
-    assert launch(graph, "demo.launch.py", rviz="false").wait(120) == 0
+    assert graph.launch("demo.launch.py", rviz="false").wait(120) == 0
     assert "8 of 8 looks" in graph.log.read_text()
 
 
@@ -169,17 +161,16 @@ def test_every_launch_argument_reaches_its_node(graph, tmp_path):
     given |= {"models_folder": fetch_models(), "pose_source": "fixed", "left_frame": "l", "right_frame": "r"}
     given |= {"max_pose_age": 0.2, "publish_tf": False, "min_probability": 0.4, "switch_time": 0.2, "timeout": 3.0}
     given |= {"object_lifetime": 9.0}
-    launch(graph, "gaze.launch.py", namespace=graph.namespace, tags=True, tag_rate=1, params_file=params, **given)
+    graph.launch("gaze.launch.py", namespace=graph.namespace, tags=True, tag_rate=1, params_file=params, **given)
     for eye in ("left", "right"):
         cv2.imwrite(str(still := tmp_path / f"{eye}.jpg"), looking_at("robot", eye))
         camera = {"source": still, "topic": eyes[f"{eye}_topic"], "width": 1920, "height": 1080}
-        launch(graph, "camera.launch.py", eye=eye, namespace=graph.namespace, zoom=200, rate=5, **camera)
+        graph.launch("camera.launch.py", eye=eye, namespace=graph.namespace, zoom=200, rate=5, **camera)
     (estimate,) = graph.next("gaze/estimates", None, lambda m: m.estimates).estimates
     assert estimate.personalised
 
     def values(node, *names):
-        answer = graph.call(f"{node}/get_parameters", GetParameters, GetParameters.Request(names=names))
-        return [str(parameter_value_to_python(value)) for value in answer.values]
+        return [str(value) for value in graph.parameters(node, *names)]
 
     assert values("gaze_pipeline", *given, "blink_time") == [*map(str, given.values()), "1"]
     assert values("gaze_pipeline", "tag_rate") == ["1.0"]
