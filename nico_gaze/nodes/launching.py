@@ -13,7 +13,7 @@ from launch_ros.substitutions import FindPackageShare
 from launch import LaunchContext
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.environment import STAGE, Need, tuned
-from nico_gaze.nodes.parameters import Parameter
+from nico_gaze.nodes.parameters import Parameter, is_quoted
 
 SHARE = Path(FindPackageShare("nico_gaze").find("nico_gaze"))
 FLAG = ["true", "false", "True", "False"]
@@ -50,6 +50,7 @@ def given_values(context: LaunchContext, table: Mapping[str, Parameter]) -> dict
     for name, parameter in table.items():
         kind, text = type(parameter.default), context.launch_configurations[name]
         if text != _text(parameter.default):
+            text = text[1:-1] if is_quoted(text) else text
             try:
                 values[name] = is_on(context, name) if kind is bool else kind(text)
             except ValueError as error:

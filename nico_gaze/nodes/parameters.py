@@ -19,6 +19,11 @@ class Parameter:
     setting: str = ""  # the field of `Settings` that it gives
 
 
+def is_quoted(value: str) -> bool:
+    """ROS's users put quotes around a value to say that it is text. They are no part of it."""
+    return len(value) >= 2 and value[0] == value[-1] and value[0] in "'\""
+
+
 def _settings(*names: str) -> dict[str, Parameter]:
     return {
         field.name: Parameter(
@@ -52,7 +57,7 @@ POSES = {
     ),
     "joint_topic": Parameter(JOINT_TOPIC, "The neck's JointState topic"),
     "neck_degrees": Parameter("", "YAW,PITCH of a neck that stands still; empty: read joint_topic"),
-    **_settings("pose_source", "max_pose_age"),
+    **_settings("pose_source", "max_pose_age", "clock"),
 }
 BROADCAST = {"publish_tf": Parameter(True, "Broadcast face_, gaze_ and focus_ frames, and the cameras'", live=True)}
 PEOPLE = {

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -16,7 +18,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.parameters import LIFECYCLE, Parameter
+from nico_gaze.nodes.parameters import CAMERA, LIFECYCLE, PIPELINE, Parameter
+from nico_gaze.nodes.text_parameters import with_text_quoted
 
 
 class Lane(SingleThreadedExecutor):
@@ -58,9 +61,13 @@ def _spin(node: GazeNode) -> None:
         job.result()
 
 
-def _start_ros() -> None:
+def _start_ros(parameters: Mapping[str, Parameter]) -> None:
+    known = {**PIPELINE, **CAMERA, **parameters}  # one file may serve all the nodes
+    text_names = {name for name, parameter in known.items() if isinstance(parameter.default, str)}
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        with TemporaryDirectory() as scratch:
+            arguments = with_text_quoted(sys.argv, text_names, Path(scratch))
+            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         cause = " ".join(str(error).partition(", at ")[0].split())
         raise GazeError(f"the ROS arguments or the parameter file cannot be read: {cause}") from error
@@ -85,7 +92,7 @@ def _run(node: GazeNode) -> None:
 def run_node(name: str, parameters: Mapping[str, Parameter], assemble: Callable[[GazeNode], object]) -> None:
     cv2.setNumThreads(1)  # the views are too small to share out, and idle workers spin
     try:
-        _start_ros()
+        _start_ros(parameters)
         _run(GazeNode(name, {**parameters, **LIFECYCLE}, assemble))
     except (GazeError, ParameterException) as error:
         get_logger(name).fatal(str(error))
