@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from difflib import get_close_matches
 from typing import Any
 
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
@@ -64,9 +66,17 @@ class GazeNode(LifecycleNode):
         self.finished = False
         self.health = Health(self)
         self._has_litter = False
+        self._is_shutting_down = False
         self.create_timer(1.0, self._tend, clock=self.steady_clock)
 
+        self._awaits_manager = False  # it has started itself, and nobody has changed its state since
+        self._change_state = self._service_change_state.callback
+        self._service_change_state.callback = self._on_lifecycle_request
+
     def _tend(self) -> None:
+        if self._is_shutting_down:
+            self._is_shutting_down = False
+            self.on_cleanup(None)
         self.health.publish()
         if self._has_litter:  # closed parts refer to each other, and hold the models
             gc.collect()
@@ -79,6 +89,23 @@ class GazeNode(LifecycleNode):
         if self.failure:
             raise self.failure
         self.trigger_activate()
+        self._awaits_manager = True
+
+    def _on_lifecycle_request(self, request: ChangeState.Request, answer: ChangeState.Response) -> ChangeState.Response:
+        """rclpy would raise an error, and so end the node, for a transition that does not fit the state."""
+        wanted = request.transition.label or request.transition.id  # the label wins, as in all of ROS
+        possible = {label: id for id, label, *_ in self._state_machine.available_transitions}
+        if self._awaits_manager and wanted in ("configure", Transition.TRANSITION_CONFIGURE):
+            # A manager begins with `configure`, and checks that the node is then inactive.
+            self.get_logger().warning("a lifecycle manager takes over: inactive until it sends `activate`")
+            request = ChangeState.Request(transition=Transition(id=Transition.TRANSITION_DEACTIVATE))
+        elif wanted not in (*possible, *possible.values()):
+            _, state = self._state_machine.current_state
+            choices = ", ".join(possible) or "none"
+            self.get_logger().warning(f"lifecycle transition `{wanted}` refused; while {state}, it takes: {choices}")
+            return ChangeState.Response(success=False)
+        self._awaits_manager = False
+        return self._change_state(request, answer)
 
     def in_frame(self, callback: Callable[..., object]) -> Callable[..., None]:
         """`callback` as a part of a frame's work: never beside other such work, nor after its part has closed."""
@@ -139,8 +166,14 @@ class GazeNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, _: Any) -> TransitionCallbackReturn:
-        self.finished = True
-        return TransitionCallbackReturn.SUCCESS
+        """The process stays, so that a manager can read its state, and go on to the launch's other nodes."""
+        self._is_shutting_down = True  # its parts close a moment later, once their last answers have gone out
+        return self.on_deactivate(None) if self.is_active else TransitionCallbackReturn.SUCCESS
+
+    def on_error(self, _: Any) -> TransitionCallbackReturn:
+        """A transition has raised an error, after which ROS takes the node for unconfigured."""
+        self.is_active = False
+        return self.on_cleanup(None)
 
     def close(self) -> None:
         self.parts.close()
