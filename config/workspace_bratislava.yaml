@@ -15,6 +15,7 @@ neck:
   pitch_joint: head_y
   positive_yaw: left
   positive_pitch: up
+  pitch_limits: [-0.87, 0.43]  # radians; the joint goes from -50 to 25 degrees
   base:
     position: [-0.025, 0.0, 0.176]
     orientation: [0.0, 0.0, 0.0, 1.0]

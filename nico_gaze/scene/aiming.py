@@ -25,14 +25,24 @@ class Aim:
     face_in_view: bool
     target_in_view: bool
 
+    @property
+    def degrees(self) -> tuple[float, float]:
+        """The angles as nicomotion and pypot take them."""
+        return math.degrees(self.angles[0]), math.degrees(self.angles[1])
+
 
 class Aimer:
     def __init__(self, rig: Rig) -> None:
         section = rig.workspace.neck if rig.workspace else None
-        if section is None or not rig.seen_through:
-            raise GazeError("aiming needs a lens, and a workspace with a `neck` section but no neck_degrees")
+        if section is None:
+            raise GazeError(
+                "aiming needs a neck that moves: give a workspace with a `neck` section, "
+                "and publish the joints in place of neck_degrees"
+            )
+        if not rig.seen_through:
+            raise GazeError("aiming needs a lens: give the camera's calibration, or wait for its first image")
         self._neck, self._lenses = section.kinematics, dict(rig.seen_through)
-        self._low, self._high = np.transpose([section.yaw_limits, section.pitch_limits])
+        self._low, self._high = np.transpose(section.limits)
 
     def aim(self, target: Vector, face: Vector | None, keep_face: bool = False) -> Aim:
         angles = self._toward(target)

@@ -22,6 +22,8 @@ MAX_NAMED = 50
 MAX_OBJECTS = 1000
 MAX_METRES = 10.0
 MAX_OBJECT_SIZE = 2.5  # metres: a door or a screen
+# Radians, by `positive_pitch`. Bratislava's neck counts upward, and lifts the head by no more than 25 degrees.
+NICO_PITCH_LIMITS = {"down": (-0.7, 0.7), "up": (-0.7, 0.43)}
 
 
 def _in_metres(value: float) -> float:
@@ -138,10 +140,15 @@ class NeckSection(Section):
     positive_yaw: Literal["left", "right"] = "left"
     positive_pitch: Literal["down", "up"]
     yaw_limits: Span = (-1.57, 1.57)  # of the joints' own angles
-    pitch_limits: Span = (-0.7, 0.7)
+    pitch_limits: Span | None = None  # by default, NICO_PITCH_LIMITS
     base: Placement
     pitch_origin: Position
     cameras: Annotated[dict[Camera, Placement], Field(min_length=1)]
+
+    @property
+    def limits(self) -> tuple[Span, Span]:
+        """Of the yaw joint, and of the pitch joint."""
+        return self.yaw_limits, self.pitch_limits or NICO_PITCH_LIMITS[self.positive_pitch]
 
     @property
     def kinematics(self) -> Neck:

@@ -12,10 +12,8 @@ import numpy as np
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from nico_gaze.action import WaitForLook
 from nico_gaze.srv import LookAt, SetParticipant
 from rcl_interfaces.srv import SetParameters
-from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, header, raw_image
 from rosgraph_msgs.msg import Clock
@@ -32,20 +30,6 @@ from nico_gaze.nodes.stamps import seconds
 SEPARATE = ["gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
 LAYOUTS = pytest.mark.parametrize("executables", [["gaze_pipeline"], SEPARATE], ids=["one process", "separate"])
 NOBODY = np.full((1080, 1920, 3), 120, np.uint8)
-
-
-def ask(graph, action, *targets, feedback=None, **goal):
-    client = ActionClient(graph.node, WaitForLook, "gaze/wait_for_look")
-    graph.until(client.server_is_ready, action)
-    sent = client.send_goal_async(WaitForLook.Goal(targets=list(targets), **goal), feedback)
-    graph.until(sent.done, action)
-    return sent.result()
-
-
-def answer(graph, action, goal):
-    result = goal.get_result_async()
-    graph.until(result.done, action)
-    return result.result().result
 
 
 def change(graph, node, transition):
@@ -89,18 +73,18 @@ def test_several_goals_each_get_their_outcome(graph):
     robot, red, nobody = (graph.show(left=image) for image in (looking_at("robot"), looking_at("red_ball"), NOBODY))
     graph.attends("robot", robot)
     feedback = []
-    follows = ask(graph, robot, "red_ball", "blue_ball", dwell=0.3, feedback=feedback.append)
-    never, dropped = ask(graph, robot, "blue_ball", timeout=1.0), ask(graph, robot, "blue_ball")
-    assert not ask(graph, robot, dwell=-1.0).accepted
-    assert answer(graph, robot, never).outcome == "timed_out"
+    follows = graph.ask(robot, "red_ball", "blue_ball", dwell=0.3, feedback=feedback.append)
+    never, dropped = graph.ask(robot, "blue_ball", timeout=1.0), graph.ask(robot, "blue_ball")
+    assert not graph.ask(robot, dwell=-1.0).accepted
+    assert graph.answer(robot, never).outcome == "timed_out"
     dropped.cancel_goal_async()
-    assert answer(graph, robot, dropped).outcome == "cancelled"
-    looked = answer(graph, red, follows)
+    assert graph.answer(robot, dropped).outcome == "cancelled"
+    looked = graph.answer(red, follows)
     assert (looked.outcome, looked.target, looked.person, looked.latency > 1) == ("looked", "red_ball", 1, True)
     assert ("on_target", "robot") in {(entry.feedback.state, entry.feedback.target) for entry in feedback}
     graph.attends("", nobody)
     for action in (nobody, None):
-        assert answer(graph, action, ask(graph, action, "robot", timeout=0.5)).outcome == "could_not_see"
+        assert graph.answer(action, graph.ask(action, "robot", timeout=0.5)).outcome == "could_not_see"
 
 
 def test_a_wait_follows_simulated_time(graph):
@@ -116,9 +100,9 @@ def test_a_wait_follows_simulated_time(graph):
 
     graph.attends("robot", lambda: show("robot", 0))
     graph.wait(0.3, lambda: show("robot", 0))
-    goal = ask(graph, None, "red_ball", timeout=1.0)
+    goal = graph.ask(None, "red_ball", timeout=1.0)
     graph.wait(1.3, lambda: show("robot", 0))
-    looked = answer(graph, lambda: show("red_ball", 0.75 * (now[0] == 100)), goal)
+    looked = graph.answer(lambda: show("red_ball", 0.75 * (now[0] == 100)), goal)
     assert (looked.outcome, looked.latency) == ("looked", pytest.approx(0.75))
 
 
@@ -133,9 +117,9 @@ def test_the_lifecycle_stops_the_work_frees_the_models_and_starts_again(graph):
         assert change(graph, "gaze_pipeline", "CONFIGURE")
         assert change(graph, "gaze_pipeline", "ACTIVATE")
         graph.attends("robot", show)
-        waiting = ask(graph, show, "red_ball")
+        waiting = graph.ask(show, "red_ball")
         assert change(graph, "gaze_pipeline", "DEACTIVATE")
-        assert answer(graph, show, waiting).outcome == "could_not_see"
+        assert graph.answer(show, waiting).outcome == "could_not_see"
         graph.until(
             lambda: events[-1].kind == "person_left" and not graph.node.count_subscribers(f"{graph.namespace}/left")
         )
@@ -191,6 +175,7 @@ def test_the_guides_code_runs_and_the_neck_gets_its_angles(graph):
         for target, keep in (("green_ball", False), ("green_ball", True), ("cup", True))
     )
     assert (free.joints.name, free.face_in_view, careful.face_in_view) == (["head_z", "head_y"], False, True)
+    assert list(free.degrees) == pytest.approx(np.degrees(free.joints.position))
     assert free.joints.position[1] > careful.joints.position[1]
     assert "neither an object" in unknown.message
 

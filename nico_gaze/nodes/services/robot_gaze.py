@@ -4,6 +4,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from nico_gaze.attention.stage import AttentionStage
+from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.names import LOOK_AT, ROBOT_TARGET
@@ -21,12 +22,13 @@ class RobotGaze(Part):
 
     def _look_at(self, request: LookAt.Request, _: LookAt.Response) -> LookAt.Response:
         try:
-            aim = self._attention.look_at(request.target, request.keep_face, self._scene.objects)
+            aim = self._attention.look_at(as_name(request.target), request.keep_face, self._scene.objects)
         except GazeError as error:
             return LookAt.Response(message=str(error))
         return LookAt.Response(
             success=True,
             joints=JointState(name=list(aim.joints), position=list(aim.angles)),
+            degrees=list(aim.degrees),
             reached=aim.reached,
             face_in_view=aim.face_in_view,
             target_in_view=aim.target_in_view,
