@@ -5,6 +5,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import rclpy
 from rclpy.node import Node
@@ -12,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 
 from nico_gaze.defaults import JOINT_TOPIC, NECK_JOINTS
+from nico_gaze.errors import GazeError
 
 
 class NeckPublisher:
@@ -19,6 +21,7 @@ class NeckPublisher:
 
     `read_degrees` takes a joint's name. With nicomotion it is `robot.getAngle`, and with pypot
     `lambda joint: getattr(robot, joint).present_position`. Both give the last value that pypot's own thread read.
+    Give `robot.getAngle` itself, not wrapped in a function, so that a missing motor can be noticed.
     """
 
     def __init__(
@@ -55,7 +58,17 @@ class NeckPublisher:
         self.close()
 
     def _read(self) -> list[float]:
-        return [math.radians(self._read_degrees(joint)) for joint in self._joints]
+        return [math.radians(self._read_joint(joint)) for joint in self._joints]
+
+    def _read_joint(self, joint: str) -> float:
+        degrees = self._read_degrees(joint)
+        # nicomotion's getAngle gives 0.0 for a motor that it has not found, and for every joint after `cleanup()`.
+        robot: Any = getattr(self._read_degrees, "__self__", None)
+        if degrees == 0 and hasattr(robot, "getJointNames") and joint not in robot.getJointNames():
+            raise GazeError(f"the robot has no joint `{joint}`; check that motor's cable, and the motor configuration")
+        if not math.isfinite(degrees):
+            raise GazeError(f"the joint `{joint}` reads {degrees}, which is no angle")
+        return degrees
 
     def _run(self) -> None:
         while not self._stop.wait(self._period):

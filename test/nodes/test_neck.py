@@ -9,6 +9,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from support import looking_at
 
+from nico_gaze.errors import GazeError
 from nico_gaze.nodes.neck_publisher import NeckPublisher
 
 
@@ -69,3 +70,28 @@ def test_the_neck_publisher_sends_radians_and_outlives_a_bad_reading(graph):
     assert heard[0].header.stamp.sec == pytest.approx(header(time.time()).stamp.sec, abs=30)
     with pytest.raises(KeyError):
         NeckPublisher({}.__getitem__)
+
+
+class Motion:
+    """As nicomotion's, which gives 0.0 for a joint that it does not have."""
+
+    def __init__(self, **angles):
+        self.angles = angles
+
+    def getAngle(self, joint):
+        return self.angles.get(joint, 0.0)
+
+    def getJointNames(self):
+        return list(self.angles)
+
+
+def test_a_missing_joint_is_never_published_as_straight_ahead(graph):
+    for robot, words in ((Motion(head_z=5.0), "no joint `head_y`"), (Motion(head_z=math.nan), "no angle")):
+        with pytest.raises(GazeError, match=words):
+            NeckPublisher(robot.getAngle)
+    heard, robot = graph.listen("joints", JointState), Motion(head_z=0.0, head_y=90.0)
+    with NeckPublisher(robot.getAngle, f"{graph.namespace}/joints"):
+        graph.until(lambda: heard)
+        del robot.angles["head_y"]
+        graph.wait(0.2)
+    assert {tuple(message.position) for message in heard} == {(0.0, math.pi / 2)}
