@@ -15,3 +15,4 @@ bool on_flat_target              # whether the target is flat, such as a tablet;
 float64[2] target_point          # x and y on it, from its centre and along its own axes [m]
 bool primary                     # as in GazeEstimate
 string participant               # as in GazeEstimate
+string identity                  # as in GazeEstimate

@@ -20,6 +20,7 @@ bool personalised                # whether a profile or a prompted look has been
 float64 calibration              # how much of the doubt about their own bias is gone [0 to 1]
 bool primary                     # false for all while the seat is empty, or the participant is away
 string participant               # the code under which they are locked
+string identity                  # under a lock: participant, unconfirmed (may be them) or other; else empty
 float64 eye_share 1.0            # of the direction that was read from the eyes; the rest is the head's [0 to 1]
 uint32 fixation                  # counts the rests of their gaze
 float64 fixation_length          # of the present one so far [s]

@@ -52,6 +52,15 @@ class Cause(Enum):
         "the images' stamps {detail}, so latencies and markers go by the arrival; synchronise the camera's clock "
         "or set use_sim_time, or if the images really take so long, set clock (--clock) to camera"
     )
+    UNCONFIRMED = (
+        "unconfirmed: the participant is away, and person {detail} is not recognised as them; if it is them, call "
+        "gaze/confirm_participant (--confirm-at)"
+    )
+    PICTURE = "a face that has never moved is taken for a picture, and left out"
+    STILL_PARTICIPANT = (
+        "the participant's face has never moved, unlike another; if it is a picture, call gaze/set_participant "
+        "with the right id, or give the workspace a seat"
+    )
     UNFINISHED = "unfinished recording: {detail}"
     BAD_REPORT = "{detail}"
 

@@ -3,39 +3,63 @@
 import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from nico_gaze.attention.result import Result
 from nico_gaze.attention.stage import AttentionStage
+from nico_gaze.people.gaze import Identity, PersonGaze
 from nico_gaze.people.observer import Observer
+from nico_gaze.people.roster import Earlier, identity_problems
 from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.pipeline import GazePipeline
+from nico_gaze.problems import Cause
 from nico_gaze.scene.targets import NO_TARGETS
 
 
 def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -> Iterator[tuple[str, Result]]:
     """`results` are those of a pipeline with the setting `second_pass`, each with its source's name."""
     with tempfile.TemporaryFile() as spool:  # our own, so that a long recording takes no memory
-        count, objects = 0, NO_TARGETS
+        count, things = 0, (NO_TARGETS, NO_TARGETS)
         for source, result in results:
             people = [person.as_read for person in result.people if person.as_read]
             gazes = Gazes(result.tick, result.frame_id, result.located, result.cameras, people, result.problems)
-            pickle.dump((source, gazes, None if result.scene is objects else result.scene, result.unnamed), spool)
-            count, objects = count + 1, result.scene
+            has_changed = result.scene is not things[0] or result.unnamed is not things[1]
+            things = result.scene, result.unnamed
+            pickle.dump((source, gazes, things if has_changed else None), spool)
+            count += 1
         observers = defaultdict(Observer, pipeline.people.observers)
         for observer in observers.values():
             observer.rewind()
 
-        pipeline.attention, objects = AttentionStage(pipeline.rig, pipeline.settings), NO_TARGETS
+        pipeline.attention, things = AttentionStage(pipeline.rig, pipeline.settings), (NO_TARGETS, NO_TARGETS)
         spool.seek(0)
         for _ in range(count):
-            source, gazes, changed, unnamed = pickle.load(spool)
-            objects = changed or objects
+            source, gazes, changed = pickle.load(spool)
+            objects, unnamed = things = changed or things
+            gazes = _in_hindsight(gazes, pipeline.people.roster.earlier)
             around = Surroundings.of(pipeline.rig, gazes.cameras, objects) if gazes.located else NOWHERE
             learns, people = pipeline.settings.self_calibration, []
             for gaze in gazes.people:
                 theirs = around.for_person(gaze.id, gazes.people, unnamed)
                 people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.time, learns))
             yield source, pipeline.attention.attend(replace(gazes, people=people), objects, unnamed)
+
+
+def _in_hindsight(gazes: Gazes, earlier: Mapping[int, Earlier]) -> Gazes:
+    """Somebody who was recognised or confirmed only after a while has been that person since they came."""
+    if not any(gaze.id in earlier for gaze in gazes.people):
+        return gazes
+    people = sorted((_as_proved(gaze, earlier) for gaze in gazes.people), key=lambda gaze: not gaze.primary)
+    problems = [problem for problem in gazes.problems if problem.cause is not Cause.UNCONFIRMED]
+    return replace(gazes, people=people, problems=[*problems, *identity_problems(people)])
+
+
+def _as_proved(gaze: PersonGaze, earlier: Mapping[int, Earlier]) -> PersonGaze:
+    while proved := earlier.get(gaze.id):
+        gaze = replace(gaze, id=proved.id)
+        if gaze.identity is Identity.UNCONFIRMED:
+            is_participant = proved.identity is Identity.PARTICIPANT
+            gaze = replace(gaze, identity=proved.identity, participant=proved.code, primary=is_participant)
+    return gaze

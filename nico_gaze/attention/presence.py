@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable
 
 from nico_gaze.attention.events import Event, EventKind
+from nico_gaze.people.life import AWAY_TIME
 from nico_gaze.scene.clock import USUAL_PERIOD
-
-MEMORY = 2.0
 
 
 class Presence:
@@ -20,7 +19,7 @@ class Presence:
         return self._leave(
             id
             for id, seen in self._last_seen.items()
-            if time - seen > MEMORY and not (id in in_view and seen == self._time)
+            if time - seen > AWAY_TIME and not (id in in_view and seen == self._time)
         )
 
     def arrivals(self, ids: Iterable[int], time: float) -> list[Event]:

@@ -30,7 +30,7 @@ class Command:
     summary: MaybeFolder = None
     """Looks, time per object, a timeline and a heat map"""
     save_profile: MaybeYaml = None
-    """Keep what was learned about the primary person, for --person"""
+    """Keep what was learned about the participant, or else the first primary person, for --person"""
 
     def run(self) -> None:
         self._check()
@@ -42,7 +42,7 @@ class Command:
 
             write_summary(self.summary, log, pipeline.workspace)
         if self.save_profile:
-            write_yaml(self.save_profile, pipeline.people.profile())
+            write_yaml(self.save_profile, pipeline.people.profile_of_recording())
 
     def _check(self) -> None:
         if self.settings.second_pass and (self.stills or is_live(self.given.input)):

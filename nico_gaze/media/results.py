@@ -18,7 +18,7 @@ Record = dict[str, Any]
 FRAME_COLUMNS = ["frame", "stamp", "source", "frame_id"]
 PERSON_COLUMNS = ["id", "attended", "probability", "dwell", "sigma", "yaw", "pitch", "eyes_usable", "calibration_fits"]
 PERSON_COLUMNS += ["personalised"]
-LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state", "calibration", "primary", "participant"]
+LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state", "calibration", "primary", "participant", "identity"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
 
 
@@ -51,6 +51,7 @@ def _person_record(person: PersonResult) -> Record:
         "calibration": round(person.calibration, 3),
         "primary": person.primary,
         "participant": person.participant,
+        "identity": person.identity.value,
         "target_point": _rounded(person.target_point),
     }
 

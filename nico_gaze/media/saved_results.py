@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.selection import State
 from nico_gaze.errors import GazeError
+from nico_gaze.people.gaze import Identity
 from nico_gaze.scene.clock import USUAL_PERIOD
 from nico_gaze.yaml_files import first_problem
 
@@ -49,6 +50,7 @@ class SavedPerson(BaseModel):
     calibration: float | None = None
     primary: bool | None = None
     participant: str | None = None
+    identity: Identity | None = None
     target_point: tuple[float, float] | None = None
 
 

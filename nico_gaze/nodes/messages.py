@@ -23,7 +23,7 @@ from nico_gaze.geometry.view import View
 from nico_gaze.nodes import stamps
 from nico_gaze.nodes.stamps import seconds
 from nico_gaze.people.fixations import Fixation
-from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.gaze import Identity, PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.faces.face import CameraFaces, Face
 from nico_gaze.perception.faces.landmarks import PORTRAIT_SIDE
@@ -129,6 +129,7 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
         calibration=float(gaze.calibration),
         primary=gaze.primary,
         participant=gaze.participant,
+        identity=gaze.identity.value,
         eye_share=float(gaze.eye_share),
         fixation=gaze.fixation.number,
         fixation_length=float(gaze.fixation.length),
@@ -169,6 +170,7 @@ def from_estimates(message: msg.GazeEstimateArray, tick: Tick) -> Gazes:
             calibration=gaze.calibration,
             primary=gaze.primary,
             participant=gaze.participant,
+            identity=Identity(gaze.identity),
             eye_share=gaze.eye_share,
             fixation=Fixation(gaze.fixation, gaze.fixation_length, gaze.blinking),
             probabilities=dict(zip((target or None for target in gaze.targets), gaze.probabilities, strict=False)),
@@ -193,6 +195,7 @@ def _attention(person: PersonResult) -> msg.Attention:
         eye_contact=person.eye_contact,
         primary=person.primary,
         participant=person.participant,
+        identity=person.identity.value,
     )
     if person.target_point is not None:
         message.on_flat_target, message.target_point = True, person.target_point

@@ -2,6 +2,8 @@
 
 WAIT_FOR_LOOK = "gaze/wait_for_look"
 LOOK_AT = "gaze/look_at"
+SET_PARTICIPANT = "gaze/set_participant"
+CONFIRM_PARTICIPANT = "gaze/confirm_participant"
 HINT = "gaze/hint"
 ROBOT_TARGET = "gaze/robot_target"
 TARGETS = "gaze/targets"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from nico_gaze.defaults import Word
 from nico_gaze.geometry.arrays import Matrix, RotationMatrix, Vector
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
@@ -11,6 +12,15 @@ from nico_gaze.people.fixations import Fixation
 from nico_gaze.perception.gaze.sighting import HEAD_ONLY_SIGMA, MOSTLY_EYES
 
 Probabilities = Mapping[str | None, float]  # by target; None is "nothing"
+
+
+class Identity(Word):
+    """Who somebody is, while a participant is locked."""
+
+    NO_LOCK = ""
+    PARTICIPANT = "participant"
+    UNCONFIRMED = "unconfirmed"  # came while the participant was away, and is not recognised as them
+    OTHER = "other"  # has been in view together with the participant
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class PersonGaze:
     calibration: float = 0.0  # how much of the doubt about their own bias is gone, from 0 to 1
     primary: bool = True
     participant: str = ""  # the code under which they are locked
+    identity: Identity = Identity.NO_LOCK
     eye_share: float = 1.0  # of the direction that was read from the eyes; the rest is the head's
     fixation: Fixation = field(default_factory=Fixation)
     probabilities: Probabilities = field(default_factory=dict)  # empty in a blink, or without a table result

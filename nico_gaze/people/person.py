@@ -1,6 +1,7 @@
 """One person, for as long as they are remembered. Whatever is theirs lives here."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,10 +18,16 @@ from nico_gaze.people.profile import Profile
 from nico_gaze.people.ray import join, smoothing_step
 from nico_gaze.people.stereo import Group, Measurement
 from nico_gaze.people.two_views import Agreement
+from nico_gaze.perception.gaze.sighting import Sighting
 
-SAME_PLACE = 0.25  # metres within which the other camera's track continues a person who was just lost
 JUST_LOST = 0.5  # seconds
 ORIGIN_SMOOTHING = 0.06  # seconds
+
+Track = tuple[Camera, int]
+
+
+def track_of(sighting: Sighting) -> Track:
+    return sighting.camera, sighting.track
 
 
 class Person:
@@ -28,23 +35,26 @@ class Person:
 
     def __init__(self, id: int, keeps_history: bool = False) -> None:
         self.id = id
-        self.code = ""  # the participant's
-        self.last_seen = -math.inf
+        self.tracks: set[Track] = set()  # under which the cameras know their face
+        self.companions: set[int] = set()  # the ids of those who have been in view with them
         self.camera = IDENTITY  # the pose of the one that saw `last`
-        self.is_credible = True  # false for what may be a poster, beside somebody who is not
         self.size, self.life, self.agreement = FaceSize(), Life(), Agreement()
         self._keeps_history = keeps_history
         self.observer = Observer(keeps_history=keeps_history)
-        self._tracks: dict[Camera, int] = {}
-        self._group: Group = ()
+        self._cameras: list[Camera] = []  # that saw them last
+        self._group: Group = ()  # that `last` was read from
         self._segmenter = Segmenter()
         self._origin: Vector | None = None
-        self._placed_at = -math.inf
+        self._time = self._placed_at = -math.inf
         self._eye_distance: float | None = None
 
     @property
     def distance(self) -> float:
         return math.dist(self.last.origin, self.camera.position)
+
+    def profile(self, gaze_model: str) -> Profile:
+        measured = self.last.eye_distance if self.last.calibration_fits else None
+        return self.observer.bias.profile(gaze_model, measured or self.size.eye_distance)
 
     def take_profile(self, profile: Profile | None) -> None:
         """It replaces all that was learned."""
@@ -54,29 +64,39 @@ class Person:
 
     def take_eye_distance(self, metres: float) -> None:
         self.size.eye_distance = metres
-        self.forget_place()
-        self.read(self._group, self.camera, self.last.calibration_fits)
+        self._origin = self.size.place(self._group)
+        self.last = replace(self.last, origin=self._origin)
 
-    def unlikeness(self, group: Group, time: float) -> float:
-        """0 for their own face, as the face stage knows it. A camera that has never seen them goes by their place."""
-        if any(self._tracks.get(sighting.camera) == sighting.track for sighting in group):
-            return 0.0 if self._tracks.get(group[0].camera, group[0].track) == group[0].track else 0.5
-        is_other_camera = all(sighting.camera not in self._tracks for sighting in group)
-        if not is_other_camera or self._origin is None or time - self.last_seen > JUST_LOST:
+    def distance_to(self, group: Group, time: float) -> float:
+        """From a face that one camera has just found, if only the other camera saw them a moment ago."""
+        is_other_camera = all(camera != group[0].camera for camera in self._cameras)
+        if not is_other_camera or self._origin is None or time - self._time > JUST_LOST:
             return math.inf
-        distance = math.dist(self._origin, group[0].head.position)
-        return 0.9 + 0.1 * distance / SAME_PLACE  # so that no sum of near misses outweighs a track
+        return math.dist(self._origin, self.size.place(group[:1]))
+
+    def meet(self, other: "Person") -> None:
+        """They are in view together, so they are not the same."""
+        self.companions.add(other.id)
+        self.life.is_beside_the_living |= other.life.movement.is_shown
+
+    def take_over(self, newcomer: "Person") -> None:
+        """The newcomer's face is theirs, as it was last seen."""
+        self.tracks |= newcomer.tracks
+        if newcomer._time > self._time:
+            self.last = replace(newcomer.last, id=self.id)
+            self.camera, self._group, self._cameras = newcomer.camera, newcomer._group, newcomer._cameras
+            self._time = self.life.last_seen = newcomer._time
+            self._origin, self._segmenter = newcomer._origin, newcomer._segmenter
 
     def forget_place(self) -> None:
         self._origin = None
         self._segmenter.forget_place()
-        self.life.forget_place()
+        self.life.movement.forget_place()
 
     def notice(self, group: Group, measurement: Measurement | None, time: float) -> None:
-        """Learn their tracks and their size from this moment's sightings."""
-        self.last_seen = time
+        """Learn their size from this moment's sightings."""
+        self._time, self._cameras = time, [sighting.camera for sighting in group]
         for sighting in group:
-            self._tracks[sighting.camera] = sighting.track
             self.size.judge(sighting)
         if measurement:
             self._eye_distance = measurement.eye_distance
@@ -85,13 +105,13 @@ class Person:
 
     def read(self, group: Group, camera: Pose, calibration_fits: bool) -> None:
         """Sets `last`. `camera` is the pose of the first sighting's."""
-        self._group, first = group, group[0]
+        first = group[0]
         ray, origin = join(group), self._steady_origin(self.size.place(group))
-        direction, fixation = self._segmenter.see(ray, first.head.rotation[:, 2], self.last_seen)
+        direction, fixation = self._segmenter.see(ray, first.head.rotation[:, 2], self._time)
         yaw, pitch = angles_from_direction(direction @ sight_frame(origin, camera)).tolist()
         sigma_yaw, sigma_pitch = ray.sigma.tolist()
         depth_error = (origin - camera.position) * self.size.sigma
-        self.camera = camera
+        self.camera, self._group = camera, group
         self.last = PersonGaze(
             id=self.id,
             origin=origin,
@@ -110,11 +130,10 @@ class Person:
             eye_share=ray.eye_share,
             fixation=fixation,
         )
-        self.life.notice(self.last, self.last_seen)
 
     def _steady_origin(self, origin: Vector) -> Vector:
-        elapsed, self._placed_at = self.last_seen - self._placed_at, self.last_seen
-        if self._origin is not None and elapsed > 0:
+        elapsed, self._placed_at = self._time - self._placed_at, self._time
+        if self._origin is not None:
             origin = self._origin + smoothing_step(elapsed, ORIGIN_SMOOTHING) * (origin - self._origin)
         self._origin = origin
         return origin

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nico_gaze.capture import CameraPoses, Tick
-from nico_gaze.defaults import Camera
+from nico_gaze.defaults import Camera, as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import IDENTITY, Pose
-from nico_gaze.people.gaze import PersonGaze, without_eyes
+from nico_gaze.people.gaze import PersonGaze
+from nico_gaze.people.life import Status
 from nico_gaze.people.observer import Observer
-from nico_gaze.people.participant import Participant
 from nico_gaze.people.person import Person
 from nico_gaze.people.profile import Profile
+from nico_gaze.people.roster import Roster
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.people.turn_guard import TurnGuard
@@ -89,7 +90,7 @@ class PeopleStage:
     def reset(self) -> None:
         with self._lock:
             self._tracker.reset()
-            self._participant = Participant(self._profile, self._settings)
+            self.roster = Roster(self._tracker, self._profile, self._settings)
             self._turn_guard = TurnGuard()
             self._time = -math.inf
 
@@ -98,42 +99,53 @@ class PeopleStage:
         if profile and profile.gaze_model != self.model.fingerprint:
             raise GazeError(str(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name)))
         with self._lock:
+            person = self.person(id)
+            if not (id or self.roster.participant.locked) and person.life.status(self._time) is Status.GONE:
+                raise GazeError("nobody is in view")
             self._unfit_profile = False
-            self.person(id).take_profile(profile)
+            person.take_profile(profile)
 
     def profile(self, id: int = 0) -> Profile:
         """All that has been learned about them, to store and give back."""
         with self._lock:
-            person = self.person(id)
-            eye_distance = person.last.eye_distance if person.last.calibration_fits else None
-            return person.observer.bias.profile(self.model.fingerprint, eye_distance or person.size.eye_distance)
+            return self.person(id).profile(self.model.fingerprint)
+
+    def profile_of_recording(self) -> Profile:
+        """That of the participant, or else of the first primary person who was not just passing."""
+        with self._lock:
+            return self.roster.participant.of_recording().profile(self.model.fingerprint)
 
     def prompt(self, target: str, id: int = 0) -> None:
         """They were asked to look at `target`, and do so now."""
         with self._lock:
-            self.person(id).observer.prompt(target, self._time)
+            self.person(id).observer.prompt(as_name(target), self._time)
 
     def hint(self, target: str) -> None:
         """The robot has just named `target`, so anybody is likely to look at it."""
         with self._lock:
             for person in self._tracker.known:
-                person.observer.hint(target, self._time)
+                person.observer.hint(as_name(target), self._time)
 
     def lock(self, code: str, id: int = 0, eye_distance: float = 0.0) -> int:
         """Make them the participant, whose results carry `code`, and give their id. An empty code ends that."""
         check_eye_distance(eye_distance)
         with self._lock:
-            person = self.person(id)
-            self._participant.lock(person, code)
+            if code := as_name(code):
+                person = self.roster.lock(code, id)
+            else:
+                person = self.person(id)
+                self.roster.participant.unlock()
             if eye_distance:
                 person.take_eye_distance(eye_distance)
             return person.id
 
+    def confirm(self, id: int = 0) -> int:
+        """The unconfirmed person in view is the participant, and gets back their id, code and profile."""
+        with self._lock:
+            return self.roster.confirm(id).id
+
     def person(self, id: int = 0) -> Person:
-        found = next((one for one in self._tracker.known if one.id == id), None) if id else self._participant.person
-        if found is None:
-            raise GazeError(f"nobody has the id {id}" if id else "nobody is in view")
-        return found
+        return self.roster.person(id)
 
     def estimate(
         self,
@@ -162,7 +174,10 @@ class PeopleStage:
             present = self._tracker.update(sightings, cameras, tick.time)
             problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
             around = Surroundings.of(self._rig, cameras, objects) if located else NOWHERE
-            people = self._judge(self._in_order(present, located), around, unnamed)
+            seat = self._rig.workspace.seat if self._rig.workspace and located else None
+            in_order = self.roster.update(present, seat, tick.time)
+            problems += self.roster.problems(in_order)
+            people = self._judge(in_order, around, unnamed)
         if people and people[0].eye_pixels < SMALL_FACE:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
@@ -185,23 +200,6 @@ class PeopleStage:
                 yield Problem(Cause.NOT_UPRIGHT)
             if is_contradicted or is_overturned:
                 person.last = replace(gaze, calibration_fits=False)
-
-    def _in_order(self, present: Sequence[Person], located: bool) -> dict[Person, PersonGaze]:
-        """A face that has never moved, beside one that has, is a picture and is left out."""
-        seat = self._rig.workspace.seat if self._rig.workspace and located else None
-        primary = self._participant.choose(present, seat, self._time)
-        others = sorted((person for person in present if person is not primary), key=lambda person: person.distance)
-        people = {}
-        for person in [primary, *others] if primary else others:
-            gaze = person.last
-            if person not in present:
-                gaze = without_eyes(gaze)
-            elif not person.is_credible and person.life.is_doubted and person is not primary:
-                continue
-            if person is not primary or person.code:
-                gaze = replace(gaze, primary=person is primary, participant=person.code)
-            people[person] = gaze
-        return people
 
     def _judge(self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets) -> list[PersonGaze]:
         learns, judged = self._settings.self_calibration, []

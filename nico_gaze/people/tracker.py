@@ -1,4 +1,4 @@
-"""Who is who from one moment to the next."""
+"""Who is who from one moment to the next. Each camera's face stage recognises faces; here its tracks become people."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.people.person import Person
+from nico_gaze.people.person import Person, track_of
 from nico_gaze.people.stereo import Group, match_faces, measure
 from nico_gaze.people.two_views import StereoFit
 from nico_gaze.perception.faces.recognition import MOST_REMEMBERED, RECALL
 from nico_gaze.perception.gaze.sighting import Sighting
+
+SAME_PLACE = 0.25  # metres within which the other camera's track continues a person
 
 
 class PeopleTracker:
@@ -43,20 +45,59 @@ class PeopleTracker:
             person.notice(group, measurement or (None if self._stereo.holds(time) else pairs.get(person)), time)
             fits = measurement.possible if measurement else bool(believed[person]) and self._stereo.holds(time)
             person.read(believed[person] if fits else group[:1], cameras[group[0].camera], fits)
-
-        somebody_lives = any(person.life.is_shown for person in self.known)
-        for person in groups:
-            is_impossible = person in measurements and not measurements[person].possible
-            person.is_credible = not (is_impossible or (somebody_lives and person.life.is_doubted))
+            person.life.notice(person.last, measurement.possible if measurement else None, time)
+            if measurement and measurement.possible:
+                self._give_track(group[1], person)
+        for person, other in itertools.permutations(groups, 2):
+            person.meet(other)
         return list(groups)
 
+    def forget_the_gone(self, time: float, but: Person | None) -> None:
+        remembered = [person for person in self.known if time - person.life.last_seen < RECALL]
+        if len(remembered) > MOST_REMEMBERED:
+            remembered = sorted(remembered, key=lambda person: person.life.last_seen)[-MOST_REMEMBERED:]
+        self.known = [*remembered, but] if but and but not in remembered else remembered
+
+    def merge(self, newcomer: Person, earlier: Person) -> None:
+        """The newcomer has proved to be somebody who was here before."""
+        self.known.remove(newcomer)
+        earlier.take_over(newcomer)
+        for other in self.known:
+            if other.id in newcomer.companions and other is not earlier:
+                earlier.meet(other)
+                other.meet(earlier)
+
     def _identify(self, groups: list[Group], time: float) -> dict[Person, Group]:
-        self.known = [person for person in self.known if time - person.last_seen < RECALL]
-        returns = best_pairs(groups, self.known, lambda group, person: person.unlikeness(group, time), limit=1)
-        identified = {self.known[person]: groups[group] for group, person in returns.items()}
-        for index, group in enumerate(groups):
-            if index not in returns:
-                self.known = sorted(self.known, key=lambda person: person.last_seen)[1 - MOST_REMEMBERED :]
-                identified[Person(next(self._ids), self._keeps_history)] = group
-        self.known += [person for person in identified if person not in self.known]
+        """One camera decides, the left if it sees them, so that two cameras do not double the mistakes."""
+        identified: dict[Person, Group] = {}
+        # If two faces in view were both taken for one person, the older track is theirs.
+        for group in sorted(groups, key=lambda group: track_of(group[0])):
+            if owner := self._owner(group[0]):
+                identified.setdefault(owner, group)
+        unknown = [group for group in groups if not any(group is known for known in identified.values())]
+        absent = [person for person in self.known if person not in identified] if unknown else []
+        handed_over = best_pairs(unknown, absent, lambda group, one: one.distance_to(group, time), SAME_PLACE)
+        for index, group in enumerate(unknown):
+            person = absent[handed_over[index]] if index in handed_over else self._new_person()
+            if owner := self._owner(group[0]):
+                owner.tracks.remove(track_of(group[0]))
+            person.tracks.add(track_of(group[0]))
+            identified[person] = group
         return identified
+
+    def _new_person(self) -> Person:
+        self.known.append(Person(next(self._ids), self._keeps_history))
+        return self.known[-1]
+
+    def _owner(self, sighting: Sighting) -> Person | None:
+        track = track_of(sighting)
+        return next((person for person in self.known if track in person.tracks), None)
+
+    def _give_track(self, sighting: Sighting, person: Person) -> None:
+        """The second camera's. It stays with somebody who has been seen beside them: that pair was a mismatch."""
+        owner = self._owner(sighting)
+        if owner and owner.id in person.companions:
+            return
+        if owner:
+            owner.tracks.remove(track_of(sighting))
+        person.tracks.add(track_of(sighting))

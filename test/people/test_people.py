@@ -1,63 +1,22 @@
-"""The people stage's parts, on invented sightings. The cameras look along +x."""
+"""The people stage's rays and stereo, on invented sightings."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
+from sightings import CAMERAS, LEFT, RIGHT, estimates, new_stage, seen, toward, track
 from support import degrees_between, tick
 
 from nico_gaze.capture import CameraPoses
-from nico_gaze.defaults import Camera
-from nico_gaze.geometry.directions import optical_frame, unit
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.people.profile import Profile
-from nico_gaze.people.stage import PeopleStage
 from nico_gaze.people.stereo import match_faces
 from nico_gaze.people.turn_guard import TurnGuard
-from nico_gaze.perception.faces.face import CameraFaces
-from nico_gaze.perception.faces.recognition import MOST_REMEMBERED
-from nico_gaze.perception.gaze.sighting import Sighting
 from nico_gaze.perception.head.pose import CameraHeads
-from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.workspace import Seat, Table, Workspace
-from nico_gaze.settings import Settings
-
-LEFT, RIGHT = Camera
-FORWARD = optical_frame(np.array([1.0, 0, 0]), np.array([0, 0, -1.0]))
-CAMERAS = {LEFT: Pose(FORWARD, np.array([0, 0.035, 0])), RIGHT: Pose(FORWARD, np.array([0, -0.035, 0]))}
-
-
-def toward(degrees):
-    return np.array([-np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), 0])
-
-
-def seen(camera=LEFT, at=(1, 0, 0), track=1, degrees=0, sigma=0.05, usable=True, true_size=1.0, judged_size=1.0):
-    """A camera takes every face to be of average size, so a small one seems far."""
-    viewpoint = CAMERAS[camera].position
-    place = viewpoint + (at - viewpoint) / true_size
-    head, sigmas = Pose(np.eye(3), place), np.array([sigma, 2 * sigma])
-    return Sighting(camera, track, viewpoint, head, place, judged_size, toward(degrees), sigmas, usable, 70.0)
-
-
-def new_stage(profile=None, seat=None, **settings):
-    workspace = Workspace(table=Table(center=(0.5, 0), size=(1, 1)), seat=seat)
-    model, settings = SimpleNamespace(on_screen=False, fingerprint=""), Settings(**settings)
-    return PeopleStage(model, Rig({}, workspace, settings), settings, profile)
-
-
-def track(*moments, stage=None, rate=30, start=0):
-    stage, people = stage or new_stage(), []
-    for number, sightings in enumerate(moments):
-        view = CameraHeads(CameraFaces(LEFT, start + number / rate, "", Trust.CALIBRATED, ()), ())
-        with patch("nico_gaze.people.stage.sight_faces", return_value=sightings):
-            people.append(stage.estimate(tick(start + number / rate), [view], CameraPoses(CAMERAS)).people)
-    return people
-
-
-def ids(*moments, rate=30):
-    return [[person.id for person in people] for people in track(*moments, rate=rate)]
+from nico_gaze.problems import Cause
 
 
 @pytest.mark.parametrize(
@@ -118,76 +77,6 @@ def test_faces_are_matched_for_the_least_total_mismatch():
     ]
 
 
-NEAR, FAR = {"at": (1, 0.3, 0), "track": 1}, {"at": (1.5, -0.3, 0), "track": 2}
-
-
-@pytest.mark.parametrize(
-    ("moments", "rate", "expected"),
-    [
-        ([[seen()], [seen(at=(1, 0.6, 0))]], 30, [[1], [1]]),  # the same track, however far it moved
-        ([[seen()], [seen(track=7)]], 30, [[1], [2]]),  # another face in the same place
-        ([[seen()], [seen(RIGHT, (1, 0.2, 0), track=7)]], 30, [[1], [1]]),  # the other camera's first sight of them
-        ([[seen()], [seen(RIGHT, (1, 0.3, 0), track=7)]], 30, [[1], [2]]),
-        ([[seen()], [], [seen()]], 1 / 400, [[1], [], [1]]),
-        ([[seen()], [], [seen()]], 1 / 500, [[1], [], [2]]),
-        ([[seen(**FAR), seen(**NEAR)], [seen(**NEAR), seen(**FAR)]], 30, [[2, 1], [2, 1]]),
-    ],
-)
-def test_who_is_who(moments, rate, expected):
-    assert ids(*moments, rate=rate) == expected
-
-
-def alive(count, **where):
-    return [seen(degrees=20 * (number % 2), **where) for number in range(count)]
-
-
-@pytest.mark.parametrize(("distance", "frames", "primary"), [(0.8, 9, 1), (0.7, 4, 1), (0.7, 6, 2)])
-def test_only_somebody_who_stays_clearly_nearer_becomes_primary(distance, frames, primary):
-    both = zip(alive(frames), alive(frames, at=distance * unit([1, 0.5, 0]), track=2), strict=True)
-    assert ids([seen()], *both, rate=2)[-1][0] == primary
-
-
-def test_a_bystander_stands_in_only_when_the_primary_person_has_left():
-    people = track([seen(**NEAR), seen(**FAR)], *[[seen(**FAR)]] * 2, rate=0.9)
-    assert [[(one.id, one.eyes_usable) for one in moment] for moment in people[1:]] == [
-        [(1, False), (2, True)],
-        [(2, True)],
-    ]
-
-
-def test_the_seat_decides_and_may_be_empty():
-    both, alone = track(
-        [seen(**NEAR), seen(**FAR)], [seen(**NEAR)], stage=new_stage(seat=Seat(center=(1.5, -0.2))), rate=0.4
-    )
-    assert [(one.id, one.primary) for one in both + alone] == [(2, True), (1, False), (1, False)]
-
-
-@pytest.mark.parametrize("by_service", [False, True])
-def test_a_locked_participant_keeps_code_and_place_while_away(by_service):
-    stage = new_stage() if by_service else new_stage(participant="P7")
-    track([seen(**FAR)], stage=stage)
-    if by_service:
-        assert stage.lock("P7") == 1
-    away, back = track([seen(**NEAR)], [seen(**NEAR), seen(**FAR)], stage=stage, rate=0.1, start=60)
-    assert [(one.id, one.primary, one.participant) for one in away + back] == [
-        (2, False, ""),
-        (1, True, "P7"),
-        (2, False, ""),
-    ]
-
-
-def test_a_poster_yields_its_place_and_the_profile_but_a_still_alone_goes_on():
-    stage = new_stage(Profile(offset=(0.1, 0), gaze_model=""))
-    moments = track(*[[seen(**NEAR)]] * 20, *([seen(**NEAR), one] for one in alive(6, **FAR)), stage=stage, rate=4)
-    assert [(one.id, one.personalised) for one in moments[19] + moments[-1]] == [(1, True), (2, True)]
-
-
-def test_a_face_of_impossible_size_is_not_primary():
-    poster = [seen(camera, (1, 0.3, 0), true_size=2) for camera in CAMERAS]
-    (people,) = track(poster + [seen(camera, (1.2, -0.5, 0), track=2) for camera in CAMERAS])
-    assert [one.calibration_fits for one in people] == [True, False]
-
-
 @pytest.mark.parametrize(
     ("lefts", "rights", "expected"),
     [
@@ -213,21 +102,31 @@ def test_one_bad_pair_does_not_outlive_an_eye_but_a_wrong_zoom_does(bad_pairs, r
     assert track(*[bad] * bad_pairs, *[[seen()]] * 20)[-1][0].calibration_fits == recovers
 
 
+def test_heads_that_are_turned_apart_are_not_fused_although_their_gazes_agree():
+    def fits(degrees):
+        right = seen(RIGHT)
+        turned = Pose(Rotation.from_euler("z", degrees, degrees=True).as_matrix(), right.head.position)
+        (gazes,) = estimates([seen(LEFT), replace(right, head=turned)])
+        return Cause.EYES_DISAGREE not in [problem.cause for problem in gazes.problems]
+
+    assert (fits(10), fits(14)) == (True, False)
+
+
+def test_faces_that_sweep_before_the_neck_is_read_again_give_no_table_result():
+    stage, located = new_stage(), []
+    for time, degrees in ((0.0, 0), (0.1, 1), (0.2, 6)):
+        seen_faces = SimpleNamespace(
+            camera=LEFT, frame_id="eye", lens_trust=Trust.CALIBRATED, faces=[SimpleNamespace(id=1)]
+        )
+        view = CameraHeads(seen_faces, [Pose(np.eye(3), toward(degrees))])
+        with patch("nico_gaze.people.stage.sight_faces", return_value=[seen()]):
+            located.append(stage.estimate(tick(time), [view], CameraPoses(CAMERAS, age=time)).located)
+    assert located == [True, True, False]
+
+
 def test_a_known_eye_distance_places_a_child_with_one_camera():
     ((child,),) = track([seen(true_size=0.8)], stage=new_stage(eye_distance=0.0504))
     assert child.origin == pytest.approx([1, 0, 0])
-
-
-def test_each_person_keeps_their_own_profile():
-    stage, both = new_stage(), [seen(**NEAR), seen(**FAR)]
-    (plain,) = track(both, stage=stage)
-    for id, offset in ((1, 0.1), (2, -0.2)):
-        stage.give_profile(Profile(offset=(offset, 0), gaze_model=""), id)
-    (corrected,) = track(both, stage=stage)
-    assert [new.yaw - old.yaw for new, old in zip(corrected, plain, strict=True)] == pytest.approx(
-        [0.1, -0.2], abs=1e-5
-    )
-    assert corrected[0].uncorrected == pytest.approx(plain[0].direction)
 
 
 @pytest.mark.parametrize(
@@ -244,23 +143,3 @@ def test_a_neck_that_starts_to_turn_between_readings_shows_in_the_faces(sweeps, 
     guard = TurnGuard()
     assert not guard.has_turned(view(0.0, np.zeros(len(sweeps))), 0.1, 0.0)
     assert guard.has_turned(view(0.1, sweeps), pose_age, 0.1) == turned
-
-
-def test_memories_count_from_when_a_person_was_last_seen():
-    both, hidden, back = track([seen(**NEAR), seen(**FAR)], [seen(**FAR)], [seen(**NEAR), seen(**FAR)], start=1e6)
-    assert [[one.id for one in moment] for moment in (both, hidden, back)] == [[1, 2]] * 3
-
-
-def test_a_crowd_pushes_out_whoever_was_seen_longest_ago():
-    stays = seen(at=(1, -0.5, 0), track=0)
-    passing = [seen(at=(2, 0.5, 0), track=number) for number in range(1, MOST_REMEMBERED + 5)]
-    *_, back = ids(*[[stays, one] for one in passing], [stays, passing[0], passing[-1]])
-    assert sorted(back) == [1, len(passing) + 1, len(passing) + 2]
-
-
-def test_an_empty_code_unlocks_the_participant():
-    stage = new_stage(participant="P7")
-    track([seen(**FAR)], stage=stage)
-    stage.lock("")
-    ((newcomer,),) = track([seen(**NEAR)], stage=stage, start=60)
-    assert (newcomer.id, newcomer.primary, newcomer.participant) == (2, True, "")

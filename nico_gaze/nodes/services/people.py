@@ -5,10 +5,10 @@ from std_srvs.srv import Trigger
 
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode, Part
-from nico_gaze.nodes.names import HINT, ROBOT_TARGET
+from nico_gaze.nodes.names import CONFIRM_PARTICIPANT, HINT, ROBOT_TARGET, SET_PARTICIPANT
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.stage import PeopleStage
-from nico_gaze.srv import CalibratePerson, SetParticipant
+from nico_gaze.srv import CalibratePerson, ConfirmParticipant, SetParticipant
 from nico_gaze.yaml_files import as_yaml, parse_yaml
 
 
@@ -17,7 +17,8 @@ class PeopleServices(Part):
         super().__init__(node)
         self._people = people
         self.serve(CalibratePerson, "gaze/calibrate_person", self._calibrate)
-        self.serve(SetParticipant, "gaze/set_participant", self._lock)
+        self.serve(SetParticipant, SET_PARTICIPANT, self._lock)
+        self.serve(ConfirmParticipant, CONFIRM_PARTICIPANT, self._confirm)
         self.serve(Trigger, "gaze/get_profile", self._give_profile)
         for topic in (HINT, ROBOT_TARGET):
             self.subscribe(String, topic, lambda message: people.hint(message.data), 10)
@@ -48,6 +49,12 @@ class PeopleServices(Part):
         except GazeError as error:
             return SetParticipant.Response(message=str(error))
         return SetParticipant.Response(success=True, id=id)
+
+    def _confirm(self, request: ConfirmParticipant.Request, _: object) -> ConfirmParticipant.Response:
+        try:
+            return ConfirmParticipant.Response(success=True, id=self._people.confirm(request.id))
+        except GazeError as error:
+            return ConfirmParticipant.Response(message=str(error))
 
     def _give_profile(self, *_: object) -> Trigger.Response:
         try:
