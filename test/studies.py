@@ -2,11 +2,17 @@
 
 import csv
 import json
+from dataclasses import replace
 
 from support import DEMO, gaze_at, run, tick
 
+from nico_gaze.analysis import study as tables
+from nico_gaze.analysis.sessions import sessions_of
+from nico_gaze.analysis.timeline import read_timeline
+from nico_gaze.analysis.trial_table import read_trials
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.media.results import Records
+from nico_gaze.people.gaze import Identity
 from nico_gaze.people.stage import Gazes
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
@@ -15,6 +21,11 @@ from nico_gaze.settings import Settings
 
 SETUP = ["--camera", DEMO / "left.yaml", "--workspace", DEMO / "workspace.yaml"]
 HEADER = "participant,recording,trial,start_s,length_s,target"
+RATE = 20
+WORKSPACE = read_workspace(DEMO / "workspace.yaml")
+POINTS = {thing.id: thing.position for thing in WORKSPACE.objects}
+POINTS |= {"robot": WORKSPACE.fixed_poses["left"].position, "away": (0, 2, 1), "shut": (0, 0, 0)}
+UNDECIDED = dict.fromkeys([*(thing.id for thing in WORKSPACE.objects), "robot", None], 1 / 8)
 
 
 def rows(path):
@@ -27,15 +38,59 @@ def study(folder, text, *options):
     return rows(folder / "out/measures.csv")
 
 
-def invent(path, *looks):
-    """Each of `looks` lasts a second."""
-    rig = Rig({}, read_workspace(DEMO / "workspace.yaml"), Settings())
-    stage, objects, records = AttentionStage(rig, Settings()), Scene(rig, Settings()).objects, Records(False)
-    cameras = rig.workspace.fixed_poses
-    people = {id: [gaze_at(objects.position_of(id))] for id in objects.ids}
-    people |= {"robot": [gaze_at(cameras["left"].position)], "away": [gaze_at((0, 2, 1))], "gone": []}
-    people["shut"] = [gaze_at((0, 0, 0), eyes_usable=False)]
-    moments = (
-        Gazes(tick(n / 20, 100), "table", True, cameras, people[looks[n // 20]], ()) for n in range(20 * len(looks))
-    )
-    path.write_text("".join(json.dumps(records.next("", stage.attend(gazes, objects))) + "\n" for gazes in moments))
+def findings(folder, *lines, columns=""):
+    """As `study` finds them in a.jsonl, without its processes. A line is `participant,start,length,target`."""
+    table = [f"participant,start_s,length_s,target{columns},recording,trial"]
+    table += [f"{line},a.jsonl,{number}" for number, line in enumerate(lines, 1)]
+    (folder / "trials.csv").write_text("\n".join(table), "utf-8")
+    sessions = sessions_of(read_trials(folder / "trials.csv", False).trials, 0.0, ())
+    return [
+        tables.of_timeline(one, read_timeline(folder / "a.jsonl", one.participant), None, [], []) for one in sessions
+    ]
+
+
+def cells(found, *names):
+    """Of each trial, rounded to a tenth."""
+    values = ([row[name] for name in names] for _, row in found.measures)
+    return [tuple(round(cell, 1) if isinstance(cell, float) else cell for cell in row) for row in values]
+
+
+def _person(words, is_first):
+    look, id, code = (*words.removeprefix("-").split(":"), "", "")[:3]
+    id = int(id or 1)
+    gaze = gaze_at(POINTS.get(look, (0, 0, 0)), (0.9, 0.5 * (id - 1), 0.4), id=id, eyes_usable=look != "shut")
+    gaze = replace(gaze, probabilities=UNDECIDED) if look == "undecided" else gaze
+    identity = Identity.PARTICIPANT if code else Identity.NO_LOCK
+    return replace(gaze, primary=is_first and words[0] != "-", participant=code, identity=identity)
+
+
+def invent(path, *seconds, change=lambda record: record):
+    """Each of `seconds` lists who is in view as `look:id:code`. The first is primary, unless it begins with `-`.
+
+    A look is a target, `away`, `shut` or `undecided`. `gone` shows nobody. `change` may give None, to lose a frame.
+    """
+    rig = Rig({}, WORKSPACE, Settings())
+    stage, objects = AttentionStage(rig, Settings()), Scene(rig, Settings()).objects
+    records, lines = Records(False, {"weights": "invented", "settings": {"switch_time": 0.12}}), []
+    for number in range(RATE * len(seconds)):
+        in_view = seconds[number // RATE].replace("gone", "").split()
+        people = [_person(words, is_first=place == 0) for place, words in enumerate(in_view)]
+        gazes = Gazes(tick(number / RATE, 100), "table", True, WORKSPACE.fixed_poses, people, ())
+        if record := change(records.next("", stage.attend(gazes, objects))):
+            lines.append(json.dumps(record) + "\n")
+    path.write_text("".join(lines))
+
+
+def _without(record, *names):
+    return {name: value for name, value in record.items() if name not in names}
+
+
+def as_second_release(record):
+    record = _without(record, "time", "problems", "made_with")
+    record["people"] = [_without(person, "identity") for person in record["people"]]
+    return record | {"events": [_without(event, "time") for event in record.get("events", ())]}
+
+
+def as_first_release(record):
+    record = _without(as_second_release(record), "events", "objects")
+    return record | {"people": [_without(person, "state", "primary", "participant") for person in record["people"]]}

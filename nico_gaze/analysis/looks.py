@@ -1,15 +1,20 @@
 """The looks in a recording: who looked at what, from when, for how long."""
 
-from collections import defaultdict
+import math
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from statistics import median_low
 
 from nico_gaze.attention.events import Event, EventKind
-from nico_gaze.attention.result import Result
-from nico_gaze.media.saved_results import SavedFrame
+from nico_gaze.attention.result import PersonResult, Result
+from nico_gaze.defaults import as_name
+from nico_gaze.media.saved_results import SavedFrame, SavedPerson
 
-LONGEST_FRAME = 1.0  # seconds; a longer gap is a pause in the recording
+# A frame lasts until the next one, unless that is a gap: longer than this many seconds, and this many usual periods.
+SHORTEST_GAP, PERIODS_IN_A_GAP = 0.25, 3
+LONGEST_FIRST_PERIOD = 1.0  # seconds
+RECENT = 9  # intervals between frames, whose median is the usual period
 CELL = 0.01  # metres
 
 
@@ -24,6 +29,11 @@ class Look:
     def end(self) -> float:
         return self.start + self.length
 
+    def cut_to(self, start: float, end: float) -> "Look":
+        """Its length is negative if it lies outside."""
+        start = max(self.start, start)
+        return replace(self, start=start, length=min(self.end, end) - start)
+
 
 class LookLog:
     def __init__(self) -> None:
@@ -31,57 +41,61 @@ class LookLog:
         self.table_time: dict[tuple[int, int], float] = defaultdict(float)  # seconds in each cell of the table
         self.places: dict[str, Sequence[float]] = {}  # where each object was last
         self.candidates: set[str] = set()  # all that anybody could have looked at
-        self.duration = 0.0
-        self.period = 0.0  # of the newest frames
+        self.time = -math.inf  # of the newest frame
+        self.duration = 0.0  # up to the end of the frame before the newest; after `finish`, of the last
+        self._intervals: deque[float] = deque(maxlen=RECENT)
         self._open: dict[int, Look] = {}
-        self._previous: Result | SavedFrame | None = None
+        self._cell: tuple[int, int] | None = None  # where the newest frame's gaze met the table
         self._objects: object = None
-        self._zero = 0.0  # the stamp of the recording's start
 
-    def add(self, result: Result | SavedFrame) -> float:
-        """Gives the frame's time. It lasts until the next one. Where stamps jump back, the recording's time runs on."""
-        gap = result.stamp - self._previous.stamp if self._previous else -1.0
-        if 0 < gap <= LONGEST_FRAME:
-            self.period = gap
-        self._count_previous()
-        events = result.events
-        if gap < 0:
-            ends = list(takewhile(lambda event: event.kind.endswith(("_ended", "_left")), events))
-            self.note(ends)  # by the old stamps
-            events = events[len(ends) :]
-            self._zero = result.stamp - self.duration
-        self.note(events)
+    def add(self, result: Result) -> None:
+        self.add_for(result.primary, result)
+
+    def add_for(self, person: PersonResult | SavedPerson | None, result: Result | SavedFrame) -> None:
+        """The time on the table is that of `person`."""
+        if math.isfinite(self.time):
+            interval = result.time - self.time
+            self._end_frame(self.time + self._usual_period() if self._is_gap(interval) else result.time)
+            self._intervals.append(interval)
+        self.time = result.time
+        point = person.table_point if person else None
+        self._cell = None if point is None else (int(point[0] // CELL), int(point[1] // CELL))
+        self.note(result.events)
         objects = result.scene if isinstance(result, Result) else result.objects
         if objects is not self._objects:
             self._objects = objects
-            self.places |= {thing.id: tuple(thing.position) for thing in result.objects or ()}
-        for person in result.people:
-            self.candidates.update(filter(None, person.probabilities))
-        self._previous = result
-        return result.stamp - self._zero
+            self.places |= {as_name(thing.id): tuple(thing.position) for thing in result.objects or ()}
+        for one in result.people:
+            self.candidates.update(map(as_name, filter(None, one.probabilities)))
 
     def note(self, events: Sequence[Event]) -> None:
         for event in events:
             if event.kind is EventKind.LOOK_STARTED:
-                self._open[event.person] = Look(event.person, event.target, event.stamp - self._zero, 0.0)
+                self._open[event.person] = Look(event.person, as_name(event.target), event.time, 0.0)
                 self.looks.append(self._open[event.person])
             elif event.kind is EventKind.LOOK_ENDED and (look := self._open.pop(event.person, None)):
-                look.length = event.stamp - self._zero - look.start
+                look.length = event.time - look.start
 
     def finish(self) -> None:
         """A look that has had no end lasts to that of the recording."""
-        self._count_previous()
+        if math.isfinite(self.time):
+            self._end_frame(self.time + self._usual_period())
         for look in self._open.values():
             look.length = self.duration - look.start
-        self._previous, self._open = None, {}
+        self._cell, self._open = None, {}
 
-    def _count_previous(self) -> None:
-        if self._previous is None:
-            return
-        self.duration = self._previous.stamp - self._zero + self.period
-        for person in self._previous.people[:1]:
-            if person.table_point is not None and person.primary is not False:
-                self.table_time[int(person.table_point[0] // CELL), int(person.table_point[1] // CELL)] += self.period
+    def _usual_period(self) -> float:
+        return median_low(self._intervals) if self._intervals else 0.0
+
+    def _is_gap(self, interval: float) -> bool:
+        if not self._intervals:
+            return interval > LONGEST_FIRST_PERIOD
+        return interval > max(SHORTEST_GAP, PERIODS_IN_A_GAP * self._usual_period())
+
+    def _end_frame(self, end: float) -> None:
+        self.duration = end
+        if self._cell:
+            self.table_time[self._cell] += end - self.time
 
     def by_target(self) -> dict[tuple[int, str], list[Look]]:
         groups = defaultdict(list)

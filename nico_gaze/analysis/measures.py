@@ -2,39 +2,92 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from nico_gaze.analysis.looks import Look
-from nico_gaze.analysis.timeline import STATES, VALID, Timeline
+from nico_gaze.analysis.sessions import Session
+from nico_gaze.analysis.timeline import NO_FRAMES, STATES, VALID, Stretch, Timeline
 from nico_gaze.analysis.trial_table import Trial
+from nico_gaze.attention.selection import State
 from nico_gaze.scene.workspace import ROBOT
 
 Row = dict[str, object]
 
 SLIVER = 0.05  # seconds of a look that may reach into a trial without counting
-# Shares of valid time below which a trial is missing: at all, and if its target was not looked at.
-UNSEEN, HALF_SEEN = 0.2, 0.5
-MEASURES = ("first_look_s", "dwell_s", "looks", "eye_contact_s", "valid_share", *(f"{state}_s" for state in STATES[1:]))
+# The shares of a trial that must have been observed: for a first look, for a dwell or a count, and for a zero.
+FOR_A_FIRST_LOOK, FOR_A_TOTAL, FOR_A_ZERO = 0.2, 0.5, 0.8
+LONGEST_BLINK = 0.5  # seconds; a longer unobserved stretch can hide a look
+MOST_CUT, MOST_CUT_SHARE = 0.5, 0.1  # of a trial that may lie outside the recording: seconds, and a share
+CUT_SHORT = "cut_short"
+MEASURES = (
+    *("first_look_s", "dwell_s", "looks", "eye_contact_s", "valid_share"),
+    *(f"{state}_s" for state in STATES[1:]),
+    "missing_because",
+)
 LOOK_COLUMNS = ("participant", "recording", "trial", "target", "start_s", "length_s")
 TRANSITION_COLUMNS = ("participant", "recording", "trial", "from", "to", "count")
 
 
 def span(trial: Trial, timeline: Timeline) -> tuple[float, float]:
     start = trial.start or 0.0
-    return start, max(timeline.duration, start + SLIVER) if trial.length == math.inf else start + (trial.length or 0)
+    end = timeline.duration if trial.length == math.inf else start + (trial.length or 0)
+    return start, end if end > start else start + SLIVER
+
+
+def is_cut_short(trial: Trial, timeline: Timeline) -> bool:
+    start, end = span(trial, timeline)
+    recorded = max(min(end, timeline.duration) - max(start, 0), 0)
+    return end - start - recorded > min(MOST_CUT, MOST_CUT_SHARE * (end - start))
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """How much of a trial shows whether the participant looked at one target."""
+
+    unobserved: Sequence[Stretch]
+    share: float  # that was observed
+    is_cut_short: bool
+
+    @classmethod
+    def of(cls, trial: Trial, timeline: Timeline, target: str) -> "_Evidence":
+        start, end = span(trial, timeline)
+        unobserved = list(timeline.unobserved(start, end, target))
+        share = 1 - sum(stretch.length for stretch in unobserved) / (end - start)
+        return cls(unobserved, round(share, 3), is_cut_short(trial, timeline))
+
+    def supports(self, total: float) -> bool:
+        return not self.is_cut_short and self.share >= (FOR_A_TOTAL if total else FOR_A_ZERO)
+
+    def may_hide_a_look(self, start: float, end: float) -> bool:
+        """Stretches that follow one another count as one."""
+        length, previous_end = 0.0, start
+        for stretch in self.unobserved:
+            if stretch.start > previous_end:
+                length = 0.0
+            length += max(min(stretch.end, end) - max(stretch.start, start), 0)
+            previous_end = stretch.end
+            if length > LONGEST_BLINK:
+                return True
+        return False
+
+    def reason(self) -> str:
+        """The state in which most of the unobserved time was spent."""
+        seconds: dict[str, float] = {}
+        for stretch in self.unobserved:
+            seconds[stretch.state] = seconds.get(stretch.state, 0) + stretch.length
+        return CUT_SHORT if self.is_cut_short else max(seconds, key=seconds.__getitem__, default="")
 
 
 def _looks_in(trial: Trial, timeline: Timeline) -> list[Look]:
-    """Cut to the trial."""
     start, end = span(trial, timeline)
-    cut = (
-        replace(look, start=max(look.start, start), length=min(look.end, end) - max(look.start, start))
-        for look in timeline.looks
-        if look.end > start and look.start < end
-    )
-    return [look for look in cut if look.length > SLIVER]
+    return [look for whole in timeline.looks if (look := whole.cut_to(start, end)).length > SLIVER]
+
+
+def _dwell(looks: Sequence[Look], timeline: Timeline) -> float:
+    """A look may go on across a gap in the recording, but that time was not seen."""
+    return sum((look.length - timeline.seconds_in(look.start, look.end)[NO_FRAMES] for look in looks), 0.0)
 
 
 def _keys(trial: Trial) -> Row:
@@ -47,33 +100,50 @@ def measure(trial: Trial, timeline: Timeline | None) -> Row:
     row = _keys(trial) | {"start_s": trial.start, "length_s": length, "target": trial.target, **trial.more}
     row |= dict.fromkeys(MEASURES)
     if timeline is None:
-        return row
+        return row | {"missing_because": "not_read"}
     start, end = span(trial, timeline)
     seconds, looks = timeline.seconds_in(start, end), _looks_in(trial, timeline)
-    valid_share = sum(seconds[state] for state in VALID) / (end - start)
+    row |= {"length_s": end - start, "valid_share": sum(seconds[state] for state in VALID) / (end - start)}
+    row |= {f"{state}_s": seconds[state] for state in STATES if state not in VALID}
+
+    of_any_look = _Evidence.of(trial, timeline, ROBOT)  # the robot is always among the targets
+    eye_contact = _dwell([look for look in looks if look.target == ROBOT], timeline)
+    for column, total in (("eye_contact_s", eye_contact), ("elsewhere_s", seconds[State.ELSEWHERE])):
+        row[column] = total if of_any_look.supports(total) else None
+    if seconds[State.AMBIGUOUS] or of_any_look.supports(0):
+        row["ambiguous_s"] = seconds[State.AMBIGUOUS]
     at_target = [look for look in looks if look.target == trial.target]
-    row |= {"length_s": end - start, "valid_share": valid_share} | {
-        f"{state}_s": seconds[state] for state in STATES[1:]
-    }
-    if valid_share < (UNSEEN if at_target else HALF_SEEN):
-        return row | {f"{state}_s": None for state in VALID[1:]}
-    return row | {
-        "first_look_s": at_target[0].start - start if at_target else None,
-        "dwell_s": sum((look.length for look in at_target), 0.0),
-        "looks": len(at_target),
-        "eye_contact_s": sum((look.length for look in looks if look.target == ROBOT), 0.0),
-    }
+    return row | _of_target(at_target, _Evidence.of(trial, timeline, trial.target), start, timeline)
 
 
-def look_rows(trials: list[Trial], timeline: Timeline) -> Iterator[Row]:
+def _of_target(looks: Sequence[Look], evidence: _Evidence, start: float, timeline: Timeline) -> Row:
+    row: Row = {}
+    if looks and evidence.share >= FOR_A_FIRST_LOOK and not evidence.may_hide_a_look(start, looks[0].start):
+        row["first_look_s"] = looks[0].start - start
+    if evidence.supports(len(looks)):
+        row |= {"dwell_s": _dwell(looks, timeline), "looks": len(looks)}
+    if "looks" not in row or (looks and "first_look_s" not in row):
+        row["missing_because"] = evidence.reason()
+    return row
+
+
+def look_rows(session: Session, timeline: Timeline) -> Iterator[Row]:
     """Every look once, whole, under the trial in which it began."""
-    spans = [(trial.name, *span(trial, timeline)) for trial in trials]
+    spans, keys = [(trial.name, *span(trial, timeline)) for trial in session.trials], _keys(session.trials[0])
     for look in timeline.looks:
-        name = next((name for name, start, end in spans if start - SLIVER <= look.start < end - SLIVER), None)
-        yield _keys(trials[0]) | {"trial": name, "target": look.target, "start_s": look.start, "length_s": look.length}
+        if session.holds(look.start + SLIVER):
+            name = next((name for name, start, end in spans if start <= look.start + SLIVER < end), None)
+            yield keys | {"trial": name, "target": look.target, "start_s": look.start, "length_s": look.length}
 
 
 def transition_rows(trial: Trial, timeline: Timeline) -> Iterator[Row]:
-    counts = Counter((a.target, b.target) for a, b in pairwise(_looks_in(trial, timeline)) if a.target != b.target)
+    """Two looks follow each other only if no third can hide between them."""
+    evidence = _Evidence.of(trial, timeline, ROBOT)
+    counts = Counter(
+        (first.target, second.target)
+        for first, second in pairwise(_looks_in(trial, timeline))
+        if first.target != second.target and not evidence.may_hide_a_look(first.end, second.start)
+    )
     for (origin, goal), count in sorted(counts.items()):
-        yield _keys(trial) | {"from": origin, "to": goal, "count": count}
+        if evidence.supports(count):
+            yield _keys(trial) | {"from": origin, "to": goal, "count": count}

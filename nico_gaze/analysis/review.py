@@ -51,12 +51,11 @@ def write_review(path: Path, results: Path, table: Table | None, video: Path | N
         if table:
             top = rerun.Boxes3D(centers=[*table.center, -0.005], sizes=[*table.size, 0.01], colors=TABLE)
             stream.log("table/top", top, static=True)
-        pictures, first, drawn = _pictures(video) if video else iter(()), None, None
+        pictures, drawn = _pictures(video) if video else iter(()), None
         times: list[float] = []
         probabilities: list[dict[str, float]] = []
         for frame in read_results(results):
-            first = frame.stamp if first is None else first
-            stream.set_time("time", duration=frame.stamp - first)
+            stream.set_time("time", duration=frame.time)
             objects, attended = frame.objects or [], {person.attended for person in frame.people}
             if drawn != (objects, attended):
                 drawn = objects, attended
@@ -70,7 +69,7 @@ def write_review(path: Path, results: Path, table: Table | None, video: Path | N
             _log_people(stream, frame)
             if picture := next(pictures, None):
                 stream.log("video", rerun.EncodedImage(contents=picture, media_type="image/jpeg"))
-            times.append(frame.stamp - first)
+            times.append(frame.time)
             probabilities.append(frame.people[0].probabilities if frame.people else {})
         for target in sorted({target for moment in probabilities for target in moment}):
             series = rerun.Scalars.columns(scalars=[moment.get(target, 0.0) for moment in probabilities])

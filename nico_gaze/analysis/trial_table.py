@@ -2,22 +2,28 @@
 
 import math
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
+from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.media.csv_files import read_table, with_decimal_point
 
-NEEDED = ("participant", "recording", "target")
-TIMES = ("trial", "start_s", "length_s")  # which markers can stand in for
-FILES = ("recording", "right", "workspace", "profile", "joints", "labels")
+NEEDED = ("participant", "recording")
+OF_A_TRIAL = ("target", "trial", "start_s", "length_s")  # markers can stand in for these
+FILES = ("right", "workspace", "profile", "joints", "labels")
+FROM, CONFIRM = "participant_from_s", "confirm_at_s"
+OF_A_RECORDING = ("right", "workspace", "joints")
+OF_A_PARTICIPANT = ("profile", "labels", FROM)  # in one recording
+COLUMNS = (*NEEDED, *OF_A_TRIAL, *FILES, FROM, CONFIRM)
+BLANKS = ("None", "NA", "nan")  # as PsychoPy, R and pandas may write an empty cell
 
 
 @dataclass(frozen=True)
 class Recording:
-    """All that decides one run of the pipeline."""
+    """The files of one run of the pipeline."""
 
     recording: Path
     right: Path | None = None
@@ -37,80 +43,149 @@ class Trial:
     start: float | None  # None is left to the markers
     length: float | None
     labels: Path | None
+    participant_from: float | None
+    confirm_at: float | None
     more: Mapping[str, str]  # the user's own columns
 
 
-def _seconds(cell: str, column: str) -> float | None:
+@dataclass
+class TrialTable:
+    trials: list[Trial] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)  # about the rows that cannot be read
+    left_out: list[int] = field(default_factory=list)  # rows that are no trials, such as PsychoPy's welcome screen
+
+
+@dataclass
+class _Row:
+    number: int
+    cells: dict[str, str]  # our columns, as text
+    values: dict[str, Path | float]  # those that are files or seconds, if they are filled
+    more: dict[str, str]
+
+    @property
+    def is_trial(self) -> bool:
+        return any(self.cells[name] not in ("", *BLANKS) for name in OF_A_TRIAL)
+
+
+def _seconds(cell: str, column: str) -> float:
+    is_length = column == "length_s"
     try:
-        seconds = float(with_decimal_point(cell)) if cell else None
+        seconds = float(with_decimal_point(cell))
     except ValueError:
         seconds = math.nan
-    if seconds is not None and not (0 <= seconds < 1e6 and (seconds or column == "start_s")):
-        raise GazeError(f"{column} is `{cell}`; give plain seconds{', from the first frame' * (column == 'start_s')}")
+    if not 0 <= seconds < 1e6 or (is_length and not seconds):
+        raise GazeError(f"{column} is `{cell}`; give plain seconds{'' if is_length else ', from the first frame'}")
     return seconds
 
 
-def _file(cell: str, folder: Path) -> Path | None:
-    if not cell:
-        return None
+def _file(cell: str, folder: Path) -> Path:
+    """macOS may spell an accent in a file's name otherwise than a keyboard does."""
     if "\0" in cell:
         raise GazeError(f"{cell!r} is no file name")
-    return (folder / os.path.expanduser(PureWindowsPath(cell).as_posix())).resolve()
+    path = folder
+    for part in Path(os.path.expanduser(PureWindowsPath(cell).as_posix())).parts:
+        names = os.listdir(path) if os.path.isdir(path) and not os.path.exists(path / part) else []
+        path /= next((name for name in names if as_name(name) == as_name(part)), part)
+    return path.resolve()
 
 
-def _trial(number: int, row: Mapping[str, str], folder: Path, has_markers: bool) -> Trial:
-    cells = dict.fromkeys((*NEEDED, *TIMES, *FILES), "")
-    more = {name: cell for name, cell in row.items() if name.lower() not in cells}
-    cells |= {name.lower(): cell for name, cell in row.items()}
-    needed = NEEDED[:2] if has_markers and not cells["start_s"] else (*NEEDED, *TIMES)
-    if empty := [name for name in needed if not cells[name]]:
+def _row(number: int, written: Mapping[str, str], folder: Path) -> _Row:
+    ours = dict.fromkeys(COLUMNS, "") | {name.lower(): cell for name, cell in written.items()}
+    values: dict[str, Path | float] = {}
+    for name in COLUMNS:
+        if ours[name] in ("", *BLANKS):
+            continue
+        if name in ("recording", *FILES):
+            values[name] = _file(ours[name], folder)
+        elif name.endswith("_s"):
+            values[name] = _seconds(ours[name], name)
+    more = {name: cell for name, cell in written.items() if name.lower() not in COLUMNS}
+    return _Row(number, {name: as_name(ours[name]) for name in COLUMNS}, values, more)
+
+
+def _share(rows: Sequence[_Row], column: str, by_participant: bool) -> Iterator[str]:
+    """What one row says about its recording holds for the others. Gives complaints where that leaves doubt."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.values.get("recording"), row.cells["participant"] if by_participant else ""].append(row)
+    for group in groups.values():
+        given = {row.values[column] for row in group if column in row.values}
+        empty = [row for row in group if column not in row.values and row.is_trial]
+        if len(given) == 1:
+            (value,) = given
+            for row in group:
+                row.values[column] = value
+        elif given and column in ("labels", FROM):
+            yield f"row {group[0].number}: its recording has several `{column}`; give one"
+        elif given and empty:
+            yield f"row {empty[0].number}: its recording has several `{column}`; give one in each of its rows"
+
+
+def _trial(row: _Row, has_markers: bool) -> Trial:
+    cells, values = row.cells, row.values
+    needed = NEEDED if has_markers and "start_s" not in values else (*NEEDED, *OF_A_TRIAL)
+    filled = {*values, *(name for name in ("participant", "trial", "target") if cells[name])}
+    if empty := [name for name in needed if name not in filled]:
         raise GazeError(f"has no `{empty[0]}`")
-    files = {name: _file(cells[name], folder) for name in FILES}
-    labels = files.pop("labels")
-    start, length = (_seconds(cells[name], name) for name in TIMES[1:])
-    recording = Recording(**files)  # type: ignore[arg-type]
+    files = {name: value for name, value in values.items() if isinstance(value, Path)}
+    seconds = {name: value for name, value in values.items() if isinstance(value, float)}
+    labels = files.pop("labels", None)
     return Trial(
-        number,
-        cells["participant"],
-        recording,
-        cells["recording"],
-        cells["trial"],
-        cells["target"],
-        start,
-        length,
-        labels,
-        more,
+        row=row.number,
+        participant=cells["participant"],
+        recording=Recording(**files),
+        recording_name=cells["recording"],
+        name=cells["trial"],
+        target=cells["target"],
+        start=seconds.get("start_s"),
+        length=seconds.get("length_s"),
+        labels=labels,
+        participant_from=seconds.get(FROM),
+        confirm_at=seconds.get(CONFIRM),
+        more=row.more,
     )
 
 
-def read_trials(path: Path, has_markers: bool) -> tuple[list[Trial], list[str]]:
-    """The trials that can be read, and what is wrong with the others."""
-    trials, complaints = [], []
-    for number, row in enumerate(read_table(path, "participant"), 1):
+def _repeats(trials: Sequence[Trial]) -> list[str]:
+    keys = [(trial.participant, trial.recording, trial.name, trial.target, trial.start) for trial in trials]
+    counts = Counter(keys)
+    repeated = (trial for trial, key in zip(trials, keys, strict=True) if counts[key] > 1)
+    return [f"row {trial.row}: the same trial is in another row" for trial in repeated]
+
+
+def read_trials(path: Path, has_markers: bool) -> TrialTable:
+    table, rows = TrialTable(), []
+    for number, written in enumerate(read_table(path, "participant"), 1):
         try:
-            trials.append(_trial(number, row, path.parent, has_markers))
+            rows.append(_row(number, written, path.parent))
         except GazeError as error:
-            complaints.append(f"row {number}: {error}")
-    owners: dict[Recording, Trial] = {}
-    for trial in trials:
-        first = owners.setdefault(trial.recording, trial)
-        if first.participant != trial.participant:
-            complaints.append(f"row {trial.row}: its recording is that of `{first.participant}` in row {first.row}")
-    repeats = Counter((trial.recording, trial.name, trial.target, trial.start) for trial in trials)
-    complaints += [
-        f"row {trial.row}: the same trial is in another row"
-        for trial in trials
-        if repeats[trial.recording, trial.name, trial.target, trial.start] > 1
-    ]
-    return trials, complaints
+            table.complaints.append(f"row {number}: {error}")
+    for column in (*OF_A_RECORDING, *OF_A_PARTICIPANT):
+        table.complaints += _share(rows, column, by_participant=column in OF_A_PARTICIPANT)
+
+    # A row with no trial, time or target is left out only if that loses no participant's recording.
+    with_trials = {(row.cells["participant"], row.values.get("recording")) for row in rows if row.is_trial}
+    with_trials |= {(participant, None) for participant, _ in with_trials}
+    for row in rows:
+        has_others = (row.cells["participant"], row.values.get("recording")) in with_trials
+        if has_others and not row.is_trial and CONFIRM not in row.values:
+            table.left_out.append(row.number)
+            continue
+        try:
+            table.trials.append(_trial(row, has_markers))
+        except GazeError as error:
+            table.complaints.append(f"row {row.number}: {error}")
+    table.complaints += _repeats(table.trials)
+    return table
 
 
 def with_markers(trial: Trial, markers: Sequence[tuple[float, str]]) -> list[Trial]:
     """A marker starts the trial of its text, and the next one ends it. A row without a trial stands for all."""
     ends = [time for time, _ in markers[1:]] + [math.inf]
+    named = [(time, as_name(text)) for time, text in markers]
     found = [
         replace(trial, name=text, target=trial.target or text, start=time, length=trial.length or end - time)
-        for (time, text), end in zip(markers, ends, strict=False)
+        for (time, text), end in zip(named, ends, strict=False)
         if text and trial.name in ("", text)
     ]
     if not found:

@@ -7,18 +7,19 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tqdm import tqdm
 from tyro.conf import Positional
 
-from nico_gaze import __version__
 from nico_gaze.analysis import coding, study
 from nico_gaze.analysis.measures import MEASURES
+from nico_gaze.analysis.provenance import provenance_of
 from nico_gaze.analysis.report import write_report
+from nico_gaze.analysis.sessions import Session, sessions_of
 from nico_gaze.analysis.target_names import TargetNames
-from nico_gaze.analysis.trial_table import Recording, Trial, read_trials, with_markers
+from nico_gaze.analysis.trial_table import Trial, read_trials, with_markers
 from nico_gaze.cli.common.options import Setup, StereoInput, check_positive, parse_shard
 from nico_gaze.cli.common.study_jobs import Job
 from nico_gaze.defaults import JOINT_TOPIC, Camera
@@ -41,7 +42,7 @@ def _in_own_process(job: Job) -> study.Findings:
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
             return process.submit(job.run).result()
     except BrokenExecutor:
-        return study.of_broken(job.trials, f"{job.recording.recording}: its process was killed; is the memory full?")
+        return study.of_broken(job.session, f"{job.recording.recording}: its process was killed; is the memory full?")
 
 
 @dataclass(kw_only=True)
@@ -95,27 +96,45 @@ class Command:
 
     def _plan(self) -> list[Job]:
         """Checks all that can be checked without running a recording."""
-        trials, complaints = read_trials(self.trials, has_markers=bool(self.markers))
-        if clash := {name.lower() for trial in trials for name in trial.more} & set(MEASURES):
+        table = read_trials(self.trials, has_markers=bool(self.markers))
+        complaints, by_recording, jobs = table.complaints, defaultdict(list), []
+        if clash := {name.lower() for trial in table.trials for name in trial.more} & set(MEASURES):
             complaints.append(f"the column `{min(clash)}` has the name of a measure; rename it")
         read_lenses(self.setup.camera, self.setup.right_camera)
-        weights, by_recording, jobs = open_gaze_model(self.settings).fingerprint, defaultdict(list), []
-        for trial in trials:
-            by_recording[trial.recording].append(trial)
-        for recording, its_trials in by_recording.items():
+        weights = open_gaze_model(self.settings).fingerprint
+        for trial in table.trials:
+            by_recording[trial.recording.recording].append(trial)
+        for trials in by_recording.values():
             try:
-                jobs.append(self._job(recording, its_trials, weights))
-                complaints += _unknown_targets(jobs[-1])
+                for session in self._sessions(trials):
+                    jobs.append(self._job(session, weights))
+                    complaints += _unknown_targets(jobs[-1])
             except (GazeError, OSError) as error:
-                complaints.append(f"row {its_trials[0].row}: {error}")
+                complaints.append(f"row {trials[0].row}: {error}")
         if complaints:
             more = f"; and {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
             raise GazeError(f"{self.trials}: " + "\n  ".join(complaints[:MOST_COMPLAINTS]) + more)
+        if table.left_out:
+            rows = ", ".join(map(str, table.left_out))
+            print(f"nico-gaze: {self.trials}: left out, with no trial, time or target: rows {rows}", file=sys.stderr)
         return jobs
 
-    def _job(self, recording: Recording, trials: list[Trial], weights: str) -> Job:
-        if missing := [path for path in vars(recording).values() if path and not path.exists()]:
-            raise GazeError(f"{missing[0]}: no such file or folder")
+    def _sessions(self, trials: list[Trial]) -> list[Session]:
+        """Of one recording."""
+        files = (path for trial in trials for path in (*vars(trial.recording).values(), trial.labels) if path)
+        if missing := next((path for path in files if not path.exists()), None):
+            raise GazeError(f"{missing}: no such file or folder")
+        if any(trial.start is None for trial in trials):
+            from nico_gaze.media.markers import read_markers
+
+            markers = read_markers(trials[0].recording.recording, self.markers, self.topic, self.settings.clock)
+            trials = [
+                one for trial in trials for one in (with_markers(trial, markers) if trial.start is None else [trial])
+            ]
+        return sessions_of(trials, self.settings.participant_from, self.settings.confirm_at)
+
+    def _job(self, session: Session, weights: str) -> Job:
+        recording = session.recording
         setup = replace(self.setup, workspace=recording.workspace or self.setup.workspace)
         if recording.recording.suffix.lower() != ".jsonl":
             if not setup.workspace or not (setup.camera or is_bag(recording.recording)):
@@ -124,25 +143,25 @@ class Command:
                 raise GazeError("its `right` recording needs --right-camera")
         open_workspace(setup.workspace, setup.neck_degrees)
         read_profile(recording.profile)
-        if any(trial.start is None for trial in trials):
-            from nico_gaze.media.markers import read_markers
-
-            markers = read_markers(recording.recording, self.markers, self.topic)
-            trials = [
-                one for trial in trials for one in (with_markers(trial, markers) if trial.start is None else [trial])
-            ]
-        files = {trial.labels for trial in trials if trial.labels}
-        if len(files) > 1:
-            raise GazeError("its recording has several files of `labels`; give one")
         given = StereoInput(
             input=str(recording.recording),
             right=str(recording.right) if recording.right else None,
             joints=recording.joints,
             **{name: getattr(self, name) for name in ("topic", "right_topic", "joint_topic", "rate")},
         )
-        labels = coding.read_labels(files.pop(), self.tier, trials[0].participant, recording.recording) if files else []
-        settings = replace(self.settings, second_pass=not self.one_pass, live=False)
-        return Job(recording, trials, labels, given, setup, settings, weights, self.output.resolve())
+        coded = session.trials[0].labels
+        labels = coding.read_labels(coded, self.tier, session.participant.code, recording.recording) if coded else []
+        return Job(
+            session=session,
+            labels=study.labels_of(session, labels),
+            given=given,
+            setup=setup,
+            asked=self.settings,
+            one_pass=self.one_pass,
+            weights=weights,
+            table_folder=self.trials.parent.resolve(),
+            folder=self.output.resolve(),
+        )
 
     def _claim_folder(self) -> None:
         """A folder of the user's own may hold a looks.csv, or the table of trials itself."""
@@ -152,12 +171,11 @@ class Command:
                 raise GazeError(f"{path}: is not from an earlier study, and would be replaced; choose another folder")
 
     def _write(self, jobs: list[Job], findings: list[study.Findings]) -> None:
-        provenance = {
-            "nico_gaze": __version__,
-            "weights": f"{self.settings.chosen('gaze_model')} {jobs[0].weights}",
-            "settings": {name: value for name, value in asdict(jobs[0].settings).items() if value != ""},
-            "recordings": {job.trials[0].recording_name: os.path.relpath(job.results, self.output) for job in jobs},
-        }
+        names = _distinct_names(jobs)
+        provenance = provenance_of(
+            {name: os.path.relpath(job.results, self.output) for name, job in zip(names, jobs, strict=True)},
+            {name: one.made_with for name, one in zip(names, findings, strict=True) if one.pictures},
+        )
         with replacing(self.output / PROVENANCE) as scratch:
             scratch.write_text(json.dumps(provenance, indent=2, default=str))
         study.write_tables(self.output, findings)
@@ -167,16 +185,23 @@ class Command:
         print(f"Wrote {self.output / 'measures.csv'}; open {self.output / 'report.html'} first.")
 
 
+def _distinct_names(jobs: list[Job]) -> list[str]:
+    """Each recording as the table gives it, with its first row if it has several sessions."""
+    firsts = [job.session.trials[0] for job in jobs]
+    counts = Counter(trial.recording_name for trial in firsts)
+    return [trial.recording_name + f" (row {trial.row})" * (counts[trial.recording_name] > 1) for trial in firsts]
+
+
 def _unknown_targets(job: Job) -> Iterator[str]:
     """A bag or saved results may hold objects of their own."""
     workspace = open_workspace(job.setup.workspace, None)
     if workspace is None or job.is_saved_results or is_bag(job.recording.recording):
         return
     targets = TargetNames.of(workspace)
-    for trial in job.trials:
+    for trial in job.session.trials:
         if trial.target not in targets:
             yield f"row {trial.row}: the workspace has no target `{trial.target}`; it has {targets}"
     try:
         coding.in_our_words(job.labels, targets)
     except GazeError as error:
-        yield f"row {job.trials[0].row}: {error}"
+        yield f"row {job.session.trials[0].row}: {error}"

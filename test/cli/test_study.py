@@ -1,12 +1,14 @@
 """`nico-gaze study` on the demo's clip, and on invented results whose measures are known."""
 
+import json
 import shutil
 import xml.etree.ElementTree as xml
 
+import cv2
 import pytest
 from bags import Bag
-from studies import HEADER, SETUP, invent, rows, study
-from support import DEMO, ROOT, looking_at, run
+from studies import HEADER, SETUP, as_second_release, invent, rows, study
+from support import DEMO, ROOT, crowd, looking_at, run, shared
 
 from nico_gaze.analysis.coding import read_labels
 from nico_gaze.analysis.label import Label
@@ -24,6 +26,7 @@ def test_the_example_agrees_with_its_truth_and_is_not_read_twice(tmp_path, capsy
     (results,) = (tmp_path / "out/results").glob("*.jsonl")
     written = results.stat().st_mtime_ns
     assert study(tmp_path, table) == measures
+    assert study(tmp_path, table.replace(",1,1,2,", ",1,1.2,2,"))[0]["start_s"] == "1.2"
     assert results.stat().st_mtime_ns == written
     study(tmp_path, table, "--one-pass")
     assert results.stat().st_mtime_ns > written
@@ -116,6 +119,71 @@ def test_a_bags_markers_give_the_trials(tmp_path):
         ("blue_ball", "0.25", "1.5", "0.75"),
         ("robot", "1.75", "0.75", "0.25"),
     ]
+
+
+def film(folder, *images):
+    """Each lasts a second, at --rate 4."""
+    folder.mkdir()
+    for number in range(4 * len(images)):
+        cv2.imwrite(str(folder / f"{number:03}.jpg"), images[number // 4])
+
+
+def test_the_participant_is_whoever_is_primary_at_the_first_trial(tmp_path):
+    experimenter, participant = (400, 300, 0.8), (900, 250, 1)
+    seconds = [[experimenter], [experimenter, participant], *[[participant]] * 3, [experimenter, participant]]
+    film(tmp_path / "film", *(crowd(*heads) for heads in [*seconds, *[[experimenter]] * 3]))
+    table = f"{HEADER}\n008,film,1,4.25,0.75,robot\n008,film,2,8.25,0.75,robot"
+    there, away = study(tmp_path, table, "--rate", 4)
+    assert (there["participant"], there["valid_share"]) == ("008", "1.0")
+    assert (away["valid_share"], away["eye_contact_s"], away["dwell_s"]) == ("0.0", "", "")
+    assert "is person 2, who carries the code" in rows(tmp_path / "out/quality.csv")[0]["problems"]
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "first_looks"),
+    [
+        ("bag-stamp-offset-markers", ["--markers", "/trial"], [0.333, 0.367]),
+        ("bag-stamps-out-of-order", [], [0, 0.333, 0.367]),
+    ],
+)
+def test_the_shared_cases_have_one_person_and_their_true_latencies(tmp_path, case, options, first_looks):
+    run("study", shared(f"cases/{case}/trials.csv"), *SETUP, "--output", tmp_path, *options)
+    measured = [float(row["first_look_s"]) for row in rows(tmp_path / "measures.csv")]
+    assert measured == pytest.approx(first_looks, abs=0.07)
+    (quality,) = rows(tmp_path / "quality.csv")
+    assert (quality["people"], quality["missing_trials"]) == ("1", "0")
+    assert ("stamps" in quality["problems"]) == case.startswith("bag")
+
+
+def test_two_workspaces_of_one_file_name_each_have_their_own_results(tmp_path):
+    film(tmp_path / "film", looking_at("blue_ball"), looking_at("blue_ball"))
+    for folder, name in (("one", "blue_ball"), ("two", "cup")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "table.yaml").write_text((DEMO / "workspace.yaml").read_text().replace("blue_ball", name))
+    table = f"{HEADER},workspace\np,film,1,0,1,blue_ball,one/table.yaml\np,film,2,1,1,cup,two/table.yaml"
+    assert [row["dwell_s"] for row in study(tmp_path, table, "--rate", 4, "--jobs", 1)] == ["1.0", "1.0"]
+    assert len(set(json.loads((tmp_path / "out/study.json").read_text())["recordings"].values())) == 2
+    assert [row["duration_s"] for row in rows(tmp_path / "out/quality.csv")] == ["1.0", "1.0"]
+
+
+def test_saved_results_keep_their_own_settings_and_problems(tmp_path, capsys):
+    def with_a_problem(record):
+        return record | {"problems": [f"off by {record['frame']} px"] * (5 < record["frame"] < 9)}
+
+    invent(tmp_path / "a.jsonl", "robot", change=with_a_problem)
+    study(tmp_path, f"{HEADER}\na,a.jsonl,1,0,1,robot", "--switch-time", 0.3)
+    made_with = json.loads((tmp_path / "out/study.json").read_text())
+    assert (made_with["weights"], made_with["settings"]) == ("invented", {"switch_time": 0.12})
+    (quality,) = rows(tmp_path / "out/quality.csv")
+    assert quality["problems"].startswith("off by 6 px | saved results")
+    assert quality["problems"].endswith("not applied: switch_time")
+    assert quality["problems"] in capsys.readouterr().err
+
+    invent(tmp_path / "old.jsonl", "robot", change=as_second_release)
+    study(tmp_path, f"{HEADER}\na,a.jsonl,1,0,1,robot\nb,old.jsonl,1,0,1,robot")
+    made_with = json.loads((tmp_path / "out/study.json").read_text())
+    assert (made_with["weights"], made_with["settings"], made_with["made_with"]["old.jsonl"]) == (None, {}, None)
+    assert "older release" in rows(tmp_path / "out/quality.csv")[1]["problems"]
 
 
 def test_results_are_exported_for_rerun_and_never_over_a_coders_file(tmp_path):

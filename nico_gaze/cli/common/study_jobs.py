@@ -2,19 +2,25 @@
 
 import hashlib
 import json
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from nico_gaze import __version__
 from nico_gaze.analysis import study
 from nico_gaze.analysis.coding import write_elan
 from nico_gaze.analysis.label import Label
+from nico_gaze.analysis.provenance import MadeWith
+from nico_gaze.analysis.sessions import Session
 from nico_gaze.analysis.timeline import read_timeline
-from nico_gaze.analysis.trial_table import Recording, Trial
+from nico_gaze.analysis.trial_table import Recording
 from nico_gaze.cli.common.inputs import open_pipeline
 from nico_gaze.cli.common.options import Setup, StereoInput
 from nico_gaze.cli.common.recording import moments_of
+from nico_gaze.defaults import as_name
 from nico_gaze.downloads import sha256
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
@@ -22,6 +28,12 @@ from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.results import Records
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.settings import Settings
+
+OF_THE_PARTICIPANT = ("participant", "participant_from", "confirm_at")  # settings that the study itself applies
+
+
+def _as_json(values: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps(values, default=str))
 
 
 def _state(path: Path | None) -> object:
@@ -37,21 +49,34 @@ def _state(path: Path | None) -> object:
 
 @dataclass(frozen=True)
 class Job:
-    recording: Recording
-    trials: list[Trial]
+    session: Session
     labels: list[Label]
     given: StereoInput
     setup: Setup
-    settings: Settings
+    asked: Settings  # by the command's options
+    one_pass: bool
     weights: str  # their fingerprint
+    table_folder: Path
     folder: Path
 
     @property
+    def recording(self) -> Recording:
+        return self.session.recording
+
+    @property
+    def settings(self) -> Settings:
+        who = self.session.participant
+        locked = replace(self.asked, participant=who.code, participant_from=who.seated, confirm_at=who.confirm_at)
+        return replace(locked, second_pass=not self.one_pass, live=False)
+
+    @property
     def name(self) -> str:
-        """Of its files. Two recordings may share a name, and one recording may be read with two workspaces."""
-        trial, own = self.trials[0], [path and path.name for path in vars(self.recording).values()]
+        """Of its files. Files in two folders may share a name, and one recording may be read with two workspaces."""
+        trial = self.session.trials[0]
+        own = [path and as_name(os.path.relpath(path, self.table_folder)) for path in vars(self.recording).values()]
         mark = hashlib.sha256(repr((trial.participant, trial.recording_name, own)).encode()).hexdigest()[:6]
-        return re.sub(r"[^\w-]+", "_", f"{trial.participant[:40]}-{self.recording.recording.stem[:40]}-{mark}")
+        stem = as_name(self.recording.recording.stem)
+        return re.sub(r"[^\w-]+", "_", f"{trial.participant[:40]}-{stem[:40]}-{mark}")
 
     @property
     def is_saved_results(self) -> bool:
@@ -63,39 +88,66 @@ class Job:
 
     def run(self) -> study.Findings:
         try:
-            problems = [] if self.is_saved_results else self._process()
-            timeline = read_timeline(self.results)
+            if not self.is_saved_results and not self._is_done():
+                self._process()
+            timeline = read_timeline(self.results, self.session.participant)
         except (GazeError, OSError) as error:
-            return study.of_broken(self.trials, str(error))
+            return study.of_broken(self.session, str(error))
+        problems = list(self._not_applied(timeline.made_with)) if self.is_saved_results else []
         elan, recording = self.folder / "elan" / f"{self.name}.eaf", self.recording.recording
         if not elan.exists():  # a coder may have worked in it
             is_video = recording.is_file() and not self.is_saved_results and not is_bag(recording)
             write_elan(elan, timeline, recording if is_video else None)
         elif elan.stat().st_mtime < self.results.stat().st_mtime:
-            problems = [*problems, f"{elan.name} is from earlier results; delete it to get a new one"]
+            problems.append(f"{elan.name} is from earlier results; delete it to get a new one")
         workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
-        return study.of_timeline(self.trials, timeline, workspace, self.labels, problems)
+        return study.of_timeline(self.session, timeline, workspace, self.labels, problems)
 
-    def _inputs(self) -> object:
+    def _not_applied(self, made_with: MadeWith) -> Iterator[str]:
+        """Saved results stay as they were made, whatever the table and the options say."""
+        if made_with is None:
+            yield "saved by an older release, which kept neither its problems nor its settings"
+        theirs, usual = (made_with or {}).get("settings") or {}, _as_json(asdict(Settings()))
+        asked = {name: value for name, value in _as_json(asdict(self.asked)).items() if value != usual[name]}
+        ignored = [name for name in asked if asked[name] != theirs.get(name) and name not in OF_THE_PARTICIPANT]
+        ignored += [name for name in ("right", "profile", "joints") if getattr(self.recording, name)]
+        if self.one_pass and theirs.get("second_pass"):
+            ignored.append("one_pass")
+        if ignored:
+            yield f"saved results are not read again, so these are not applied: {', '.join(ignored)}"
+
+    def _inputs(self) -> dict[str, Any]:
         files = vars(self.recording) | {
             name: getattr(self.setup, name) for name in ("camera", "right_camera", "workspace")
         }
         options = asdict(replace(self.given, input="", right=None, joints=None)) | {"neck": self.setup.neck_degrees}
         inputs: dict[str, object] = {"files": {name: _state(path) for name, path in files.items()}, "options": options}
-        inputs |= {"version": __version__, "weights": self.weights, "settings": asdict(self.settings)}
-        return json.loads(json.dumps(inputs, default=str))
+        return _as_json(inputs | {"version": __version__, "weights": self.weights, "settings": asdict(self.settings)})
 
-    def _process(self) -> list[str]:
-        """Gives the problems. The note beside the results is written last, so results with a note are whole."""
-        note, inputs = self.results.with_suffix(".json"), self._inputs()
-        if note.exists() and self.results.exists() and (earlier := json.loads(note.read_text()))["inputs"] == inputs:
-            return earlier["problems"]
-        problems: list[str] = []
-        pipeline, records = open_pipeline(self.setup, self.settings, self.recording.profile), Records(False)
+    @property
+    def _note(self) -> Path:
+        """What the results were made from. It is written last, so results with a note are whole."""
+        return self.results.with_suffix(".json")
+
+    def _is_done(self) -> bool:
+        if not self._note.exists() or not self.results.exists():
+            return False
+        note, inputs = json.loads(self._note.read_text()), self._inputs()
+        # If only one person was ever seen, and they were given nothing, it does not matter when they were chosen.
+        if note.get("people") == 1 and not self.recording.profile and not self.asked.eye_distance:
+            inputs["settings"]["participant_from"] = note["inputs"]["settings"]["participant_from"]
+        return note["inputs"] == inputs
+
+    def _process(self) -> None:
+        inputs, people = self._inputs(), set[int]()
+        pipeline = open_pipeline(self.setup, self.settings, self.recording.profile)
+        records = Records(False, pipeline.made_with)
+        # Problems are not printed here: the results keep them.
+        moments = moments_of(self.given, pipeline, False, with_images=False, say=lambda problem: None)
         with replacing(self.results) as scratch, scratch.open("w", encoding="utf-8") as file:
-            for source, _, result in moments_of(self.given, pipeline, False, with_images=False, say=problems.append):
+            for source, _, result in moments:
                 print(json.dumps(records.next(source, result)), file=file)
-            note.unlink(missing_ok=True)
-        with replacing(note) as scratch:
-            scratch.write_text(json.dumps({"inputs": inputs, "problems": problems}, indent=2))
-        return problems
+                people.update(person.id for person in result.people)
+            self._note.unlink(missing_ok=True)
+        with replacing(self._note) as scratch:
+            scratch.write_text(json.dumps({"inputs": inputs, "people": len(people)}, indent=2))

@@ -1,0 +1,163 @@
+"""Which of the people in saved results is the participant, and why that may be doubted."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from nico_gaze.defaults import as_name
+from nico_gaze.errors import GazeError
+from nico_gaze.media.saved_results import SavedFrame, SavedPerson
+from nico_gaze.people.roster import CONFIRMING
+
+Span = tuple[float, float]  # start and end, in seconds from the first frame
+
+
+@dataclass(frozen=True)
+class Participant:
+    """What a table of trials says about them."""
+
+    code: str
+    seated: float = 0.0  # when they are the primary person; this counts if nobody carries the code
+    confirm_at: tuple[float, ...] = ()  # when an unconfirmed person in view is them
+    predecessors: Mapping[str, float] = field(default_factory=dict)  # earlier participants, each with their `seated`
+
+
+@dataclass
+class Stay:
+    """Frames in a row that show one person in one role."""
+
+    id: int
+    code: str
+    is_primary: bool
+    was_locked_by_user: bool  # older releases moved a lock by themselves
+    start: float
+    end: float = math.inf
+
+
+@dataclass(frozen=True)
+class Followed:
+    spans: Mapping[int, Sequence[Span]]  # the ids that are the participant's, and when
+    others: Collection[int]  # those who cannot be the participant; the rest are unconfirmed
+    doubts: Sequence[str] = ()
+
+    def person_in(self, frame: SavedFrame) -> SavedPerson | None:
+        for person in frame.people:
+            if any(start <= frame.time < end for start, end in self.spans.get(person.id, ())):
+                return person
+        return None
+
+
+def stays_in(frames: Iterable[SavedFrame]) -> list[Stay]:
+    """In the order of their starts."""
+    stays: list[Stay] = []
+    going_on: dict[tuple[int, str, bool, bool], Stay] = {}
+    for frame in frames:
+        # The first release names no primary person, and lists the nearest first.
+        roles = [
+            (one.id, as_name(one.participant or ""), place == 0 and one.primary is not False, bool(one.identity))
+            for place, one in enumerate(frame.people)
+        ]
+        for role in going_on.keys() - roles:
+            going_on.pop(role).end = frame.time
+        for role in roles:
+            if role not in going_on:
+                going_on[role] = Stay(*role, start=frame.time)
+                stays.append(going_on[role])
+    return stays
+
+
+def follow(stays: Sequence[Stay], participant: Participant | None) -> Followed:
+    """Without a table, it is whoever carries the one code in the results, or else each primary person in turn."""
+    codes = {stay.code for stay in stays if stay.code}
+    if participant is None and len(codes) != 1:
+        return _each_primary(stays)
+    participant = participant or Participant(codes.pop())
+    ids, reason = _holders(stays, participant), "carries the code"
+    if not ids and (first := _primary_from(stays, participant.seated)):
+        _check_no_other_code(stays, first, participant)
+        ids, reason = [first.id], "was primary"
+    _check_no_predecessor(stays, ids, participant)
+
+    doubts = []
+    people = {stay.id for stay in stays}
+    if people and not ids:
+        doubts.append(f"nobody is the primary person from {participant.seated:g} s on; check the workspace's `seat`")
+    elif len(people) > 1:
+        doubts.append(_choice_in_words(stays, ids, reason, participant))
+    for time in sorted(participant.confirm_at):
+        in_view = {stay.id for stay in stays if stay.start < time + CONFIRMING and time < stay.end}
+        unconfirmed = in_view - _others(stays, ids, participant.code)
+        if len(unconfirmed) == 1 and in_view.isdisjoint(ids):
+            ids += unconfirmed
+        elif in_view.isdisjoint(ids):
+            doubts.append(f"nobody is confirmed at {time:g} s: not just one unconfirmed person is in view then")
+    spans = {id: _spans_without_other_code(stays, id, participant.code) for id in ids}
+    return Followed(spans, _others(stays, ids, participant.code), doubts)
+
+
+def _each_primary(stays: Sequence[Stay]) -> Followed:
+    turns = [next(turn) for _, turn in groupby((stay for stay in stays if stay.is_primary), lambda stay: stay.id)]
+    spans: dict[int, list[Span]] = {}
+    for turn, (start, end) in zip(turns, pairwise([*(turn.start for turn in turns), math.inf]), strict=True):
+        spans.setdefault(turn.id, []).append((start, end))
+    return Followed(spans, {stay.id for stay in stays})
+
+
+def _primary_from(stays: Sequence[Stay], time: float) -> Stay | None:
+    return next((stay for stay in stays if stay.is_primary and stay.end > time), None)
+
+
+def _beside(stays: Sequence[Stay], ids: Collection[int]) -> set[int]:
+    """Who has been in view together with one of `ids`."""
+    theirs = [stay for stay in stays if stay.id in ids]
+    rest = (stay for stay in stays if stay.id not in ids)
+    return {stay.id for stay in rest if any(stay.start < one.end and one.start < stay.end for one in theirs)}
+
+
+def _others(stays: Sequence[Stay], ids: Collection[int], code: str) -> set[int]:
+    return _beside(stays, ids) | {stay.id for stay in stays if stay.code not in ("", code)}
+
+
+def _holders(stays: Sequence[Stay], participant: Participant) -> list[int]:
+    """The ids that carry the code. Two that were seen side by side are two people, and only one of them counts."""
+    coded = [stay for stay in stays if stay.code == participant.code]
+    if any(stay.was_locked_by_user for stay in coded):
+        coded.reverse()  # a later lock corrects an earlier one
+    else:
+        coded.sort(key=lambda stay: stay.end <= participant.seated)  # the holder at the first trial comes first
+    ids: list[int] = []
+    for id in dict.fromkeys(stay.id for stay in coded):
+        if id not in _beside(stays, ids):
+            ids.append(id)
+    return ids
+
+
+def _check_no_other_code(stays: Sequence[Stay], chosen: Stay, participant: Participant) -> None:
+    if code := next((stay.code for stay in stays if stay.id == chosen.id and stay.code), None):
+        raise GazeError(f"its results are those of `{code}`, not of `{participant.code}`; correct the table")
+
+
+def _check_no_predecessor(stays: Sequence[Stay], ids: Collection[int], participant: Participant) -> None:
+    for code, seated in participant.predecessors.items():
+        earlier = _primary_from(stays, seated)
+        if earlier and earlier.id in ids and earlier.start < participant.seated and earlier.code != code:
+            raise GazeError(f"the person at {participant.seated:g} s is still `{code}`, and not `{participant.code}`")
+
+
+def _choice_in_words(stays: Sequence[Stay], ids: Sequence[int], reason: str, participant: Participant) -> str:
+    theirs = [stay for stay in stays if stay.id in ids and stay.is_primary and stay.end > participant.seated]
+    when = f" at {max(theirs[0].start, participant.seated):.1f} s" if theirs else ""
+    words = f"shows several people; check that the participant is person {ids[0]}, who {reason}{when}"
+    passed = any(stay.code == participant.code and stay.id not in ids for stay in stays)
+    return words + ", although somebody else carried it too" * passed
+
+
+def _spans_without_other_code(stays: Sequence[Stay], id: int, code: str) -> list[Span]:
+    """One id has two codes when the next participant was taken for the last, and the user gave them their own."""
+    coded = [stay for stay in stays if stay.id == id and stay.code]
+    turns = [next(turn) for _, turn in groupby(coded, lambda stay: stay.code)]
+    if not turns:
+        return [(-math.inf, math.inf)]
+    spans = pairwise([-math.inf, *(turn.start for turn in turns[1:]), math.inf])
+    return [span for turn, span in zip(turns, spans, strict=True) if turn.code == code]

@@ -1,0 +1,75 @@
+"""Sharing out a recording among its participants, and among its sets of files."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from nico_gaze.analysis.participant import Participant, Span
+from nico_gaze.analysis.trial_table import Recording, Trial
+from nico_gaze.errors import GazeError
+
+ROUNDING = 0.01  # seconds by which one participant's last trial may reach into the next one's first
+
+
+@dataclass(frozen=True)
+class Session:
+    """One participant's trials in one recording, read with one set of files."""
+
+    participant: Participant
+    trials: list[Trial]
+    parts: list[Span]  # of the recording; all of it, unless it has other sessions too
+
+    @property
+    def recording(self) -> Recording:
+        return self.trials[0].recording
+
+    def holds(self, time: float) -> bool:
+        return any(start <= time < end for start, end in self.parts)
+
+
+def sessions_of(trials: Sequence[Trial], seated: float, confirm_at: Sequence[float]) -> list[Session]:
+    """`trials` are all of one recording, with their times. `seated` and `confirm_at` count where the table has none."""
+    by_participant, by_files = defaultdict(list), defaultdict(list)
+    for trial in sorted(trials, key=_start):
+        by_participant[trial.participant].append(trial)
+    for trial in trials:
+        by_files[trial.participant, trial.recording].append(trial)
+    _check_one_at_a_time(list(by_participant.values()))
+
+    participants: dict[str, Participant] = {}
+    for code, theirs in by_participant.items():
+        given = theirs[0].participant_from
+        confirmed = {trial.confirm_at for trial in theirs if trial.confirm_at is not None}
+        participants[code] = Participant(
+            code,
+            seated=given if given is not None else seated or max(_start(theirs[0]), 0.0),
+            confirm_at=tuple(sorted(confirmed or confirm_at)),
+            predecessors={earlier.code: earlier.seated for earlier in participants.values()},
+        )
+    return [Session(participants[code], own, _parts(own, trials)) for (code, _), own in by_files.items()]
+
+
+def _start(trial: Trial) -> float:
+    return trial.start or 0.0
+
+
+def _check_one_at_a_time(participants: Sequence[Sequence[Trial]]) -> None:
+    for earlier, (first, *_) in pairwise(participants):
+        if max(_start(trial) + (trial.length or 0) for trial in earlier) > _start(first) + ROUNDING:
+            raise GazeError(
+                f"its recording is that of `{earlier[0].participant}` in row {earlier[0].row} and of "
+                f"`{first.participant}` in row {first.row}; they can share it only one after the other"
+            )
+
+
+def _parts(own: Sequence[Trial], trials: Sequence[Trial]) -> list[Span]:
+    """A session has the time from each of its trials' starts to the next start. The first has all before it too."""
+    starts, own_starts = sorted(set(map(_start, trials))), set(map(_start, own))
+    parts: list[Span] = []
+    for start, (begin, end) in zip(starts, pairwise([-math.inf, *starts[1:], math.inf]), strict=True):
+        if start in own_starts:
+            joins_the_last = parts and parts[-1][1] == begin
+            parts.append((parts.pop()[0] if joins_the_last else begin, end))
+    return parts
