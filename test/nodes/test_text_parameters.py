@@ -54,7 +54,11 @@ def test_a_node_gets_its_text(graph, tmp_path):
 @needs_launch
 def test_a_launch_hands_on_its_text(graph, tmp_path):
     (tmp_path / "lab.yaml").write_text("/**:\n  ros__parameters:\n    object_model: 0x1F\n")
-    given = {"participant": "008", "left_frame": "1e3", "right_frame": "y", "person_file": "Zoë", "face_weights": "[1]"}
-    more = {"head_weights": "'09'", "params_file": "lab.yaml", "autostart": False}
+    given = {"participant": "008", "left_frame": "1e3", "right_frame": "y", "person_file": "Zoë", "camera_file": "[1]"}
+    more = {"right_camera_file": "'09'", "params_file": "lab.yaml", "autostart": False}
     graph.launch("gaze.launch.py", namespace=graph.namespace, **given, **more)
-    assert graph.parameters("gaze_pipeline", *given, "head_weights", "object_model") == [*given.values(), "09", "0x1F"]
+    assert graph.parameters("gaze_pipeline", *given, "right_camera_file", "object_model") == [
+        *given.values(),
+        "09",
+        "0x1F",
+    ]
