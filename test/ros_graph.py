@@ -102,13 +102,13 @@ class Graph:
     def unplug(self, topic):
         self.node.destroy_publisher(self._publishers.pop(topic))
 
-    def show(self, qos=1, **images):
-        """An action that publishes the images, freshly stamped."""
+    def show(self, qos=1, ahead=0, **images):
+        """An action that publishes the images, freshly stamped by a clock that is `ahead` seconds fast."""
         messages = {topic: raw_image(image) for topic, image in images.items()}
 
         def action():
             for topic, message in messages.items():
-                message.header = header(time.time())
+                message.header = header(time.time() + ahead)
                 self.publish(topic, message, qos)
 
         return action

@@ -1,70 +1,151 @@
 """Waiting for somebody to look at something."""
 
 import math
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from nico_gaze.attention.coverage import Coverage
 from nico_gaze.attention.result import PersonResult, Result
-from nico_gaze.attention.selection import State
+from nico_gaze.attention.wanted import WantedTargets
 from nico_gaze.defaults import Word
 from nico_gaze.errors import GazeError
 
-LONGEST_FRAME = 1.0  # seconds that one result stands for
-SAME_CLOCK = 1.0  # seconds by which a stamp may lag, before it is taken to be from another clock
+SETTLING = 0.3  # seconds within which a new look gets its name
+LATE_TARGET = 3.0  # seconds that a wait without a timeout gives a name that seems misspelt
 
 
 class Outcome(Word):
     LOOKED = "looked"
     TIMED_OUT = "timed_out"  # they could be seen, and did not look
-    COULD_NOT_SEE = "could_not_see"  # for most of the time
+    COULD_NOT_SEE = "could_not_see"  # it cannot be told whether they looked
+    UNKNOWN_TARGET = "unknown_target"  # nothing had that name
 
 
 @dataclass(frozen=True)
 class Waited:
     outcome: Outcome
     target: str = ""
-    latency: float = 0.0  # from the start of the wait to the look's onset; 0 if they were looking already
+    latency: float = math.nan  # from the start of the wait to the look's onset; 0 if they were looking already
     person: int = 0
+    message: str = ""  # the cause of COULD_NOT_SEE or UNKNOWN_TARGET
 
 
 class LookWaiter:
-    def __init__(self, targets: Collection[str], start: float, dwell: float = 0, timeout: float = 0, person: int = 0):
-        """No `targets` means any, no `timeout` means for ever, and no `person` means the primary one."""
+    """Its times are by the clock of the results' `host_time`. Any thread may call it, and its first outcome stays."""
+
+    def __init__(
+        self,
+        targets: Collection[str],
+        start: float | None = None,
+        dwell: float = 0,
+        timeout: float = 0,
+        person: int = 0,
+        expected: Collection[str] = (),
+    ) -> None:
+        """No `targets` means any, no `timeout` means for ever, and no `person` means the primary one.
+
+        Without a `start`, it starts with the first call. `expected` names are right even while they are not in view.
+        """
         if not (0 <= dwell < math.inf and timeout >= 0):
             raise GazeError("dwell and timeout must be seconds, and not negative")
-        self._targets, self._dwell, self._timeout, self._id = targets, dwell, timeout or math.inf, person
-        self.start = self._updated = start
-        self._visible = 0.0  # seconds
+        self._wanted = WantedTargets(targets, expected)
+        self._coverage = Coverage(self._wanted.names, dwell)
+        self._dwell, self._id = dwell, person
+        self.timeout = timeout or math.inf
+        self.start = start
+        self._clock = -math.inf  # the newest time that `elapsed` was given
+        self._frame: float | None = None  # seconds from the start to the newest result
         self._unseen: list[tuple[float, float]] = []  # frames without open eyes: the time and the length of each
+        self._waited: Waited | None = None
+        self._lock = threading.RLock()
         self.watched: PersonResult | None = None
 
-    def update(self, result: Result, now: float | None = None) -> Waited | None:
-        """None while it waits. `now` is by the clock of `start`, where the images may have another."""
-        now = result.stamp if now is None else now
-        wanted = (person for person in result.people if (person.id == self._id if self._id else person.primary))
-        person = self.watched = next(wanted, None)
-        elapsed, self._updated = now - self._updated, now
-        if person and person.state not in (State.UNKNOWN, State.EYES_HIDDEN):
-            self._visible += min(max(elapsed, 0), LONGEST_FRAME)
-        seen_at = result.stamp if abs(now - result.stamp) < SAME_CLOCK else now
-        if person is None or not person.shows_a_look:
-            self._unseen.append((seen_at, min(max(elapsed, 0), LONGEST_FRAME)))
-        elif person.attended and (not self._targets or person.attended in self._targets):
-            return self._looked(person, seen_at) or self.expire(now)
-        return self.expire(now)
+    def update(self, result: Result) -> Waited | None:
+        """None while it waits."""
+        with self._lock:
+            self._waited = self._waited or self._judge(result)
+            return self._waited
 
-    def _looked(self, person: PersonResult, seen_at: float) -> Waited | None:
-        """Time with shut eyes, or with no face, is no part of the dwell."""
-        onset = max(seen_at - person.dwell, self.start)
-        self._unseen = [(time, seconds) for time, seconds in self._unseen if time > onset]
-        complete = onset + self._dwell + sum(seconds for _, seconds in self._unseen)
-        if complete - 1e-6 <= seen_at and complete <= self.start + self._timeout:
-            return Waited(Outcome.LOOKED, person.attended or "", onset - self.start, person.id)
-        return None
+    def elapsed(self, now: float) -> float:
+        """Seconds since the start. A jump back of the clock, as when a bag loops, takes no time."""
+        with self._lock:
+            if self.start is None:
+                self.start = now
+            elif now < self._clock:
+                self.start += now - self._clock
+            self._clock = now
+            return now - self.start
 
     def expire(self, now: float) -> Waited | None:
-        """Also while no results come. If the clock jumps back, the wait starts again."""
-        self.start = min(self.start, now)
-        if now - self.start < self._timeout:
+        """For when no results come."""
+        with self._lock:
+            if self.elapsed(now) >= self.timeout:
+                self._waited = self._waited or self._without_a_look()
+            return self._waited
+
+    def complaint(self) -> str:
+        """A message while a wanted name has not been among the targets."""
+        with self._lock:
+            return self._wanted.complaint()
+
+    def _judge(self, result: Result) -> Waited | None:
+        time = self._time_of(result)
+        person = self.watched = self._person_in(result)
+        self._wanted.see(result.targets)
+        self._account_for(result, person, time)
+        if looked := person and self._looked(person, time):
+            return looked
+        if time >= self.timeout and not (person and self._may_settle(person, time)):
+            return self._without_a_look()
+        if self.timeout == math.inf and time >= LATE_TARGET and (message := self._wanted.misspelling()):
+            return Waited(Outcome.UNKNOWN_TARGET, message=message)
+        return None
+
+    def _time_of(self, result: Result) -> float:
+        """Seconds from the start. It is negative for an image that was taken before then."""
+        if self.start is None:
+            self.start = result.host_time
+        time, before = result.host_time - self.start, self._frame or 0.0
+        if result.has_jumped and time < before:
+            self.start, self._clock = result.host_time - before, -math.inf
+            return before
+        return time
+
+    def _person_in(self, result: Result) -> PersonResult | None:
+        if self._id:
+            return next((person for person in result.people if person.id == self._id), None)
+        return result.primary
+
+    def _account_for(self, result: Result, person: PersonResult | None, time: float) -> None:
+        """A result stands for the time since the one before it, so a single image proves nothing."""
+        seconds = max(min(time, self.timeout) - max(self._frame or 0.0, 0.0), 0.0)
+        self._coverage.add_gap(seconds)
+        if self._frame is not None:
+            self._coverage.add_frame(person, self._wanted.names - result.targets.answers, seconds)
+        self._frame = time
+        if person is None or not person.shows_a_look:
+            self._unseen.append((time, seconds))
+
+    def _looked(self, person: PersonResult, time: float) -> Waited | None:
+        """Time with shut eyes, or with no face, is no part of the dwell."""
+        if not person.shows_a_look:
             return None
-        return Waited(Outcome.TIMED_OUT if self._visible >= self._timeout / 2 else Outcome.COULD_NOT_SEE)
+        onset = max(time - person.dwell, 0.0)
+        self._unseen = [(at, seconds) for at, seconds in self._unseen if at > onset]
+        complete = onset + self._dwell + sum(seconds for _, seconds in self._unseen)
+        if person.attended in self._wanted and complete <= min(time, self.timeout) + 1e-6:
+            return Waited(Outcome.LOOKED, person.attended or "", onset, person.id)
+        return None
+
+    def _may_settle(self, person: PersonResult, time: float) -> bool:
+        """Whether a look that began just in time may be about to get its name."""
+        leader = max(person.probabilities, key=person.probabilities.__getitem__, default=None)
+        return leader in self._wanted and time < self.timeout - self._dwell + SETTLING
+
+    def _without_a_look(self) -> Waited:
+        if message := self._wanted.complaint():
+            return Waited(Outcome.UNKNOWN_TARGET, message=message)
+        self._coverage.add_gap(self.timeout - (self._frame or 0.0))
+        message = self._coverage.shortfall(self.timeout)
+        return Waited(Outcome.COULD_NOT_SEE if message else Outcome.TIMED_OUT, message=message)

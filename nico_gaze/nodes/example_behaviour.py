@@ -13,7 +13,7 @@ from nico_gaze.nodes.client import GazeClient
 
 
 class ExampleBehaviour(Part):
-    """It only publishes what to say and where to turn. Connect those two topics to your robot."""
+    """It only publishes what to say and where to turn, in radians. Connect those two topics to your robot."""
 
     def __init__(self, node: GazeNode) -> None:
         super().__init__(node)
@@ -26,7 +26,9 @@ class ExampleBehaviour(Part):
         self.every(0.2, self._tend)
 
     def _round(self, gaze: GazeClient, number: int) -> None:
-        gaze.wait_for_look("robot", dwell=0.3)
+        contact = gaze.wait_for_look("robot", dwell=0.3)
+        if contact.outcome != "looked":
+            raise GazeError(f"no eye contact: {contact.message}")
         objects = gaze.objects()
         if not objects:
             raise GazeError("the workspace has no objects to name")

@@ -68,8 +68,11 @@ def test_every_event_comes_once_and_ends_also_when_the_camera_stops(graph, execu
     assert (events[6].leader, events[6].latency > 0) == ("robot", True)
 
 
-def test_several_goals_each_get_their_outcome(graph):
-    graph.start("gaze_pipeline", **FILES)
+def test_several_goals_each_get_their_outcome(graph, tmp_path):
+    (lab := tmp_path / "lab.yaml").write_text(
+        FILES["workspace_file"].read_text() + "tagged_objects: [{id: cup, tag: 0}]"
+    )
+    graph.start("gaze_pipeline", **FILES | {"workspace_file": lab})
     robot, red, nobody = (graph.show(left=image) for image in (looking_at("robot"), looking_at("red_ball"), NOBODY))
     graph.attends("robot", robot)
     feedback = []
@@ -78,10 +81,16 @@ def test_several_goals_each_get_their_outcome(graph):
     assert not graph.ask(robot, dwell=-1.0).accepted
     assert graph.answer(robot, never).outcome == "timed_out"
     dropped.cancel_goal_async()
-    assert graph.answer(robot, dropped).outcome == "cancelled"
+    cancelled = graph.answer(robot, dropped)
+    assert (cancelled.outcome, math.isnan(cancelled.latency)) == ("cancelled", True)
     looked = graph.answer(red, follows)
     assert (looked.outcome, looked.target, looked.person, looked.latency > 1) == ("looked", "red_ball", 1, True)
     assert ("on_target", "robot") in {(entry.feedback.state, entry.feedback.target) for entry in feedback}
+    graph.ask(red, "pear")
+    graph.diagnoses("`pear` has not been among the targets", red)
+    misspelt, unfound = graph.ask(red, "rde_ball", timeout=0.3), graph.ask(red, "cup", timeout=0.3)
+    assert "did you mean `red_ball`" in graph.answer(red, misspelt).message
+    assert graph.answer(red, unfound).outcome == "could_not_see"
     graph.attends("", nobody)
     for action in (nobody, None):
         assert graph.answer(action, graph.ask(action, "robot", timeout=0.5)).outcome == "could_not_see"
@@ -98,12 +107,26 @@ def test_a_wait_follows_simulated_time(graph):
         graph.wait(0.03)
         graph.publish("left", images[look])
 
+    early = graph.ask(None, "robot", timeout=5.0)
+    graph.diagnoses("no /clock has come")
+    assert graph.answer(lambda: show("robot", 0), early).outcome == "looked"
     graph.attends("robot", lambda: show("robot", 0))
     graph.wait(0.3, lambda: show("robot", 0))
     goal = graph.ask(None, "red_ball", timeout=1.0)
     graph.wait(1.3, lambda: show("robot", 0))
     looked = graph.answer(lambda: show("red_ball", 0.75 * (now[0] == 100)), goal)
     assert (looked.outcome, looked.latency) == ("looked", pytest.approx(0.75))
+
+
+@pytest.mark.parametrize("ahead", [-0.8, 0.8])
+def test_the_latency_does_not_depend_on_the_cameras_clock(graph, ahead):
+    graph.start("gaze_pipeline", **FILES)
+    robot, red = (graph.show(ahead=ahead, left=looking_at(look)) for look in ("robot", "red_ball"))
+    graph.attends("robot", robot)
+    goal, asked = graph.ask(robot, "red_ball"), time.time()
+    graph.wait(1, robot)
+    latency = time.time() - asked
+    assert graph.answer(red, goal).latency == pytest.approx(latency, abs=0.25)
 
 
 def test_the_lifecycle_stops_the_work_frees_the_models_and_starts_again(graph):

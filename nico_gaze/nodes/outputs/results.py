@@ -30,7 +30,7 @@ class ResultOutputs(Part):
         self._markers = MarkersOutput(node, rig, scene)
         self._overlay = OverlayOutput(node, images, rig)
         self._gazing = GazingForHumans(node)
-        self._waits = WaitForLookServer(node)
+        self._waits = WaitForLookServer(node, rig)
         TargetsOutput(node, scene, rig)
         self._announcer = Announcer(node)
         self._announcer.announce("")

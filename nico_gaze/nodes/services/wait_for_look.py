@@ -1,6 +1,8 @@
 """The action `gaze/wait_for_look`."""
 
+import math
 import threading
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,23 +15,32 @@ from nico_gaze.attention.waiting import LookWaiter, Outcome, Waited
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.names import WAIT_FOR_LOOK
+from nico_gaze.scene.rig import Rig
 
-TICK = 0.05  # seconds between two feedbacks
+TICK = 0.05  # seconds between two feedbacks, by which a client also knows that its goal is alive
+LAST_IMAGES = 0.5  # real seconds after a timeout, for the images that were taken before it to come through
+BEFORE_THE_JUMP = 1.0  # seconds; an image further in the future was taken before the clock jumped back
 MAX_GOALS = 100
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Wait:
     goal: Any
     waiter: LookWaiter
     over: Future
+    ends_at: float = math.inf  # by `time.monotonic`, once its timeout has passed
 
 
 class WaitForLookServer(Part):
-    def __init__(self, node: GazeNode) -> None:
+    """With simulated time the node's clock reads 0 until the first `/clock`, and a wait starts only then."""
+
+    def __init__(self, node: GazeNode, rig: Rig) -> None:
         super().__init__(node)
+        self._rig = rig
         self._waits: list[_Wait] = []
-        self._lock = threading.Lock()  # results come on the frames' thread
+        # Results come on the frames' thread. Both threads read the clock under this lock, so that it never seems to
+        # go back.
+        self._lock = threading.RLock()
         self._timer = self.every(TICK, self._tick)
         self._timer.cancel()
         server = ActionServer(
@@ -45,11 +56,20 @@ class WaitForLookServer(Part):
 
     def notice(self, result: Result) -> None:
         for wait in self._waits:
-            if waited := wait.waiter.update(result, self.node.now()):
-                self._end(wait, waited)
+            with self._lock:
+                now = self.node.now()
+                if not now or result.host_time > now + BEFORE_THE_JUMP:
+                    return
+                wait.waiter.elapsed(now)  # so that it knows of a jump before it reads the result's time
+                if waited := wait.waiter.update(result):
+                    self._end(wait, waited)
 
     def _waiter(self, request: WaitForLook.Goal) -> LookWaiter:
-        return LookWaiter(set(request.targets), self.node.now(), request.dwell, request.timeout, request.person)
+        workspace = self._rig.workspace
+        things = (*workspace.objects, *workspace.tagged_objects, *workspace.named_objects) if workspace else ()
+        expected = [thing.group or thing.id for thing in things]
+        start = self.node.now() or None
+        return LookWaiter(request.targets, start, request.dwell, request.timeout, request.person, expected)
 
     def _vet(self, request: WaitForLook.Goal) -> GoalResponse:
         try:
@@ -70,27 +90,50 @@ class WaitForLookServer(Part):
         waited: Waited | None = wait.over.result()
         if waited is None:
             goal.canceled()
-            return WaitForLook.Result(outcome="cancelled")
-        goal.succeed()
-        outcome, latency = waited.outcome.value, float(waited.latency)
-        return WaitForLook.Result(outcome=outcome, target=waited.target, latency=latency, person=waited.person)
+            return WaitForLook.Result(outcome="cancelled", latency=math.nan)
+        if waited.outcome is Outcome.UNKNOWN_TARGET:
+            goal.abort()
+        else:
+            goal.succeed()
+        return WaitForLook.Result(
+            outcome=waited.outcome.value,
+            target=waited.target,
+            latency=float(waited.latency),
+            person=waited.person,
+            message=waited.message,
+        )
 
     def _tick(self) -> None:
         if not self._waits:
             self._timer.cancel()
         for wait in self._waits:
-            now, person = self.node.now(), wait.waiter.watched
-            if wait.goal.is_cancel_requested:
-                self._end(wait, None)
-            elif waited := wait.waiter.expire(now):
-                self._end(wait, waited)
-            else:
-                seen = {"state": person.state.value, "target": person.attended or ""} if person else {}
-                wait.goal.publish_feedback(WaitForLook.Feedback(elapsed=now - wait.waiter.start, **seen))
+            with self._lock:
+                self._tend(wait)
+        self._report()
+
+    def _tend(self, wait: _Wait) -> None:
+        now, person = self.node.now(), wait.waiter.watched
+        elapsed = wait.waiter.elapsed(now) if now else 0.0
+        if elapsed >= wait.waiter.timeout:
+            wait.ends_at = min(wait.ends_at, time.monotonic() + LAST_IMAGES)
+        if wait.goal.is_cancel_requested:
+            self._end(wait, None)
+        elif time.monotonic() >= wait.ends_at and (waited := wait.waiter.expire(now)):
+            self._end(wait, waited)
+        else:
+            seen = {"state": person.state.value, "target": person.attended or ""} if person else {}
+            wait.goal.publish_feedback(WaitForLook.Feedback(elapsed=elapsed, **seen))
+
+    def _report(self) -> None:
+        """Says in the diagnostics why a wait may never end."""
+        complaint = next(filter(None, (wait.waiter.complaint() for wait in self._waits)), "")
+        if self._waits and not self.node.now():
+            complaint = "no /clock has come; play the bag with --clock, or turn use_sim_time off"
+        self.node.health.report("waiting", f"wait_for_look: {complaint}" if complaint else None)
 
     def _give_up(self) -> None:
         for wait in self._waits:
-            self._end(wait, Waited(Outcome.COULD_NOT_SEE))
+            self._end(wait, Waited(Outcome.COULD_NOT_SEE, message="the node was deactivated"))
 
     def _end(self, wait: _Wait, waited: Waited | None) -> None:
         with self._lock:
