@@ -17,10 +17,10 @@ from nico_gaze.action import WaitForLook
 from nico_gaze.errors import GazeError
 from nico_gaze.msg import TargetArray
 from nico_gaze.nodes import names
-from nico_gaze.srv import LookAt
+from nico_gaze.srv import ConfirmParticipant, LookAt, SetParticipant
 
 PATIENCE = 30.0  # seconds for the pipeline to come up
-GONE = 2.0  # and for it to be missed
+SILENCE = 5.0  # seconds without an answer or a feedback, after which it has ended or has lost the request
 
 
 class GazeClient:
@@ -35,7 +35,10 @@ class GazeClient:
         self._executor.add_node(node)
         self._waits = ActionClient(node, WaitForLook, names.WAIT_FOR_LOOK)
         self._aims = node.create_client(LookAt, names.LOOK_AT)
+        self._locks = node.create_client(SetParticipant, names.SET_PARTICIPANT)
+        self._confirmations = node.create_client(ConfirmParticipant, names.CONFIRM_PARTICIPANT)
         self._targets: TargetArray | None = None
+        self._heard = 0.0  # when the pipeline last showed that it works on the current call
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._told = node.create_publisher(String, names.ROBOT_TARGET, latched)
         node.create_subscription(
@@ -56,42 +59,67 @@ class GazeClient:
 
     def objects(self) -> list[str]:
         self._executor.spin_once(timeout_sec=0)
-        self._until(lambda: self._targets is not None, PATIENCE)
+        self._until(lambda: self._targets is not None)
         return list(dict.fromkeys(thing.group or thing.id for thing in self._targets.targets)) if self._targets else []
 
     def wait_for_look(self, *targets: str, dwell: float = 0, timeout: float = 0, person: int = 0) -> WaitForLook.Result:
-        self._until(self._waits.server_is_ready, PATIENCE)
+        """Without a timeout, a misspelt target raises an error, because few callers then read the outcome."""
+        self._until(self._waits.server_is_ready)
         goal = WaitForLook.Goal(targets=list(targets), dwell=float(dwell), timeout=float(timeout), person=person)
-        handle = self._answer(self._waits.send_goal_async(goal))
+        handle = self._answer(self._waits.send_goal_async(goal, self._hear))
         if not handle.accepted:
             raise GazeError("the pipeline refused to wait: it is not active, or a time is negative")
         try:
-            return self._answer(handle.get_result_async()).result
+            look = self._answer(handle.get_result_async()).result
         except BaseException:
             handle.cancel_goal_async()
             raise
+        if look.outcome == "unknown_target" and not timeout:
+            raise GazeError(look.message)
+        return look
 
     def look_at(self, target: str = "", keep_face: bool = True) -> LookAt.Response:
-        """The angles to send to your neck. From now on, the robot counts as looking at `target`."""
-        self._until(lambda: self._aims.service_is_ready() and self._told.get_subscription_count(), PATIENCE)
-        aim = self._answer(self._aims.call_async(LookAt.Request(target=target, keep_face=keep_face)))
-        if not aim.success:
-            raise GazeError(aim.message)
+        """The neck's angles: `degrees`, and `joints` in radians. The robot now counts as looking at `target`."""
+        aim = self._call(self._aims, LookAt.Request(target=target, keep_face=keep_face))
         self.robot_looks_at(target)
         return aim
 
     def robot_looks_at(self, target: str) -> None:
         """For a robot that points or speaks, or whose neck is aimed by other means. Empty: at nothing."""
+        self._until(self._told.get_subscription_count)
         self._told.publish(String(data=target))
 
+    def set_participant(self, code: str, id: int = 0) -> int:
+        """Locks a person, by default the primary one, and gives their id. An empty `code` unlocks."""
+        if not isinstance(code, str):
+            raise GazeError(f"a participant's code is text, so that 008 is not 8: put {code} in quotes")
+        return int(self._call(self._locks, SetParticipant.Request(code=code, id=id)).id)
+
+    def confirm_participant(self, id: int = 0) -> int:
+        """Says that a person, by default the unconfirmed one in view, is the participant. Gives their id."""
+        return int(self._call(self._confirmations, ConfirmParticipant.Request(id=id)).id)
+
+    def _call(self, service: Any, request: Any) -> Any:
+        self._until(service.service_is_ready)
+        answer = self._answer(service.call_async(request))
+        if not answer.success:
+            raise GazeError(answer.message)
+        return answer
+
+    def _hear(self, _: object = None) -> None:
+        self._heard = time.monotonic()
+
     def _answer(self, future: Any) -> Any:
+        """ROS lists a killed node for another 20 s, and a restarted one looks the same, so only silence tells."""
+        self._hear()
         while not future.done():
-            self._until(lambda: future.done() or self._waits.server_is_ready(), GONE)
             self._spin()
+            if not future.done() and time.monotonic() - self._heard > SILENCE:
+                raise GazeError("the gaze pipeline has stopped answering: it has ended, or has been restarted")
         return future.result()
 
-    def _until(self, condition: Callable[[], object], patience: float) -> None:
-        end = time.monotonic() + patience
+    def _until(self, condition: Callable[[], object]) -> None:
+        end = time.monotonic() + PATIENCE
         while not condition():
             if time.monotonic() > end:
                 raise GazeError(f"no gaze pipeline answers in the namespace {self._node.get_namespace()}")
