@@ -180,10 +180,12 @@ def test_saved_results_keep_their_own_settings_and_problems(tmp_path, capsys):
     assert quality["problems"] in capsys.readouterr().err
 
     invent(tmp_path / "old.jsonl", "robot", change=as_second_release)
-    study(tmp_path, f"{HEADER}\na,a.jsonl,1,0,1,robot\nb,old.jsonl,1,0,1,robot")
+    (tmp_path / "other.yaml").write_text((DEMO / "workspace.yaml").read_text().replace("blue_ball", "cup"))
+    study(tmp_path, f"{HEADER},workspace\na,a.jsonl,1,0,1,robot,other.yaml\nb,old.jsonl,1,0,1,robot")
     made_with = json.loads((tmp_path / "out/study.json").read_text())
     assert (made_with["weights"], made_with["settings"], made_with["made_with"]["old.jsonl"]) == (None, {}, None)
-    assert "older release" in rows(tmp_path / "out/quality.csv")[1]["problems"]
+    moved, old = (row["problems"] for row in rows(tmp_path / "out/quality.csv"))
+    assert (moved.endswith("not applied: the workspace's objects"), "older release" in old) == (True, True)
 
 
 def test_results_are_exported_for_rerun_and_never_over_a_coders_file(tmp_path):

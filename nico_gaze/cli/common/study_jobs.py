@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -13,9 +14,8 @@ from nico_gaze import __version__
 from nico_gaze.analysis import study
 from nico_gaze.analysis.coding import write_elan
 from nico_gaze.analysis.label import Label
-from nico_gaze.analysis.provenance import MadeWith
 from nico_gaze.analysis.sessions import Session
-from nico_gaze.analysis.timeline import read_timeline
+from nico_gaze.analysis.timeline import Timeline, read_timeline
 from nico_gaze.analysis.trial_table import Recording
 from nico_gaze.cli.common.inputs import open_pipeline
 from nico_gaze.cli.common.options import Setup, StereoInput
@@ -26,9 +26,10 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.results import Records
-from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.scene.workspace import Workspace, read_workspace
 from nico_gaze.settings import Settings
 
+SAME_PLACE = 0.001  # metres
 OF_THE_PARTICIPANT = ("participant", "participant_from", "confirm_at")  # settings that the study itself applies
 
 
@@ -45,6 +46,12 @@ def _state(path: Path | None) -> object:
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     states = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return hashlib.sha256(repr(states).encode()).hexdigest()
+
+
+def _has_objects_of(workspace: Workspace, timeline: Timeline) -> bool:
+    """The first release saved no objects, and an object on a TF frame has no one place."""
+    places, fixed = timeline.log.places, [thing for thing in workspace.objects if not thing.frame]
+    return not places or all(one.id in places and math.dist(places[one.id], one.position) < SAME_PLACE for one in fixed)
 
 
 @dataclass(frozen=True)
@@ -93,24 +100,27 @@ class Job:
             timeline = read_timeline(self.results, self.session.participant)
         except (GazeError, OSError) as error:
             return study.of_broken(self.session, str(error))
-        problems = list(self._not_applied(timeline.made_with)) if self.is_saved_results else []
+        workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
+        problems = list(self._not_applied(timeline, workspace)) if self.is_saved_results else []
         elan, recording = self.folder / "elan" / f"{self.name}.eaf", self.recording.recording
         if not elan.exists():  # a coder may have worked in it
             is_video = recording.is_file() and not self.is_saved_results and not is_bag(recording)
             write_elan(elan, timeline, recording if is_video else None)
         elif elan.stat().st_mtime < self.results.stat().st_mtime:
             problems.append(f"{elan.name} is from earlier results; delete it to get a new one")
-        workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
         return study.of_timeline(self.session, timeline, workspace, self.labels, problems)
 
-    def _not_applied(self, made_with: MadeWith) -> Iterator[str]:
+    def _not_applied(self, timeline: Timeline, workspace: Workspace | None) -> Iterator[str]:
         """Saved results stay as they were made, whatever the table and the options say."""
+        made_with = timeline.made_with
         if made_with is None:
             yield "saved by an older release, which kept neither its problems nor its settings"
         theirs, usual = (made_with or {}).get("settings") or {}, _as_json(asdict(Settings()))
         asked = {name: value for name, value in _as_json(asdict(self.asked)).items() if value != usual[name]}
         ignored = [name for name in asked if asked[name] != theirs.get(name) and name not in OF_THE_PARTICIPANT]
         ignored += [name for name in ("right", "profile", "joints") if getattr(self.recording, name)]
+        if workspace and not _has_objects_of(workspace, timeline):
+            ignored.append("the workspace's objects")
         if self.one_pass and theirs.get("second_pass"):
             ignored.append("one_pass")
         if ignored:
