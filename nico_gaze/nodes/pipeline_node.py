@@ -1,7 +1,6 @@
 """`gaze_pipeline`, and the nodes that run one stage each. Topics stand in for the stages in other processes."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from nico_gaze import msg
 from nico_gaze.attention.events import Event
@@ -113,23 +112,27 @@ class PipelineNode:
             self._run(work)
 
     def _on_faces(self, message: msg.FaceArray) -> None:
-        if work := self._work_at(seconds(message.header.stamp)):
-            self._run(replace(work, faces=[messages.from_camera_faces(view) for view in message.views]))
+        work = self._work_at(seconds(message.header.stamp))
+        work.faces = [messages.from_camera_faces(view) for view in message.views]
+        self._run(work)
 
     def _on_heads(self, message: msg.HeadPoseArray) -> None:
-        if work := self._work_at(seconds(message.header.stamp)):
-            heads = [messages.from_camera_heads(view) for view in message.views]
-            self._run(replace(work, faces=[view.seen for view in heads], heads=heads))
+        work = self._work_at(seconds(message.header.stamp))
+        work.heads = [messages.from_camera_heads(view) for view in message.views]
+        work.faces = [view.seen for view in work.heads]
+        self._run(work)
 
     def _on_estimates(self, message: msg.GazeEstimateArray) -> None:
-        if work := self._work_at(seconds(message.header.stamp)):
-            self._run(replace(work, gazes=messages.from_estimates(message, work.tick)))
+        work = self._work_at(seconds(message.header.stamp))
+        work.gazes = messages.from_estimates(message, work.tick)
+        self._run(work)
 
-    def _work_at(self, stamp: float) -> Work | None:
-        """The stage before may run on another host, or be a lab's own, so this process's rig judges its stamps."""
+    def _work_at(self, stamp: float) -> Work:
+        """The first stage has dropped what was late. The arrival is this node's, which may be on another host."""
         now = self._node.now()
-        tick = self._pipeline.rig.tick(stamp, now)
-        return Work(tick, now) if tick else None
+        tick = self._pipeline.rig.tick(stamp, now, is_judged=True)
+        assert tick
+        return Work(tick, now)
 
     def _run(self, work: Work) -> None:
         """The last stage's results go out first, because the robot waits for those."""

@@ -47,19 +47,22 @@ class Clock:
         self._is_reset = True
         self._recent.clear()
 
-    def tick(self, stamp: float, arrival: float | None = None) -> Tick | None:
-        """None for a frame that is to be dropped. An `arrival` of 0 is from a clock that has not started."""
+    def tick(self, stamp: float, arrival: float | None = None, is_judged: bool = False) -> Tick | None:
+        """None for a frame that is to be dropped. An `arrival` of 0 is from a clock that has not started.
+
+        A stamp that `is_judged` has passed the clock of another process, so if it is odd, time has jumped.
+        """
         if self._timing == "arrival":
             stamp = arrival or stamp
         if self._timing != "auto" or not arrival:
             arrival = None
-        tick = self._judge(stamp, arrival)
+        tick = self._judge(stamp, arrival, is_judged)
         self._has_dropped, self._is_reset = tick is None, False
         if tick:
             self._last, self._last_arrival = tick, arrival
         return tick
 
-    def _judge(self, stamp: float, arrival: float | None) -> Tick | None:
+    def _judge(self, stamp: float, arrival: float | None, is_judged: bool) -> Tick | None:
         if self._last is None:
             self._origin = stamp
             return self._believe(stamp, arrival, 0.0)
@@ -71,6 +74,8 @@ class Clock:
             time = self._last.time + (waited or min(self._period / 2, USUAL_PERIOD))
             problems = [Problem(Cause.UNSTEADY_STAMPS)] if waited else []
             return self._tick(stamp, time, arrival or stamp, problems)
+        if is_judged:
+            return self._jump(stamp, arrival, self._last, waited)
 
         self._odd += 1
         if step < 0 and self._odd == 1:
@@ -79,9 +84,11 @@ class Clock:
             corrected = self._last.stamp + waited
             host_time = self._host_time(corrected, arrival)
             return self._tick(corrected, self._last.time + waited, host_time, [Problem(Cause.UNSTEADY_STAMPS)])
-        if self._odd < FRAMES_TO_JUMP:
-            return None
-        time = self._last.time + (waited or max(step, USUAL_PERIOD))
+        return self._jump(stamp, arrival, self._last, waited) if self._odd >= FRAMES_TO_JUMP else None
+
+    def _jump(self, stamp: float, arrival: float | None, last: Tick, waited: float | None) -> Tick:
+        step = stamp - last.stamp
+        time = last.time + (waited or max(step, USUAL_PERIOD))
         self._origin, self._period = stamp - time, math.inf
         self._recent.clear()
         return self._believe(stamp, arrival, time, jump=step)

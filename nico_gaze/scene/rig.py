@@ -115,9 +115,9 @@ class Rig:
     def follow(self, transforms: Transforms, on_jump: Callable[[], None] | None = None) -> None:
         self._transforms, self._on_jump = transforms, on_jump
 
-    def tick(self, stamp: float, arrival: float | None) -> Tick | None:
+    def tick(self, stamp: float, arrival: float | None, is_judged: bool = False) -> Tick | None:
         """The time of a frame, or None if it is to be dropped."""
-        tick = self._clock.tick(stamp, arrival)
+        tick = self._clock.tick(stamp, arrival, is_judged)
         if tick and tick.has_jumped and self._on_jump:
             self._on_jump()
         return tick

@@ -69,7 +69,7 @@ def test_every_topic_agrees_with_the_python_api(graph, executables):
     graph.until(lambda: all(heard.values()), graph.show(left=left, right=right), timeout=60)
 
     pair = {"left": raw_image(left), "right": raw_image(right)}
-    stamps = iter(range(1000, 0, -2))  # every pair is a jump back, and so is treated alone
+    stamps = iter(range(100, 10000, 10))  # so far apart that nothing is smoothed or carried over
 
     def send():
         stamp = next(stamps)
@@ -78,7 +78,7 @@ def test_every_topic_agrees_with_the_python_api(graph, executables):
             graph.publish(topic, image)
         graph.wait(0.1)
 
-    found = graph.next("gaze/estimate", send, lambda m: m.header.stamp.sec <= 1000 and m.eye_distance)
+    found = graph.next("gaze/estimate", send, lambda m: 150 < m.header.stamp.sec < 10000 and m.eye_distance)
     attention = graph.next("gaze/attention", send, lambda m: m.people).people[0]
     expected = demo_pipeline().process(left, 0.0, right).people[0]
     assert found.header.frame_id == "table"

@@ -116,6 +116,13 @@ def test_stamps_that_stand_still_neither_stop_nor_stretch_the_time(stamps, arriv
     assert worst_error(ticks(stamps, arrivals)) < 0.01
 
 
+def test_a_later_process_follows_the_first_ones_jump_at_once():
+    later = Clock()
+    first = [tick for tick in ticks(START + TIMES - 60 * (np.arange(150) >= 40), ARRIVALS) if tick]
+    second = [later.tick(tick.stamp, START + tick.time + 0.05, is_judged=True) for tick in first]
+    assert (dropped(second), jumps(second)) == ([], jumps(first))
+
+
 def test_after_a_reset_any_stamp_is_believed():
     clock = Clock()
     clock.tick(50.0)
