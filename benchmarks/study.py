@@ -41,8 +41,9 @@ def film(scene: Path) -> list[list]:
     labels = list(zip([look["looking_at"] for look in looks], starts, lengths / RATE, strict=True))
     write_csv(Path(f"{scene.name}.csv"), ["target", "start_s", "length_s"], labels)
     files = [f"{scene.name}-left.mp4", f"{scene.name}-right.mp4", scene / "workspace.yaml", f"{scene.name}.csv"]
+    ends = np.minimum(starts + lengths / RATE + 0.5, lengths.sum() / RATE)  # a trial that is cut short has no dwell
     return [
-        [scene.name, *files, number, start - latency, latency + length + 0.5, target, latency, length]
+        [scene.name, *files, number, start - latency, ends[number] - start + latency, target, latency, length]
         for number, ((target, start, length), latency) in enumerate(
             zip(labels, rng.uniform(0.3, 0.8, len(looks)), strict=True)
         )
