@@ -132,10 +132,11 @@ def test_the_participant_is_whoever_is_primary_at_the_first_trial(tmp_path):
     experimenter, participant = (400, 300, 0.8), (900, 250, 1)
     seconds = [[experimenter], [experimenter, participant], *[[participant]] * 3, [experimenter, participant]]
     film(tmp_path / "film", *(crowd(*heads) for heads in [*seconds, *[[experimenter]] * 3]))
-    table = f"{HEADER}\n008,film,1,4.25,0.75,robot\n008,film,2,8.25,0.75,robot"
+    table = f"{HEADER},confirm_at_s\n008,film,1,4.25,0.75,robot,4.5\n008,film,2,8.25,0.75,robot"
     there, away = study(tmp_path, table, "--rate", 4)
     assert (there["participant"], there["valid_share"]) == ("008", "1.0")
     assert (away["valid_share"], away["eye_contact_s"], away["dwell_s"]) == ("0.0", "", "")
+    assert json.loads((tmp_path / "out/study.json").read_text())["settings"]["confirm_at"] == [4.5]
     assert "is person 2, who carries the code" in rows(tmp_path / "out/quality.csv")[0]["problems"]
 
 
@@ -146,13 +147,20 @@ def test_the_participant_is_whoever_is_primary_at_the_first_trial(tmp_path):
         ("bag-stamps-out-of-order", [], [0, 0.333, 0.367]),
     ],
 )
-def test_the_shared_cases_have_one_person_and_their_true_latencies(tmp_path, case, options, first_looks):
+def test_the_shared_bags_have_one_person_and_their_true_latencies(tmp_path, case, options, first_looks):
     run("study", shared(f"cases/{case}/trials.csv"), *SETUP, "--output", tmp_path, *options)
     measured = [float(row["first_look_s"]) for row in rows(tmp_path / "measures.csv")]
     assert measured == pytest.approx(first_looks, abs=0.07)
     (quality,) = rows(tmp_path / "quality.csv")
     assert (quality["people"], quality["missing_trials"]) == ("1", "0")
-    assert ("stamps" in quality["problems"]) == case.startswith("bag")
+    assert "stamps" in quality["problems"]
+
+
+def test_the_shared_title_card_is_not_taken_for_the_participant(tmp_path):
+    run("study", shared("cases/title-card-person/trials.csv"), *SETUP, "--output", tmp_path, "--participant", "P01")
+    measures = rows(tmp_path / "measures.csv")
+    assert [float(row["first_look_s"]) for row in measures] == pytest.approx([0, 0.3, 0.3], abs=0.07)
+    assert min(float(row["valid_share"]) for row in measures) > 0.9
 
 
 def test_two_workspaces_of_one_file_name_each_have_their_own_results(tmp_path):
