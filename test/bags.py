@@ -1,23 +1,51 @@
 """Writes bags as a robot would have recorded them."""
 
 import json
+from fractions import Fraction
 
+import av
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 from support import LENS
 
 from nico_gaze.cli.main import main
-from nico_gaze.media.bags import known_types
+from nico_gaze.media.bag_types import known_types
+from nico_gaze.media.bags import bag_frames
+from nico_gaze.scene.rig import Rig
+from nico_gaze.settings import Settings
+
+
+def frames_of(path):
+    return [frame for _, frame, _ in bag_frames(path, {"left": None}, "", Rig({}, None, Settings()), None)]
+
+
+def video_packets(images, encoder="libx264", settings="bframes=0", key_interval=8):
+    """Each with its image's number, in the order in which a driver sends them."""
+    context = av.CodecContext.create(encoder, "w")
+    context.height, context.width = images[0].shape[:2]
+    context.pix_fmt, context.time_base = "yuv420p", Fraction(1, 30)
+    common = f"keyint={key_interval}:scenecut=0:repeat-headers=1:qp=15" + ":log-level=none" * (encoder == "libx265")
+    context.options = {"preset": "ultrafast", f"{encoder[3:]}-params": f"{common}:{settings}"}
+    packets = []
+    for number, image in enumerate(images):
+        picture = av.VideoFrame.from_ndarray(image, "bgr24")
+        picture.pts = number
+        packets += context.encode(picture)
+    return [(packet.pts, bytes(packet)) for packet in packets + context.encode(None)]
 
 
 class Bag:
-    def __init__(self, folder, version, **options):
+    def __init__(self, folder, version, compression=None, **options):
         self.ros1 = version == 1
         self.path = folder / ("run.bag" if self.ros1 else "run")
         self.store = get_typestore(Stores.ROS1_NOETIC) if self.ros1 else known_types()
         self.writer = rosbag1.Writer(self.path) if self.ros1 else rosbag2.Writer(self.path, version=8, **options)
         self.links = {}
+        if self.ros1 and compression:
+            self.writer.set_compression(rosbag1.Writer.CompressionFormat[compression])
+        elif compression:
+            self.writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
         self.writer.open()
 
     def make(self, kind, *values, **fields):
@@ -85,10 +113,14 @@ class Bag:
             **{name.upper() if self.ros1 else name: value for name, value in matrices.items()},
         )
 
-    def run(self, *arguments):
+    def close(self):
         if self.links:
             self.writer.close()
             self.links = {}
+        return self.path
+
+    def run(self, *arguments):
+        self.close()
         output = self.path.with_name("out.jsonl")
         main(["run", str(self.path), "--output", str(output), *map(str, arguments)])
         return [json.loads(line) for line in output.read_text().splitlines()]

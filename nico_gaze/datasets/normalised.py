@@ -12,7 +12,7 @@ from nico_gaze.datasets.mpii_faces import camera_of, head_of, read_mat, screen_o
 from nico_gaze.datasets.sample import EyeSample, strip_of_patches
 from nico_gaze.geometry.arrays import Image, Vector
 from nico_gaze.geometry.directions import angles_from_direction, unit
-from nico_gaze.media.pixels import decode
+from nico_gaze.media.stills import decode
 
 CROP_METRES = 60 * 0.6 / 960  # seen from 0.6 m with a focal length of 960 pixels
 SIDES = ("right", "left")  # the person's, so the image-left eye comes first

@@ -6,10 +6,18 @@ from nico_gaze.geometry.camera_file import CameraFile
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.yaml_files import validated
 
+TRANSPORTS = ("compressed", "ffmpeg", "foxglove", "h264", "h265", "zstd")
+
+
+def without_transport(image_topic: str) -> str:
+    """image_transport publishes each compressed form under the raw topic's name."""
+    parent, _, name = image_topic.rpartition("/")
+    return parent if name in TRANSPORTS else image_topic
+
 
 def info_topic(image_topic: str) -> str:
     """Beside `.../image_raw`, as ROS drivers have it; under a name such as NICO's `.../left`."""
-    topic = image_topic.removesuffix("/compressed")
+    topic = without_transport(image_topic)
     parent, slash, name = topic.rpartition("/")
     return f"{parent}{slash}camera_info" if name.startswith("image") else f"{topic}/camera_info"
 

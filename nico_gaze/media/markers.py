@@ -9,7 +9,9 @@ from typing import Any
 
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
-from nico_gaze.media.bags import image_topic, open_bag, read_messages
+from nico_gaze.media.bag_messages import read_messages
+from nico_gaze.media.bag_reader import BagReader
+from nico_gaze.media.bags import image_topic
 from nico_gaze.scene.clock import RECENT, Clock
 from nico_gaze.settings import Timing
 
@@ -18,7 +20,7 @@ STRING = "std_msgs/msg/String"
 
 def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "auto") -> list[tuple[float, str]]:
     """Each one's text, with its seconds from the first frame."""
-    with closing(open_bag(path)) as reader:
+    with closing(BagReader(path)) as reader:
         strings = [link for link in reader.connections if link.msgtype == STRING]
         links = [link for link in strings if link.topic.strip("/") == topic.strip("/")]
         if not links:
@@ -29,7 +31,10 @@ def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "au
         zero = _first_frames_moment(islice(frames, RECENT), clock)
         if zero is None:
             raise GazeError(f"{path}: holds no frames")
-        markers = read_messages(path, reader, links)
+        known_loss = reader.loss
+        markers = list(read_messages(path, reader, links))
+        if reader.loss != known_loss:  # a trial would silently run on through the next
+            raise GazeError(reader.loss)
         return [(max(recorded - zero, 0), as_name(marker.data)) for _, marker, recorded in markers]
 
 

@@ -10,12 +10,11 @@ from natsort import natsorted, ns
 from nico_gaze.capture import Frame
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Image
-from nico_gaze.media.pixels import decode
+from nico_gaze.media.stills import MAX_IMAGE_BYTES, decode
 from nico_gaze.media.videos import video_frames
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 FOLDER_RATE = 30.0
-MAX_IMAGE_BYTES = 250_000_000
 
 
 def read_image(path: Path) -> Image:

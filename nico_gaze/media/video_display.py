@@ -8,6 +8,7 @@ from contextlib import suppress
 import av
 import cv2
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
 from nico_gaze.geometry.arrays import Image
@@ -22,7 +23,7 @@ def deinterlaced(pictures: Iterator[av.VideoFrame], stream: av.VideoStream) -> I
         yield picture
     else:
         return
-    graph = av.filter.Graph()
+    graph = Graph()
     source = graph.add_buffer(None, picture.width, picture.height, picture.format, time_base=stream.time_base)
     graph.link_nodes(source, graph.add("bwdif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
     graph.configure()
@@ -67,7 +68,7 @@ class Display:
         width, height = picture.width - left - right, picture.height - top - bottom
         shown_size = round(width * self._pixel_aspect), height
         check_image_size(shown_size)
-        image = self._converter.reformat(picture, format="bgr24").to_ndarray()
+        image: Image = self._converter.reformat(picture, format="bgr24").to_ndarray()
         image = image[top : top + height, left : left + width]
         if shown_size != (width, height):
             image = cv2.resize(image, shown_size, interpolation=cv2.INTER_CUBIC)

@@ -3,7 +3,7 @@
 import array
 
 from cv_bridge import CvBridge
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from sensor_msgs.msg import CameraInfo
 from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
@@ -14,14 +14,11 @@ from nico_gaze.media import pixels
 _BRIDGE = CvBridge()
 
 
-def to_bgr(message: ImageMessage | CompressedImage) -> Image:
-    if isinstance(message, CompressedImage):
-        return pixels.decode(message.data)
-    depth = pixels.check_layout(message)
+def to_bgr(message: ImageMessage) -> Image:
+    image = pixels.raw_to_bgr(message)  # which also checks that the message is whole
     # Not every cv_bridge honours padded rows, or knows YUV.
-    if message.encoding == "bgr8" and message.step == message.width * depth:
-        return _BRIDGE.imgmsg_to_cv2(message)
-    return pixels.raw_to_bgr(message)
+    is_plain = message.encoding == "bgr8" and len(message.data) == image.size
+    return _BRIDGE.imgmsg_to_cv2(message) if is_plain else image
 
 
 def image_message(bgr: Image, header: Header) -> ImageMessage:

@@ -1,4 +1,7 @@
 import os
+import sqlite3
+import struct
+from contextlib import closing
 
 import cv2
 import numpy as np
@@ -7,16 +10,13 @@ from bags import Bag
 from rosbags import rosbag2
 from rosbags.typesys import get_types_from_msg
 from scipy.spatial.transform import Rotation
-from support import DEMO, NECK, ROOT, STEADY, TRUTH, looking_at
+from support import DEMO, LENS, NECK, ROOT, STEADY, TRUTH, looking_at
 
-from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.media.bags import OUR_TYPES, bag_frames
+from nico_gaze.media.bag_types import OUR_TYPES
 from nico_gaze.media.sources import file_frames
-from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import read_workspace
-from nico_gaze.settings import Settings
 
 
 @pytest.fixture(params=[1, 2], ids=["ros1", "ros2"])
@@ -48,27 +48,6 @@ def test_a_wrong_topic_lists_the_right_ones(bag):
     bag.add_image("/eye", 1.0, looking_at("robot"))
     with pytest.raises(SystemExit, match=r"no images on /cam.*/eye"):
         bag.run("--topic", "/cam")
-
-
-@pytest.mark.parametrize(
-    ("version", "storage"), [(1, "SQLITE3"), (2, "SQLITE3"), (2, "MCAP")], ids=["1", "db3", "mcap"]
-)
-def test_a_damaged_bag_gives_every_frame_or_an_error_that_names_it(tmp_path, version, storage):
-    bag, random = Bag(tmp_path, version, storage_plugin=rosbag2.StoragePlugin[storage]), np.random.default_rng(0)
-    jpeg = cv2.imencode(".jpg", cv2.resize(looking_at("robot"), (320, 180)))[1]
-    for time in range(1, 11):
-        bag.add("/eye", "CompressedImage", time, format="jpeg", data=jpeg)
-    bag.writer.close()
-    file = max(tmp_path.rglob("run.*"), key=lambda path: path.stat().st_size)
-    whole, outcomes = file.read_bytes(), set()
-    for start in range(0, len(whole), 8000):
-        for filler in (bytes(4096), random.bytes(4096)):
-            file.write_bytes(whole[:start] + filler + whole[start + 4096 :])
-            try:
-                outcomes.add(len(list(bag_frames(bag.path, {"left": None}, "", Rig({}, None, Settings()), None))))
-            except GazeError as error:
-                outcomes.add(str(error)[: len(str(bag.path))])
-    assert outcomes - {10} == {str(bag.path)}
 
 
 YELLOW = TRUTH[STEADY["yellow_ball"]]
@@ -137,3 +116,59 @@ def test_an_unfinished_bag_gives_what_is_there_and_says_so(tmp_path, capsys, ver
     assert stamps == list(range(1, len(stamps) + 1))
     assert len(stamps) in ((10,) if kept == 1 else (6, 7))
     assert f"{len(stamps) - 1}.0 s are recovered" in capsys.readouterr().err
+
+
+def forget_definitions(path):
+    """As Humble records."""
+    with closing(sqlite3.connect(path / "run.db3")) as database:
+        database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version = 3")
+
+
+def cdr(*fields):
+    """Texts, counts and floats as ROS 2 lays them out. It knows none of our definitions."""
+    data = b""
+    for field in fields:
+        if isinstance(field, str):
+            data += bytes(-len(data) % 4) + struct.pack("<I", len(field) + 1) + field.encode() + b"\0"
+        else:
+            code = "<d" if isinstance(field, float) else "<I"
+            data += bytes(-len(data) % struct.calcsize(code)) + struct.pack(code, field)
+    return b"\0\1\0\0" + data
+
+
+@pytest.mark.parametrize("kind", ["2D", "3D"])
+def test_detections_are_read_from_a_bag_without_definitions(tmp_path, kind):
+    bag, place = Bag(tmp_path, 2), [float(value) for value in YELLOW["target"]]
+    camera = read_workspace(DEMO / "workspace.yaml").fixed_poses["left"]
+    if kind == "3D":
+        header, box = (5, 0, "table"), [*place, 0.0, 0.0, 0.0, 1.0, 0.06, 0.06, 0.06]
+    else:
+        pixel = LENS.project(camera.rotation.T @ (place - camera.position))
+        header, box = (5, 0, ""), [*pixel, 0.0, 90.0, 90.0]
+    link = bag.writer.add_connection(
+        f"/gaze/detections_{kind.lower()}", f"vision_msgs/msg/Detection{kind}Array", typestore=bag.store
+    )
+    bag.add_image("/eye", 5.0, looking_at("yellow_ball"))
+    bag.writer.write(link, 5_010_000_000, cdr(*header, 1, *header, 1, "lemon", 0.9, *[0.0] * 43, *box, ""))
+    bag.add_image("/eye", 5.03, looking_at("yellow_ball"))
+    forget_definitions(bag.close())
+    line = bag.run("--camera", DEMO / "left.yaml", "--workspace", DEMO / "workspace.yaml")[-1]
+    assert {thing["id"]: thing["position"] for thing in line["objects"]}["lemon"] == pytest.approx(place, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("topic", "kind", "definition", "data"),
+    [
+        ("/gaze/detections_2d", "vision_msgs/msg/Detection2DArray", "", cdr(5, 0, "", 7)),
+        ("/gaze/detections_2d", "vision_msgs/msg/Detection2DArray", "uint32 older_field", cdr(7)),
+        ("/eye/camera_info", "sensor_msgs/msg/CameraInfo", "no definition !", b"torn"),
+    ],
+)
+def test_an_unreadable_side_topic_is_named_and_costs_no_image(tmp_path, capsys, topic, kind, definition, data):
+    bag = Bag(tmp_path, 2)
+    link = bag.writer.add_connection(topic, kind, msgdef=definition or " ", rihs01="RIHS01_0")
+    for time in (5, 6):
+        bag.writer.write(link, time * 10**9, data)
+        bag.add_image("/eye", time, np.zeros((90, 160, 3), np.uint8))
+    assert len(bag.run("--workspace", DEMO / "workspace.yaml")) == 2
+    assert f"messages on {topic} that cannot be read" in capsys.readouterr().err

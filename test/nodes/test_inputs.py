@@ -6,6 +6,7 @@ import time
 import cv2
 import numpy as np
 import pytest
+from bags import video_packets
 from ros_graph import BEST_EFFORT, FILES, LATCHED, STEREO, header, raw_image
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -43,6 +44,25 @@ def test_every_image_form_gives_the_same_gaze_with_the_images_stamp(graph):
         most = 3.5 if getattr(image, "encoding", "") == "mono8" else 1.5  # the mesh reads colour
         assert degrees_between(from_point(result.estimates[0].direction), expected) < most
         graph.attends("yellow_ball")
+
+
+def test_video_is_joined_between_key_frames_and_survives_slow_frames(graph):
+    graph.start("gaze_pipeline", slowed=0.1, **FILES)
+    robot, ball = (cv2.resize(looking_at(target), (960, 540)) for target in ("robot", "yellow_ball"))
+    packets = [data for _, data in video_packets([robot] * 60 + [ball] * 140, key_interval=1000)]
+
+    def send(packet):
+        message = CompressedImage(header=header(time.time()), format="h264", data=array.array("B", packet))
+        graph.publish("left/compressed", message, 200)
+        return message.header.stamp
+
+    graph.diagnoses("next key frame", lambda: send(packets[5]))
+    stamps = [send(packet) for packet in packets[:100]]  # all at once, and each depends on all before it
+    estimates = graph.heard["gaze/estimates"]
+    graph.until(lambda: estimates and estimates[-1].header.stamp == stamps[-1])
+    assert len(estimates) < 50
+    rest = iter(packets[100:])
+    graph.attends("yellow_ball", lambda: send(next(rest)))
 
 
 def test_late_reliable_and_best_effort_cameras_come_and_go(graph):
@@ -96,14 +116,14 @@ def test_bad_images_are_named_and_survived(graph):
 
 
 def test_a_burst_is_not_queued(graph):
-    graph.start("gaze_pipeline", **FILES)
+    graph.start("gaze_pipeline", slowed=0.2, **FILES)
     graph.attends("robot", graph.show(left=looking_at("robot")))
     image = raw_image(cv2.resize(looking_at("robot"), (640, 360)))
     graph.heard["gaze/estimates"].clear()
-    for number in range(1, 61):  # each is a jump in time, and so a slow search of the whole field
-        image.header = header(10 * number)
+    for _ in range(60):
+        image.header = header(time.time())
         graph.publish("left", image)
-    graph.until(lambda: any(m.header.stamp.sec == 600 for m in graph.heard["gaze/estimates"]))
+    graph.until(lambda: any(m.header.stamp == image.header.stamp for m in graph.heard["gaze/estimates"]))
     assert len(graph.heard["gaze/estimates"]) < 30
 
 

@@ -12,6 +12,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.camera_info import info_topic, lens_from_info
+from nico_gaze.media.image_topics import ImageTopic, Picture
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.image_messages import to_bgr
 from nico_gaze.nodes.inputs.matching import MatchingSubscription
@@ -21,7 +22,12 @@ from nico_gaze.scene.lenses import lens_of
 
 IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 INFO_TYPES = {"sensor_msgs/msg/CameraInfo": CameraInfo}
+DEPTHS: dict[type, int] = {CompressedImage: 150}  # video needs every packet, also those that come during a slow frame
 SILENCE = 2.0  # seconds without an image before it is a problem
+AWAITS_KEY_FRAME = (
+    "its video lacks packets, so there is no picture until the next key frame; if this lasts, make the publisher "
+    "reliable with a longer queue, and let it send a key frame each second"
+)
 
 Listener = Callable[[Camera, Frame], None]
 
@@ -30,7 +36,8 @@ class _Eye:
     def __init__(self, node: GazeNode, camera: Camera, topic: str, lens: Lens | None, deliver: Listener) -> None:
         """Without a `lens`, it reads the CameraInfo."""
         self._node, self._camera, self._deliver, self._lens = node, camera, deliver, lens
-        self._images = MatchingSubscription(node, topic, IMAGE_TYPES, self._on_image)
+        self._images = MatchingSubscription(node, topic, IMAGE_TYPES, self._on_images, depths=DEPTHS)
+        self._decoder = ImageTopic(to_bgr)
         self._subscriptions = [self._images]
         if lens is None:
             infos = MatchingSubscription(node, info_topic(self._images.topic), INFO_TYPES, self._on_info, latched=True)
@@ -48,8 +55,9 @@ class _Eye:
     def close(self) -> None:
         for subscription in self._subscriptions:
             subscription.close()
-        self._heard, self._stamp = time.monotonic(), 0.0
+        self._heard, self._stamp, self._decoder = time.monotonic(), 0.0, ImageTopic(to_bgr)
         self._node.health.report(f"{self._camera} silent", None)
+        self._node.health.report(f"{self._camera} video", None)
 
     def _why_silent(self) -> str:
         topic = self._images.topic
@@ -63,7 +71,8 @@ class _Eye:
             "FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml"
         )
 
-    def _on_info(self, message: CameraInfo) -> None:
+    def _on_info(self, messages: list[CameraInfo]) -> None:
+        message = messages[-1]
         content = (message.width, message.height, message.distortion_model, *message.k, *message.d, message.roi)
         if content != self._info:
             self._info, problem = content, None
@@ -73,13 +82,24 @@ class _Eye:
                 self._lens, problem = None, str(error)
             self._node.health.report(f"{self._camera} info", problem, ERROR)
 
-    def _on_image(self, message: Image | CompressedImage) -> None:
-        health, topic, self._heard = self._node.health, self._images.topic, time.monotonic()
-        health.count(f"{self._camera} images")
-        now = self._node.now()
-        stamp = seconds(message.header.stamp) or now
+    def _on_images(self, messages: list[Image | CompressedImage]) -> None:
+        """Only the newest picture goes on, so that a slow frame leaves no backlog."""
+        health, now, self._heard = self._node.health, self._node.now(), time.monotonic()
+        pictures = []
+        for message in messages:
+            health.count(f"{self._camera} images")
+            pictures += self._decoder.add(message, now)
+        if self._decoder.take_lost():
+            health.report(f"{self._camera} video", f"{self._images.topic}: {AWAITS_KEY_FRAME}")
+        if pictures:
+            health.report(f"{self._camera} video", None)
+            self._on_picture(pictures[-1])
+
+    def _on_picture(self, picture: Picture) -> None:
+        health, topic, header = self._node.health, self._images.topic, picture.header
+        stamp = seconds(header.stamp) or picture.received
         try:
-            frame = Frame(to_bgr(message), stamp, topic, topic, self._lens, message.header.frame_id, received=now)
+            frame = Frame(picture.to_bgr(), stamp, topic, topic, self._lens, header.frame_id, picture.received)
             lens_of(frame, None)  # an image that does not fit its lens must not reach the stages
         except GazeError as error:
             health.report(f"{self._camera} image", f"{topic}: {error}", ERROR)

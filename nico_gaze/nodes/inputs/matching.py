@@ -10,7 +10,8 @@ from nico_gaze.nodes.base import GazeNode
 
 
 class MatchingSubscription:
-    """Follows the publishers' message type and reliability. It keeps only the newest message.
+    """Follows the publishers' message type and reliability. It keeps only the newest message, unless
+    `depths` says how many of a type to keep. `callback` gets all that are waiting, the oldest first.
 
     Best effort alone would hear everyone, but it loses most large images from a reliable publisher
     that has no shared-memory profile.
@@ -21,10 +22,13 @@ class MatchingSubscription:
         node: GazeNode,
         topic: str,
         types: Mapping[str, type],
-        callback: Callable[[Any], None],
+        callback: Callable[[list[Any]], None],
         latched: bool = False,
+        depths: Mapping[type, int] | None = None,
     ) -> None:
-        self._node, self._types, self._callback, self._latched = node, types, node.in_frame(callback), latched
+        self._node, self._types, self._callback, self._latched = node, types, callback, latched
+        self._depths = depths or {}
+        self._on_message = node.in_frame(self._take_all)
         self._name, self.topic = topic, node.resolve_topic_name(topic)
         self._subscription: Any = None
         self._fit: tuple[str, type, bool, bool] | None = None
@@ -50,15 +54,26 @@ class MatchingSubscription:
             self.close()
             self._fit = name, kind, reliable, durable = fit
             qos = QoSProfile(
-                depth=1,
+                depth=self._depths.get(kind, 1),
                 reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
             )
             # rclpy would warn of a publisher that does not fit, although the next refresh follows it.
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             self._subscription = self._node.create_subscription(
-                kind, name, self._callback, qos, callback_group=self._node.frame_group, event_callbacks=quiet
+                kind, name, self._on_message, qos, callback_group=self._node.frame_group, event_callbacks=quiet
             )
+
+    def _take_all(self, first: Any) -> None:
+        """An executor takes one message a cycle, so a queue would grow behind a slow callback."""
+        messages, subscription = [first], self._subscription
+        if subscription is not None and (depth := subscription.qos_profile.depth) > 1:
+            with subscription.handle:
+                while len(messages) <= depth and (
+                    taken := subscription.handle.take_message(subscription.msg_type, False)
+                ):
+                    messages.append(taken[0])
+        self._callback(messages)
 
     def close(self) -> None:
         if self._subscription is not None:
