@@ -30,6 +30,7 @@ from nico_gaze.nodes.outputs.health import ERROR
 
 RETRY = 1.0  # seconds between attempts to open a lost source
 SILENCE = 3.0  # seconds without an image from a device before it is a problem
+STALE = 1.0  # seconds; an older image has lain in the driver's buffer through a rest
 SAME_MOMENT = 0.002  # seconds; containers round their times
 
 
@@ -43,6 +44,7 @@ class _Eye(Part):
         self.images = self.publisher(ImageMessage, node.values[f"{prefix}topic"], 1)
         self._infos = self.publisher(CameraInfo, info_topic(self.images.topic_name), 1)
         self.failure: str | None = None
+        self.shortfall = ""  # how a device differs from what was asked of it
         self.sent, self._last_sent = 0, time.monotonic()
 
     @property
@@ -63,6 +65,8 @@ class CameraDriver(Part):
     """Each device has a thread, so that one goes on when the other is lost. Recordings share one, to stay in step."""
 
     def __init__(self, node: GazeNode) -> None:
+        if bool(node.values["width"]) != bool(node.values["height"]):
+            raise GazeError("give both width and height, or neither")
         self._eyes = [_Eye(node, "")]
         if node.values["right_source"]:
             self._eyes.append(_Eye(node, "right_"))
@@ -83,6 +87,7 @@ class CameraDriver(Part):
     def _report(self) -> None:
         for number, eye in enumerate(self._eyes):
             self.node.health.report(f"source {number}", eye.problem if self.node.is_active else None, ERROR)
+            self.node.health.report(f"mode {number}", eye.shortfall or None)
         self.node.health.totals["images sent"] = sum(eye.sent for eye in self._eyes)
         for job in self._jobs:
             if job.done():
@@ -109,7 +114,7 @@ class CameraDriver(Part):
     def _film(self, eye: _Eye) -> None:
         values = self.node.values
         size = eye.lens.size if eye.lens else None
-        if values["width"] and values["height"]:
+        if values["width"]:
             size = values["width"], values["height"]
         framing = Framing(values["zoom"], values["pan"], values["tilt"])
         frames = device_frames(eye.source, size, values["rate"], None if framing == Framing() else framing)
@@ -117,11 +122,11 @@ class CameraDriver(Part):
             for frame in frames:
                 if not self._await_activity():
                     return
-                if time.time() - frame.stamp > RETRY:  # from before a rest
-                    continue
-                decoding = round(1e9 * (time.time() - frame.stamp))
-                grabbed = max(self.node.get_clock().now().nanoseconds - decoding, 0)
-                eye.send(frame.image, Time(nanoseconds=grabbed).to_msg())
+                eye.shortfall = frame.loss
+                now, age = self.node.get_clock().now(), time.time() - frame.stamp
+                if age < STALE:
+                    captured = max(now.nanoseconds - round(1e9 * age), 0)
+                    eye.send(frame.image, Time(nanoseconds=captured).to_msg())
 
     def _play(self, eyes: list[_Eye]) -> None:
         rate = self.node.values["rate"]
