@@ -9,6 +9,7 @@ import json
 import tempfile
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -44,7 +45,7 @@ def _quote_rule(rule: str, names: Container[str]) -> str:
 
 def _quote_file(path: str, names: Container[str], scratch: Path) -> str:
     try:
-        root = yaml.compose(Path(path).read_bytes(), yaml.BaseLoader)
+        root: Any = yaml.compose(Path(path).read_bytes(), yaml.BaseLoader)
         spans = {(value.start_mark.index, value.end_mark.index): value for value in _bare_values(root, names)}
     except (OSError, yaml.YAMLError, RecursionError):
         return path  # ROS says what is wrong with it

@@ -15,7 +15,7 @@ from lifecycle_msgs.srv import ChangeState
 from nico_gaze.srv import LookAt, SetParticipant
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, header, raw_image
+from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, header, needs_launch, raw_image
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
@@ -177,22 +177,37 @@ def test_the_participant_outlasts_a_change_of_workspace(graph, tmp_path, executa
 class Obedient:
     """Looks at the robot, and at a ball for as long as the robot does."""
 
-    def __init__(self, graph):
+    def __init__(self, graph, **parameters):
         self.told = graph.listen("gaze/robot_target", String, LATCHED)
         self.shows = {look: graph.show(left=looking_at(look)) for look in STEADY}
         self.neck = NeckPublisher(lambda joint: math.degrees(DEMO_JOINTS[joint]), f"{graph.namespace}/joints")
-        graph.start("gaze_pipeline", **ON_A_NECK)
+        graph.start("gaze_pipeline", **ON_A_NECK, **parameters)
 
     def __call__(self):
         self.shows[(self.told and self.told[-1].data) or "robot"]()
 
 
+def run_the_guides(graph, number, person):
+    """Runs one of the guide's programs, with a `robot` that prints what it is sent. Gives all that was printed."""
+    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/behaviours.md").read_text(), re.DOTALL)[number]
+    code = code.replace("GazeClient()", f"GazeClient({graph.namespace!r})")
+    robot = "import types; robot = types.SimpleNamespace(getAngle=lambda joint: 1.0, setAngle=print)\n"
+    process = graph.spawn([sys.executable, "-c", robot + code])
+    graph.until(lambda: process.poll() is not None, person)
+    return graph.log.read_text()
+
+
+def test_the_guides_first_program_runs_with_a_still_neck_as_in_the_readme(graph):
+    degrees = ",".join(str(math.degrees(angle)) for angle in DEMO_JOINTS.values())
+    person = Obedient(graph, neck_degrees=degrees)
+    person.neck.close()
+    assert re.search(r"looked yellow_ball [0-2]\.\d", run_the_guides(graph, 0, person))
+
+
 def test_the_guides_code_runs_and_the_neck_gets_its_angles(graph):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/behaviours.md").read_text(), re.DOTALL)[1]
     with (person := Obedient(graph)).neck:
-        process = graph.spawn([sys.executable, "-c", code.replace("GazeClient()", f"GazeClient({graph.namespace!r})")])
-        graph.until(lambda: process.poll() is not None, person)
-    assert re.search(r"looked yellow_ball [0-2]\.\d", graph.log.read_text())
+        printed = run_the_guides(graph, 1, person)
+    assert 20 < float(re.search(r"head_y (\S+) 0.05\nlooked", printed)[1]) < 41
     free, careful, unknown = (
         graph.call("gaze/look_at", LookAt, LookAt.Request(target=target, keep_face=keep))
         for target, keep in (("green_ball", False), ("green_ball", True), ("cup", True))
@@ -203,15 +218,12 @@ def test_the_guides_code_runs_and_the_neck_gets_its_angles(graph):
     assert "neither an object" in unknown.message
 
 
-@pytest.mark.parametrize("launched", [False, True])
+@pytest.mark.parametrize("launched", [False, pytest.param(True, marks=needs_launch)])
 def test_the_example_names_an_object_and_reports_the_latency(graph, launched):
-    if launched and not shutil.which("ros2"):
-        pytest.skip("needs `ros2 launch`")
     speech, goals = graph.listen("gaze/example/speech", String), graph.listen("gaze/example/neck_goal", JointState)
     with (person := Obedient(graph)).neck:
         if launched:
-            arguments = f"namespace:={graph.namespace}", "rounds:=1", "autostart:=false"
-            process = graph.spawn(["ros2", "launch", "nico_gaze", "example.launch.py", *arguments])
+            process = graph.launch("example.launch.py", namespace=graph.namespace, rounds=1, autostart="false")
             for transition in ("configure", "activate"):
                 command = ["ros2", "lifecycle", "set", "--no-daemon", f"{graph.namespace}/gaze_example", transition]
                 graph.until(lambda: not subprocess.run(command, capture_output=True).returncode)

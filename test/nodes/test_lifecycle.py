@@ -19,10 +19,13 @@ class Manager:
     def __init__(self, graph):
         self._graph = graph
         self._changes = graph.node.create_client(ChangeState, "gaze_pipeline/change_state")
-        graph.until(self._changes.service_is_ready)
+        self._states = graph.node.create_client(GetState, "gaze_pipeline/get_state")
+        graph.until(lambda: self._changes.service_is_ready() and self._states.service_is_ready())
 
     def state(self):
-        return self._graph.call("gaze_pipeline/get_state", GetState, GetState.Request()).current_state.label
+        answer = self._states.call_async(GetState.Request())
+        self._graph.until(answer.done)
+        return answer.result().current_state.label
 
     def send(self, *transitions):
         requests = (Transition(label=each) if each in LABELS else Transition(id=each) for each in transitions)
