@@ -134,6 +134,11 @@ def test_a_jump_back_takes_no_time(sees_the_clock):
     assert waited.latency == pytest.approx(1, abs=0.04)
 
 
+def test_a_wait_without_images_ends_although_the_clock_jumps_back():
+    waiter = LookWaiter(["red_ball"], start=100, timeout=2)
+    assert [bool(waiter.expire(now)) for now in (101.5, 7, 7.4, 7.6)] == [False, False, False, True]
+
+
 def test_two_threads_get_the_same_outcome(monkeypatch):
     waiter, expired = LookWaiter(["red_ball"], start=0, timeout=1), []
     other = threading.Thread(target=lambda: expired.append(waiter.expire(1)))
