@@ -9,7 +9,7 @@ from natsort import natsorted
 
 # A recorder numbers the parts of a split bag from 0. ROS 1 may also put the time into each part's name.
 PART = re.compile(
-    r"(?P<recording>.*?)(_?\d{4}(-\d\d){5}(?=_\d+\.bag))?(_(?P<number>\d+))?"
+    r"(?P<recording>.*?)(_?\d{4}(-\d\d){5}(?=_\d+\.bag))?(_(?P<number>0|[1-9]\d*))?"
     r"\.(?P<storage>db3|mcap|bag)(\.zstd|\.active)?",
     re.IGNORECASE,
 )

@@ -1,5 +1,6 @@
 """A bag's parts as one recording. It gives all that can be read, and keeps a note of what is lost."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
@@ -36,6 +37,12 @@ def _check_one_recording(path: Path, parts: dict[str, Part | None]) -> None:
                 )
 
 
+def _in_short(faults: list[str]) -> str:
+    if len(faults) > 3:
+        return f"{faults[0]}, {faults[-1]}, and the {len(faults) - 2} parts between them are lost"
+    return " and ".join(faults)
+
+
 class BagReader:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -45,7 +52,7 @@ class BagReader:
             try:
                 files = parts_of(path, listed) if path.is_dir() else {path.name: [path]}
                 parts = {name: open_part(copies, opened) if copies else None for name, copies in files.items()}
-            except (OSError, ValueError) as error:
+            except (OSError, ValueError, sqlite3.Error) as error:
                 raise GazeError(f"{path}: not a readable bag: {error}") from error
             self._parts = [part for part in parts.values() if part and part.counts.total()]
             if not self._parts:
@@ -103,7 +110,7 @@ class BagReader:
             if part in self._parts:
                 if hole:
                     since = f"from {self.since_start(read_to / 1e9)} to " if read_to else "before "
-                    faults.append(f"{' and '.join(hole)} ({since}{self.since_start(part.start / 1e9)})")
+                    faults.append(f"{_in_short(hole)} ({since}{self.since_start(part.start / 1e9)})")
                     self._after_holes.append(part)
                 hole, read_to = [], part.end
             if part is None:
@@ -111,7 +118,7 @@ class BagReader:
             elif not part.is_whole:
                 hole.append(f"{name} is cut short or damaged")
         if hole:
-            faults.append(f"{' and '.join(hole)} (nothing after {self.since_start(self._parts[-1].end / 1e9)})")
+            faults.append(f"{_in_short(hole)} (nothing after {self.since_start(self._parts[-1].end / 1e9)})")
         return faults
 
     def _recovered(self) -> float:

@@ -125,6 +125,12 @@ def test_messages_in_a_databases_write_ahead_log_are_read(tmp_path):
     assert len(list(left.iterdir())) == 2
 
 
+def test_many_missing_parts_are_named_in_short(tmp_path):
+    path, parts = split_bag(tmp_path, "mcap")
+    parts[2].rename(path / "run_40.mcap")
+    assert "run_2.mcap is missing, run_39.mcap is missing, and the 36 parts between" in read(path)[1]
+
+
 def test_a_folder_of_several_recordings_is_not_taken_for_one(tmp_path):
     path, parts = split_bag(tmp_path, "bag", starts=(100, 110, 900))
     with pytest.raises(GazeError, match=r"several recordings .*781 s apart"):
