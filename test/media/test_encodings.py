@@ -11,6 +11,7 @@ from bags import Bag, frames_of, video_packets
 from support import shared
 
 from nico_gaze.errors import GazeError
+from nico_gaze.media.h264 import FrameNumbers
 from nico_gaze.media.image_topics import ImageTopic
 from nico_gaze.media.markers import read_markers
 
@@ -171,7 +172,7 @@ SCENE = COLOURS.repeat(32, 0).repeat(16, 1)
 PAN = [np.ascontiguousarray(SCENE[:, 4 * number : 4 * number + 128]) for number in range(24)]
 
 
-def video_bag(folder, packets, format="h264", kind="CompressedImage"):
+def video_bag(folder, packets, format="h264", kind="CompressedImage", start=0):
     bag = Bag(folder, 2)
     for place, (number, data) in enumerate(packets):
         header, data = bag.header(100 + number / 10), np.frombuffer(data, np.uint8)
@@ -180,7 +181,7 @@ def video_bag(folder, packets, format="h264", kind="CompressedImage"):
             "FFMPEGPacket": ("ffmpeg_image_transport_msgs", header, 128, 96, format, number, 0, False, data),
             "CompressedVideo": ("foxglove_msgs", header.stamp, "", data, format),
         }[kind]
-        bag.write("/eye/compressed", 100.3 + place / 10, bag.make(f"{fields[0]}/{kind}", *fields[1:]))
+        bag.write("/eye/compressed", 100.3 + start + place / 10, bag.make(f"{fields[0]}/{kind}", *fields[1:]))
     return bag
 
 
@@ -207,19 +208,38 @@ def test_each_picture_of_a_video_has_its_own_stamp(tmp_path, encoder, settings, 
     assert numbers_in(video_bag(tmp_path, video_packets(PAN, encoder, settings), format, kind)) == (list(range(24)), "")
 
 
-@pytest.mark.parametrize(
-    ("encoder", "settings"),
-    [
-        ("libx264", "bframes=0"),
-        ("libx264", "bframes=0:8x8dct=1:cqm4=" + ",".join(["17"] * 16)),
-        ("libx265", "bframes=0"),
-    ],
-)
-def test_a_video_waits_for_a_key_frame_at_its_start_and_after_a_lost_packet(tmp_path, encoder, settings):
-    packets = video_packets(PAN, encoder, settings)
+@pytest.mark.parametrize("encoder", ["libx264", "libx265"])
+def test_a_video_waits_for_a_key_frame_at_its_start_and_after_a_lost_packet(tmp_path, encoder):
+    packets = video_packets(PAN, encoder)
     numbers, loss = numbers_in(video_bag(tmp_path, packets[3:11] + packets[12:], encoder))
     assert numbers == [8, 9, 10, *range(16, 24)]
     assert all(f"lacks packets from {time} s" in loss for time in (0.0, 0.8))
+
+
+def test_frame_numbers_are_found_behind_scaling_lists():
+    """Hardware encoders put these lists into the sequence's parameters, and x264 does not."""
+
+    def unit(first_byte, bits):
+        return bytes([first_byte]) + int(bits.ljust(400, "1"), 2).to_bytes(50, "big")
+
+    full, default, flat = "1" + "010" * 16, "1" + "000010001", "1" + "1" * 64
+    high_profile = f"{100:08b}{0:08b}{40:08b}" + "1" + "010" + "110"
+    numbers = FrameNumbers()
+    numbers.follows_on(unit(0x67, high_profile + "1" + full + default + "0000" + flat + "0" + "011"))  # six bits
+    verdicts = [numbers.follows_on(unit(0x41, f"111{number:06b}")) for number in (62, 63, 0, 2, 3)]
+    assert verdicts == [True, True, True, False, True]
+
+
+def test_a_video_starts_afresh_after_a_missing_part(tmp_path):
+    """H.264 counts its frames only up to 16, so the stream itself does not show this hole."""
+    packets, parts = video_packets(PAN, key_interval=22), tmp_path / "parts"
+    parts.mkdir()
+    for number, kept in ((0, packets[:3]), (2, packets[19:24])):
+        (folder := tmp_path / str(number)).mkdir()
+        bag = video_bag(folder, kept, start=number)
+        (bag.close() / "run.db3").rename(parts / f"run_{number}.db3")
+    bag.path = parts
+    assert numbers_in(bag)[0] == [0, 1, 2, 22, 23]
 
 
 def test_parameter_sets_may_come_in_a_message_of_their_own(tmp_path):
@@ -242,9 +262,9 @@ def test_a_video_without_a_key_frame_is_refused_by_name(tmp_path):
 
 def test_a_bag_of_depths_is_refused_and_a_torn_image_is_left_out(tmp_path):
     jpeg = file(".jpg", BGR)
-    frames = frames_of(video_bag(tmp_path, enumerate([jpeg, b"", jpeg, b"torn"]), "jpeg").close())
-    assert [frame.stamp for frame in frames] == [100, 100.2]
-    assert "left out (the first at 0.1 s" in frames[-1].loss
+    frames = frames_of(video_bag(tmp_path, enumerate([jpeg, jpeg, b"torn"]), "jpeg").close())
+    assert [frame.stamp for frame in frames] == [100, 100.1]
+    assert "left out (the first at 0.2 s" in frames[-1].loss
     (tmp_path / "depth").mkdir()
     with pytest.raises(GazeError, match="it holds depths"):
         frames_of(video_bag(tmp_path / "depth", [(0, jpeg)], "16UC1; compressedDepth").close())

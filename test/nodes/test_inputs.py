@@ -1,6 +1,7 @@
 """NICO's images in each form, and each way in which they stop."""
 
 import array
+import sys
 import time
 
 import cv2
@@ -175,6 +176,30 @@ def test_the_camera_node_waits_for_its_source_and_sends_camera_info(graph, tmp_p
         graph.attends(target)
         folder.rename(tmp_path / target)
         graph.attends("")
+
+
+# A device that has only 64x48 at 10 Hz, and whose images are 80 ms old when they are read. Each holds that moment.
+SLOW_DEVICE = """
+import time, types, cv2, numpy
+from nico_gaze.nodes import executables
+mode = {cv2.CAP_PROP_FRAME_WIDTH: 64, cv2.CAP_PROP_FRAME_HEIGHT: 48, cv2.CAP_PROP_FPS: 10}
+cv2.VideoCapture = lambda *_: types.SimpleNamespace(
+    isOpened=lambda: True, set=lambda *_: True, release=lambda: None, grab=lambda: not time.sleep(0.1),
+    get=lambda name: mode.get(name, 1000 * time.monotonic() - 80),
+    retrieve=lambda: (True, numpy.frombuffer(numpy.full(1152, time.time()).tobytes(), "u1").reshape(48, 64, 3)),
+)
+executables.run("gaze_camera")
+"""
+
+
+def test_the_camera_node_stamps_at_the_capture_and_names_a_lower_rate(graph):
+    images = graph.listen("left", Image)
+    arguments = ["--ros-args", "-r", f"__ns:={graph.namespace}", "-p", "source:=/dev/null", "-p", "topic:=left"]
+    graph.spawn([sys.executable, "-c", SLOW_DEVICE, *arguments])
+    graph.diagnoses("gives 10 images a second at 64x48, not 30")
+    graph.until(lambda: len(images) > 5)
+    ages = [np.frombuffer(image.data)[0] - seconds(image.header.stamp) for image in images[1:]]  # when they were read
+    assert np.median(ages) == pytest.approx(0.08, abs=0.02)
 
 
 def test_two_videos_stay_in_step_through_a_restart(graph, tmp_path):
