@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from support import DEMO, LENS, looking_at, run, seen_through, tag_picture
 
 from nico_gaze import GazePipeline
+from nico_gaze.finding.lookout import Lookout
 from nico_gaze.finding.search import Searcher
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.workspace import NamedObject, TaggedObject, read_workspace
@@ -163,3 +164,39 @@ def test_a_tag_under_a_hand_stays_until_its_place_is_seen_bare():
     assert film.show(covered(image), seconds=6)["box"].doubt > 0.03
     assert film.result.attended == "box"
     assert film.show(bare(), seconds=1.5) == {}
+
+
+def tagged_pipeline(**settings):
+    return pipeline_for(tagged=(TaggedObject(id="box", tag=3, tag_size=0.05),), **settings)
+
+
+def held_lookout(monkeypatch):
+    """The lookout's thread waits for the first event before it reads a picture, and sets the second when it is done."""
+    go_on, done, look = threading.Event(), threading.Event(), Lookout._look
+    monkeypatch.setattr(Lookout, "_look", lambda *given: (go_on.wait(10), look(*given), done.set())[1])
+    return go_on, done
+
+
+def with_tag():
+    return tag_picture(3, 0.05, CAMERAS["left"].inverse() @ Pose(np.eye(3), YELLOW), LENS)
+
+
+def test_the_caller_may_fill_its_image_anew_at_once(monkeypatch):
+    pipeline, image, (go_on, done) = tagged_pipeline(live=True), with_tag(), held_lookout(monkeypatch)
+    pipeline.process(image, 0.0)
+    image[:] = 0
+    go_on.set()
+    done.wait(10)
+    time.sleep(0.05)
+    assert [thing.id for thing in pipeline.process(image, 0.03).objects] == ["box"]
+    pipeline.close()
+
+
+def test_a_lookout_that_is_still_at_work_says_nothing_after_the_workspace_has_changed(monkeypatch):
+    pipeline, (go_on, done) = tagged_pipeline(live=True), held_lookout(monkeypatch)
+    pipeline.process(with_tag(), 0.0)
+    pipeline.change_workspace(WORKSPACE)
+    go_on.set()
+    done.wait(10)
+    time.sleep(0.05)
+    assert {thing.id for thing in pipeline.process(with_tag(), 0.03).objects} == PLACES.keys()
