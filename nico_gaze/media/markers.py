@@ -35,7 +35,7 @@ def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "au
         markers = list(read_messages(path, reader, links))
         if reader.loss != known_loss:  # a trial would silently run on through the next
             raise GazeError(reader.loss)
-        return [(max(recorded - zero, 0), as_name(marker.data)) for _, marker, recorded in markers]
+        return [(recorded - zero, as_name(marker.data)) for _, marker, recorded in markers]
 
 
 def _first_frames_moment(frames: Iterable[tuple[str, Any, float]], clock: Timing) -> float | None:
