@@ -61,7 +61,7 @@ class Cause(Enum):
         "the participant's face has never moved, unlike another; if it is a picture, call gaze/set_participant "
         "with the right id, or give the workspace a seat"
     )
-    UNFINISHED = "unfinished recording: {detail}"
+    UNFINISHED = "unfinished recording, or lost images: {detail}"
     BAD_REPORT = "{detail}"
 
 
@@ -73,7 +73,9 @@ class Problem:
 
     @property
     def key(self) -> str:
-        """The same for as long as it is the same problem, although its detail may change."""
+        """The same for as long as it is the same problem, although its detail may change. Each loss is a new one."""
+        if self.cause is Cause.UNFINISHED:
+            return f"{self.cause.name} {self.detail}"
         return f"{self.cause.name} {self.camera}"
 
     @property
