@@ -70,8 +70,9 @@ class GazeNode(LifecycleNode):
         self.create_timer(1.0, self._tend, clock=self.steady_clock)
 
         self._awaits_manager = False  # it has started itself, and nobody has changed its state since
-        self._change_state = self._service_change_state.callback
-        self._service_change_state.callback = self._on_lifecycle_request
+        if options.get("enable_communication_interface", True):  # the command line's listener has no such services
+            self._change_state = self._service_change_state.callback
+            self._service_change_state.callback = self._on_lifecycle_request
 
     def _tend(self) -> None:
         if self._is_shutting_down:
