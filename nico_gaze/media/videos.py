@@ -67,7 +67,7 @@ def _shown_stream(container: InputContainer) -> av.VideoStream | None:
 
 
 def _pictures(packets: Iterator[av.Packet], stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-    decoder = stream.codec_context
+    decoder, is_avi = stream.codec_context, stream.container.format.name == "avi"
     if max(decoder.width, decoder.height) > IMAGE_SIDES[1]:
         raise GazeError(f"larger than the limit of {IMAGE_SIDES[1]} pixels a side")
     decoder.thread_type = "AUTO"
@@ -76,6 +76,8 @@ def _pictures(packets: Iterator[av.Packet], stream: av.VideoStream) -> Iterator[
         for picture in stream.decode(packet):
             if picture.is_corrupt:
                 raise _DamageError
+            if is_avi:  # it keeps only the order of decoding, and FFmpeg's guess of a B-frame's time is wrong
+                picture.pts = picture.dts
             yield picture
 
 

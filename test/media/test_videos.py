@@ -143,3 +143,8 @@ def test_the_default_track_is_shown(tmp_path):
 def test_a_phones_video_is_upright():
     folder = shared("cases/phone-rotated-video")
     assert shows(folder / "portrait.mp4", next(file_frames(folder / "upright.mp4")).image)
+
+
+def test_an_avi_with_b_frames_keeps_its_times(tmp_path):
+    path = write(tmp_path / "a.avi", [PICTURE] * 12, range(12), {"x264-params": "b-adapt=0"}, time_base=Fraction(1, 25))
+    assert [frame.stamp for frame in file_frames(path)] == pytest.approx(np.arange(12) / 25)
