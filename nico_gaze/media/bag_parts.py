@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,7 @@ from nico_gaze.media.bag_files import storage_of
 from nico_gaze.media.bag_records import Entry, Link, mcap_entries, ros1_entries
 
 LONGEST_DAMAGE = 2000  # unreadable rows in a row, after which a database is taken to end
+ROWS_AT_A_TIME = 10_000
 PACKED_BLOCK = 2**14  # bytes to unpack at a time
 
 
@@ -31,18 +32,18 @@ class Part:
         """All that can be read. Whether that was all, `counts` tells."""
         raise NotImplementedError
 
-    def _survey(self, messages: Iterable[tuple[Link, int]]) -> None:
-        for link, time in messages:
-            self.start = min(self.start, time) if self.counts else time
-            self.end = max(self.end, time)
-            self.counts[link] += 1
+    def _survey(self, links: Iterable[Link], times: Sequence[int]) -> None:
+        """Both have an entry for each message."""
+        self.counts.update(links)
+        self.start, self.end = min(times, default=0), max(times, default=0)
 
 
 class _Unindexed(Part):
     def __init__(self, file: Path) -> None:
         super().__init__()
         self._file = file
-        self._survey((link, time) for link, time, _ in _scan(file))
+        messages = [(link, time) for link, time, _ in _scan(file)]
+        self._survey([link for link, _ in messages], [time for _, time in messages])
         self.is_whole = False
 
     def entries(self, links: Collection[Link]) -> Iterator[Entry]:
@@ -80,7 +81,7 @@ class _Indexed(Part):
 
 
 class _Database(Part):
-    """Read row by row, so that a missing page costs only its own messages."""
+    """A missing page costs only its own messages."""
 
     def __init__(self, file: Path, opened: ExitStack) -> None:
         super().__init__()
@@ -99,7 +100,7 @@ class _Database(Part):
         if not self.is_whole or file.stat().st_size < page_size * pages:
             self.is_whole = False
             self._rows = [row for row in self._rows if self._data(row[1]) is not None]
-        self._survey((link, time) for time, _, link in self._rows)
+        self._survey([link for _, _, link in self._rows], [time for time, _, _ in self._rows])
         self.counts.update(dict.fromkeys(links.values(), 0))  # a topic that stayed silent is still one of its topics
 
     def entries(self, links: Collection[Link]) -> Iterator[Entry]:
@@ -116,19 +117,22 @@ class _Database(Part):
         return {id: Link(str(name), str(kind), False, definitions.get(kind, "")) for id, name, kind in topics}
 
     def _index(self) -> Iterator[tuple[int, int, int]]:
-        query = "SELECT id, topic_id, CAST(timestamp AS INTEGER) FROM messages WHERE id >= ? ORDER BY id LIMIT 1"
+        """Each message's id, topic and time. Where a query fails, rows are asked for singly, to lose no good one."""
+        query = "SELECT id, topic_id, IFNULL(CAST(timestamp AS INTEGER), 0) FROM messages WHERE id >= ? ORDER BY id"
         next_id = failures = 0
         while failures < LONGEST_DAMAGE:
+            limit = ROWS_AT_A_TIME if self.is_whole else 1
             try:
-                row = self._database.execute(query, [next_id]).fetchone()
+                rows = self._database.execute(f"{query} LIMIT {limit}", [next_id]).fetchall()
             except sqlite3.DatabaseError:
+                if not self.is_whole:
+                    next_id, failures = next_id + 1, failures + 1
                 self.is_whole = False
-                next_id, failures = next_id + 1, failures + 1
                 continue
-            if row is None:
+            if not rows:
                 return
-            next_id, failures = max(row[0], next_id) + 1, 0
-            yield row[0], row[1], row[2] or 0
+            next_id, failures = max(rows[-1][0], next_id) + 1, 0
+            yield from rows
 
     def _data(self, id: int) -> bytes | None:
         with suppress(sqlite3.DatabaseError):
