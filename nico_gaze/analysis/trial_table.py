@@ -166,6 +166,7 @@ def read_trials(path: Path, has_markers: bool) -> TrialTable:
     # A row with no trial, time or target is left out only if that loses no participant's recording.
     with_trials = {(row.cells["participant"], row.values.get("recording")) for row in rows if row.is_trial}
     with_trials |= {(participant, None) for participant, _ in with_trials}
+    with_trials |= {("", recording) for _, recording in with_trials}
     for row in rows:
         has_others = (row.cells["participant"], row.values.get("recording")) in with_trials
         if has_others and not row.is_trial and CONFIRM not in row.values:

@@ -16,6 +16,8 @@ TOTALS = ("total", "totals", "sum", "grand total")
 
 Cells = list[list[str]]
 
+csv.field_size_limit(MAX_BYTES)  # PsychoPy writes a whole trial's mouse positions into one cell
+
 
 def _split_at_header(lines: list[str], columns: Sequence[str]) -> tuple[Cells, Cells]:
     """The rows above the header, such as titles, notes and Excel's `sep=` line, and those from the header on."""

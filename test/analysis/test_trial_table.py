@@ -56,3 +56,10 @@ def test_the_shared_psychopy_table_holds_the_demos_trials():
     tables = [read_trials(path, False) for path in (shared("cases/psychopy-rows/trials.csv"), DEMO / "trials.csv")]
     theirs, ours = ([(trial.name, trial.start, trial.length, trial.target) for trial in one.trials] for one in tables)
     assert (theirs, tables[0].complaints, tables[0].left_out) == (ours, [], [1, 5])
+
+
+def test_a_psychopy_table_may_name_the_participant_only_in_its_loop_and_hold_long_cells(tmp_path):
+    mouse = '"' + "0.123456789, " * 20_000 + '"'
+    lines = [",,,,,,0.01,", f"p,a.mp4,1,0,1,robot,,{mouse}", ",a.mp4,,,,,9.0,"]
+    table = read(tmp_path, f"{HEADER},screen.started,mouse.x", *lines)
+    assert (table.complaints, table.left_out, len(table.trials)) == ([], [1, 3], 1)
