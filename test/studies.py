@@ -60,6 +60,10 @@ def _person(words, is_first):
     id = int(id or 1)
     gaze = gaze_at(POINTS.get(look, (0, 0, 0)), (0.9, 0.5 * (id - 1), 0.4), id=id, eyes_usable=look != "shut")
     gaze = replace(gaze, probabilities=UNDECIDED) if look == "undecided" else gaze
+    if "/" in look:
+        gaze = replace(
+            gaze, probabilities=dict.fromkeys(UNDECIDED, 0.0) | dict.fromkeys([*look.split("/"), None], 1 / 3)
+        )
     identity = Identity.PARTICIPANT if code else Identity.NO_LOCK
     return replace(gaze, primary=is_first and words[0] != "-", participant=code, identity=identity)
 
@@ -67,7 +71,8 @@ def _person(words, is_first):
 def invent(path, *seconds, change=lambda record: record):
     """Each of `seconds` lists who is in view as `look:id:code`. The first is primary, unless it begins with `-`.
 
-    A look is a target, `away`, `shut` or `undecided`. `gone` shows nobody. `change` may give None, to lose a frame.
+    A look is a target, `away`, `shut`, `undecided`, or `mug/cup` for between two. `gone` shows nobody.
+    `change` may give None, to lose a frame.
     """
     rig = Rig({}, WORKSPACE, Settings())
     stage, objects = AttentionStage(rig, Settings()), Scene(rig, Settings()).objects

@@ -29,7 +29,7 @@ Confusion = Counter[tuple[str, str]]  # moments, by the coder's label and ours
 
 def write_elan(path: Path, timeline: Timeline, video: Path | None = None) -> None:
     looks = [Label(look.target, look.start, look.end) for look in timeline.looks]
-    states = [Label(stretch.state, stretch.start, stretch.end) for stretch in timeline.stretches]
+    states = [Label(stretch.state, stretch.start, stretch.end) for stretch in timeline.states()]
     elan.write_tiers(path, {elan.LOOKS_TIER: looks, STATES_TIER: states}, video)
 
 

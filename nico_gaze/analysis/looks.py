@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 from nico_gaze.attention.events import Event, EventKind
-from nico_gaze.attention.result import PersonResult, Result
+from nico_gaze.attention.result import Result
 from nico_gaze.defaults import as_name
-from nico_gaze.media.saved_results import SavedFrame, SavedPerson
+from nico_gaze.geometry.arrays import Numbers
+from nico_gaze.media.saved_results import SavedFrame, Triple
 
 # A frame lasts until the next one, unless that is a gap: longer than this many seconds, and this many usual periods.
 SHORTEST_GAP, PERIODS_IN_A_GAP = 0.25, 3
 LONGEST_FIRST_PERIOD = 1.0  # seconds
 RECENT = 9  # intervals between frames, whose median is the usual period
 CELL = 0.01  # metres
+
+Point = Numbers | Triple
 
 
 @dataclass
@@ -40,33 +43,34 @@ class LookLog:
         self.looks: list[Look] = []
         self.table_time: dict[tuple[int, int], float] = defaultdict(float)  # seconds in each cell of the table
         self.places: dict[str, Sequence[float]] = {}  # where each object was last
-        self.candidates: set[str] = set()  # all that anybody could have looked at
         self.time = -math.inf  # of the newest frame
         self.duration = 0.0  # up to the end of the frame before the newest; after `finish`, of the last
         self._intervals: deque[float] = deque(maxlen=RECENT)
         self._open: dict[int, Look] = {}
-        self._cell: tuple[int, int] | None = None  # where the newest frame's gaze met the table
+        self._point: Point | None = None  # where the newest frame's gaze met the table
         self._objects: object = None
 
     def add(self, result: Result) -> None:
-        self.add_for(result.primary, result)
+        """The time on the table is that of the primary person."""
+        self.add_frame(result)
+        self._point = result.primary.table_point if result.primary else None
 
-    def add_for(self, person: PersonResult | SavedPerson | None, result: Result | SavedFrame) -> None:
-        """The time on the table is that of `person`."""
+    def add_table_time(self, point: Point | None, seconds: float) -> None:
+        if point is not None:
+            self.table_time[int(point[0] // CELL), int(point[1] // CELL)] += seconds
+
+    def add_frame(self, result: Result | SavedFrame) -> None:
+        """All but the time on the table."""
         if math.isfinite(self.time):
             interval = result.time - self.time
             self._end_frame(self.time + self._usual_period() if self._is_gap(interval) else result.time)
             self._intervals.append(interval)
         self.time = result.time
-        point = person.table_point if person else None
-        self._cell = None if point is None else (int(point[0] // CELL), int(point[1] // CELL))
         self.note(result.events)
         objects = result.scene if isinstance(result, Result) else result.objects
         if objects is not self._objects:
             self._objects = objects
             self.places |= {as_name(thing.id): tuple(thing.position) for thing in result.objects or ()}
-        for one in result.people:
-            self.candidates.update(map(as_name, filter(None, one.probabilities)))
 
     def note(self, events: Sequence[Event]) -> None:
         for event in events:
@@ -82,7 +86,7 @@ class LookLog:
             self._end_frame(self.time + self._usual_period())
         for look in self._open.values():
             look.length = self.duration - look.start
-        self._cell, self._open = None, {}
+        self._point, self._open = None, {}
 
     def _usual_period(self) -> float:
         return median_low(self._intervals) if self._intervals else 0.0
@@ -90,12 +94,11 @@ class LookLog:
     def _is_gap(self, interval: float) -> bool:
         if not self._intervals:
             return interval > LONGEST_FIRST_PERIOD
-        return interval > max(SHORTEST_GAP, PERIODS_IN_A_GAP * self._usual_period())
+        return interval > SHORTEST_GAP and interval > PERIODS_IN_A_GAP * self._usual_period()
 
     def _end_frame(self, end: float) -> None:
         self.duration = end
-        if self._cell:
-            self.table_time[self._cell] += end - self.time
+        self.add_table_time(self._point, end - self.time)
 
     def by_target(self) -> dict[tuple[int, str], list[Look]]:
         groups = defaultdict(list)

@@ -44,16 +44,18 @@ def is_cut_short(trial: Trial, timeline: Timeline) -> bool:
 
 @dataclass(frozen=True)
 class _Evidence:
-    """How much of a trial shows whether the participant looked at one target."""
+    """How much of a trial shows whether the participant looked at one target, or with None, what they looked at."""
 
     unobserved: Sequence[Stretch]
     share: float  # that was observed
     is_cut_short: bool
 
     @classmethod
-    def of(cls, trial: Trial, timeline: Timeline, target: str) -> "_Evidence":
+    def of(cls, trial: Trial, timeline: Timeline, target: str | None) -> "_Evidence":
+        """A glance between two other targets is no look at this one, unless most of the trial is that unclear."""
         start, end = span(trial, timeline)
-        unobserved = list(timeline.unobserved(start, end, target))
+        is_mostly_ambiguous = timeline.seconds_in(start, end)[State.AMBIGUOUS] > FOR_A_TOTAL * (end - start)
+        unobserved = list(timeline.unobserved(start, end, target, is_strict=is_mostly_ambiguous))
         share = 1 - sum(stretch.length for stretch in unobserved) / (end - start)
         return cls(unobserved, round(share, 3), is_cut_short(trial, timeline))
 
@@ -106,10 +108,12 @@ def measure(trial: Trial, timeline: Timeline | None) -> Row:
     row |= {"length_s": end - start, "valid_share": sum(seconds[state] for state in VALID) / (end - start)}
     row |= {f"{state}_s": seconds[state] for state in STATES if state not in VALID}
 
-    of_any_look = _Evidence.of(trial, timeline, ROBOT)  # the robot is always among the targets
     eye_contact = _dwell([look for look in looks if look.target == ROBOT], timeline)
-    for column, total in (("eye_contact_s", eye_contact), ("elsewhere_s", seconds[State.ELSEWHERE])):
-        row[column] = total if of_any_look.supports(total) else None
+    if _Evidence.of(trial, timeline, ROBOT).supports(eye_contact):
+        row["eye_contact_s"] = eye_contact
+    of_any_look = _Evidence.of(trial, timeline, None)
+    if of_any_look.supports(seconds[State.ELSEWHERE]):
+        row["elsewhere_s"] = seconds[State.ELSEWHERE]
     if seconds[State.AMBIGUOUS] or of_any_look.supports(0):
         row["ambiguous_s"] = seconds[State.AMBIGUOUS]
     at_target = [look for look in looks if look.target == trial.target]
@@ -138,7 +142,7 @@ def look_rows(session: Session, timeline: Timeline) -> Iterator[Row]:
 
 def transition_rows(trial: Trial, timeline: Timeline) -> Iterator[Row]:
     """Two looks follow each other only if no third can hide between them."""
-    evidence = _Evidence.of(trial, timeline, ROBOT)
+    evidence = _Evidence.of(trial, timeline, None)
     counts = Counter(
         (first.target, second.target)
         for first, second in pairwise(_looks_in(trial, timeline))

@@ -1,13 +1,13 @@
 """Which of the people in saved results is the participant, and why that may be doubted."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
-from nico_gaze.media.saved_results import SavedFrame, SavedPerson
+from nico_gaze.media.saved_results import SavedFrame
 from nico_gaze.people.roster import CONFIRMING
 
 Span = tuple[float, float]  # start and end, in seconds from the first frame
@@ -41,30 +41,27 @@ class Followed:
     others: Collection[int]  # those who cannot be the participant; the rest are unconfirmed
     doubts: Sequence[str] = ()
 
-    def person_in(self, frame: SavedFrame) -> SavedPerson | None:
-        for person in frame.people:
-            if any(start <= frame.time < end for start, end in self.spans.get(person.id, ())):
-                return person
-        return None
+    def is_participant(self, id: int, time: float) -> bool:
+        return any(start <= time < end for start, end in self.spans.get(id, ()))
 
 
-def stays_in(frames: Iterable[SavedFrame]) -> list[Stay]:
-    """In the order of their starts."""
-    stays: list[Stay] = []
-    going_on: dict[tuple[int, str, bool, bool], Stay] = {}
-    for frame in frames:
+class Stays:
+    def __init__(self) -> None:
+        self.all: list[Stay] = []  # in the order of their starts
+        self._going_on: dict[tuple[int, str, bool, bool], Stay] = {}
+
+    def add(self, frame: SavedFrame) -> None:
         # The first release names no primary person, and lists the nearest first.
         roles = [
             (one.id, as_name(one.participant or ""), place == 0 and one.primary is not False, bool(one.identity))
             for place, one in enumerate(frame.people)
         ]
-        for role in going_on.keys() - roles:
-            going_on.pop(role).end = frame.time
+        for role in self._going_on.keys() - roles:
+            self._going_on.pop(role).end = frame.time
         for role in roles:
-            if role not in going_on:
-                going_on[role] = Stay(*role, start=frame.time)
-                stays.append(going_on[role])
-    return stays
+            if role not in self._going_on:
+                self._going_on[role] = Stay(*role, start=frame.time)
+                self.all.append(self._going_on[role])
 
 
 def follow(stays: Sequence[Stay], participant: Participant | None) -> Followed:

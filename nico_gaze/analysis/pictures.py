@@ -41,7 +41,7 @@ def draw(trials: Sequence[Trial], timeline: Timeline, table: Table | None) -> Pi
     looks, states = defaultdict(list), defaultdict(list)
     for look in sorted(timeline.looks, key=lambda look: look.target):
         looks[look.target].append((look.start, look.end))
-    for stretch in sorted(timeline.stretches, key=lambda stretch: STATES.index(stretch.state)):
+    for stretch in sorted(timeline.states(), key=lambda stretch: STATES.index(stretch.state)):
         if stretch.state != STATES[0]:
             states[stretch.state].append((stretch.start, stretch.end))
     heat_map, places = "", {}

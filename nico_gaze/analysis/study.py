@@ -91,7 +91,7 @@ def of_timeline(
     session: Session, timeline: Timeline, workspace: Workspace | None, labels: Sequence[Label], more: Sequence[str]
 ) -> Findings:
     """`more` are problems that the timeline does not know of."""
-    trials, targets = session.trials, {ROBOT, *timeline.log.places, *timeline.log.candidates}
+    trials, targets = session.trials, {ROBOT, *timeline.targets}
     problems = [*timeline.problems, *_problems_of_trials(session, timeline, targets), *more]
     confusion: coding.Confusion = Counter()
     try:

@@ -3,20 +3,22 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nico_gaze.analysis.looks import Look, LookLog
-from nico_gaze.analysis.participant import Followed, Participant, follow, stays_in
+from nico_gaze.analysis.participant import Followed, Participant, Stays, follow
 from nico_gaze.attention.events import Event, EventKind
 from nico_gaze.attention.selection import State
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
-from nico_gaze.media.saved_results import SavedFrame, SavedPerson, read_results
+from nico_gaze.media.saved_results import SavedFrame, SavedPerson, Triple, read_results
 
 ROUNDING = 0.001  # seconds
+RULED_OUT = 0.05  # the probability under which an ambiguous look is not at a target
 NO_FACE, NO_FRAMES, SOMEONE_ELSE, UNCONFIRMED = "no_face", "no_frames", "someone_else", "unconfirmed"
 NO_TARGET = "no_target"  # the eyes were read, but a trial's target was not among the targets
 VALID = (State.ON_TARGET.value, State.AMBIGUOUS.value, State.ELSEWHERE.value)
@@ -28,7 +30,7 @@ class Stretch:
     state: str
     start: float
     end: float
-    targets: frozenset[str] = frozenset()  # that a look could be named after
+    judged: frozenset[str] = frozenset()  # the targets for which it is known whether they are looked at
 
     @property
     def length(self) -> float:
@@ -37,9 +39,10 @@ class Stretch:
 
 @dataclass
 class Timeline:
-    log: LookLog  # of everybody
-    people: int  # who were seen
-    problems: list[str]
+    log: LookLog = field(default_factory=LookLog)  # the looks of everybody
+    people: int = 0  # who were seen
+    problems: list[str] = field(default_factory=list)
+    targets: set[str] = field(default_factory=set)  # all that anybody could have looked at
     looks: list[Look] = field(default_factory=list)
     stretches: list[Stretch] = field(default_factory=list)
     frames: int = 0
@@ -53,12 +56,13 @@ class Timeline:
     def between(self, start: float, end: float) -> Iterator[Stretch]:
         """Stretches that cover all of this time, also where the recording does not."""
         first = bisect_right(self.stretches, start, key=lambda stretch: stretch.end)
-        for stretch in self.stretches[first:]:
+        for index in range(first, len(self.stretches)):
+            stretch = self.stretches[index]
             if stretch.start >= end:
                 break
             if stretch.start > start:
                 yield Stretch(NO_FRAMES, start, stretch.start)
-            yield Stretch(stretch.state, max(stretch.start, start), min(stretch.end, end), stretch.targets)
+            yield Stretch(stretch.state, max(stretch.start, start), min(stretch.end, end), stretch.judged)
             start = stretch.end
         if start < end:
             yield Stretch(NO_FRAMES, start, end)
@@ -70,33 +74,74 @@ class Timeline:
             seconds[stretch.state] += stretch.length
         return seconds
 
-    def unobserved(self, start: float, end: float, target: str) -> Iterator[Stretch]:
-        """The time in which nothing says whether they looked at `target`."""
+    def unobserved(self, start: float, end: float, target: str | None, is_strict: bool) -> Iterator[Stretch]:
+        """The time in which nothing says whether they looked at `target`, or without one, what they looked at.
+
+        An ambiguous look that is plainly not at `target` is observed, unless this `is_strict`.
+        """
         for stretch in self.between(start, end):
-            if stretch.state not in (State.ON_TARGET, State.ELSEWHERE):
+            if stretch.state in (State.ON_TARGET, State.ELSEWHERE):
+                if target and target not in stretch.judged:
+                    yield Stretch(NO_TARGET, stretch.start, stretch.end)
+            elif is_strict or target not in stretch.judged:
                 yield stretch
-            elif target not in stretch.targets:
-                yield Stretch(NO_TARGET, stretch.start, stretch.end)
+
+    def states(self) -> list[Stretch]:
+        """The stretches, with neighbours of one state joined."""
+        joined: list[Stretch] = []
+        for stretch in self.stretches:
+            _append(joined, Stretch(stretch.state, stretch.start, stretch.end))
+        return joined
 
 
-def _state(person: SavedPerson | None, frame: SavedFrame, followed: Followed) -> str:
-    if person is None:
-        if not frame.people:
-            return NO_FACE
-        return SOMEONE_ELSE if all(one.id in followed.others for one in frame.people) else UNCONFIRMED
+class _Sighting(NamedTuple):
+    """What a timeline needs of one person in one frame. Who the participant is, only the whole recording tells."""
+
+    id: int
+    state: str
+    judged: frozenset[str]
+    onset: float | None  # of their look at a target
+    table_point: Triple | None
+    calibration: float | None
+
+
+@dataclass(slots=True)
+class _Moment:
+    start: float
+    end: float
+    people: list[_Sighting]
+
+
+@lru_cache(1024)
+def _as_names(targets: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(as_name, filter(None, targets)))
+
+
+def _state(person: SavedPerson) -> State:
     if person.state:
-        return person.state.value
+        return person.state
     if person.attended:
-        return State.ON_TARGET.value
-    return (
-        State.EYES_HIDDEN if not person.eyes_usable else State.ELSEWHERE if person.probabilities else State.UNKNOWN
-    ).value
+        return State.ON_TARGET
+    return State.EYES_HIDDEN if not person.eyes_usable else State.ELSEWHERE if person.probabilities else State.UNKNOWN
+
+
+def _sighting(person: SavedPerson, time: float) -> _Sighting:
+    state, judged = _state(person), tuple(person.probabilities)
+    if state is State.AMBIGUOUS:
+        judged = tuple(target for target in judged if person.probabilities[target] < RULED_OUT)
+    elif state not in VALID:
+        judged = ()
+    onset = time - person.dwell if person.attended else None
+    return _Sighting(person.id, state.value, _as_names(judged), onset, person.table_point, person.calibration)
 
 
 def _with_events(frames: Iterable[SavedFrame]) -> Iterator[SavedFrame]:
     """The first release wrote neither states nor events."""
     targets: dict[int, str] = {}
     for frame in frames:
+        if not targets and all(person.state for person in frame.people):
+            yield frame
+            continue
         now = {person.id: person.attended for person in frame.people if person.attended and person.state is None}
         onsets = {person.id: frame.time - person.dwell for person in frame.people}
         for kind, these, those in ((EventKind.LOOK_ENDED, targets, now), (EventKind.LOOK_STARTED, now, targets)):
@@ -107,16 +152,25 @@ def _with_events(frames: Iterable[SavedFrame]) -> Iterator[SavedFrame]:
         yield frame
 
 
-def _add(stretches: list[Stretch], new: Stretch, onset: float | None) -> None:
-    """A look is named only once it has lasted a moment, so it takes the ambiguous time since its `onset`."""
-    last = stretches[-1] if stretches and stretches[-1].end == new.start else None
-    if last and onset is not None and last.state == State.AMBIGUOUS:
-        new.start = last.end = max(min(onset, last.end), last.start)
-        if last.length < ROUNDING:
-            new.start = stretches.pop().start
-    elif last and (last.state, last.targets) == (new.state, new.targets):
-        return
-    stretches.append(new)
+def _append(stretches: list[Stretch], new: Stretch) -> None:
+    last = stretches[-1] if stretches else None
+    if last and (last.end, last.state, last.judged) == (new.start, new.state, new.judged):
+        last.end = new.end
+    else:
+        stretches.append(new)
+
+
+def _take_ambiguous_time(stretches: list[Stretch], start: float, onset: float) -> float:
+    """A look is named only once it has lasted a moment, so it gets the ambiguous time since its `onset`.
+
+    Gives the look's new start.
+    """
+    while stretches and (last := stretches[-1]).state == State.AMBIGUOUS and last.end == start > onset:
+        if onset - last.start < ROUNDING:
+            start = stretches.pop().start
+        else:
+            start = last.end = onset
+    return start
 
 
 def _looks_of(followed: Followed, log: LookLog) -> list[Look]:
@@ -124,31 +178,65 @@ def _looks_of(followed: Followed, log: LookLog) -> list[Look]:
     return sorted((look for look in cut if look.length > 0), key=lambda look: look.start)
 
 
-def read_timeline(path: Path, participant: Participant | None = None) -> Timeline:
-    stays = stays_in(read_results(path))
-    followed = follow(stays, participant)
-    timeline = Timeline(LookLog(), len({stay.id for stay in stays}), list(followed.doubts))
-    log, stretches = timeline.log, timeline.stretches
-    problems: dict[str, str] = {}  # by their words, for the numbers in them change
+def _read(path: Path, timeline: Timeline, stays: Stays) -> list[_Moment]:
+    """Gives each frame's people, and fills in what does not depend on who the participant is."""
+    log, moments = timeline.log, list[_Moment]()
+    problems: dict[str, None] = {}
+    targets: set[tuple[str, ...]] = set()
     for frame in _with_events(read_results(path)):
         if not log.time <= frame.time < math.inf:
             raise GazeError(f"{path}: its time runs backward at frame {frame.frame}; is it two files joined?")
-        person = followed.person_in(frame)
-        log.add_for(person, frame)
-        if stretches:
-            stretches[-1].end = log.duration
-        targets = frozenset(map(as_name, person.probabilities if person else ()))
-        onset = frame.time - person.dwell if person and person.attended else None
-        _add(stretches, Stretch(_state(person, frame, followed), frame.time, frame.time, targets), onset)
-        for problem in frame.problems or ():
-            problems.setdefault(re.sub(r"[-+\d.]+", "", problem), problem)
-        timeline.frames += 1
+        log.add_frame(frame)
+        stays.add(frame)
+        if moments:
+            moments[-1].end = log.duration
+        moments.append(_Moment(frame.time, frame.time, [_sighting(person, frame.time) for person in frame.people]))
+        targets.update(tuple(person.probabilities) for person in frame.people)
+        problems |= dict.fromkeys(frame.problems or ())
         timeline.made_with = timeline.made_with or frame.made_with
-        timeline.calibration = person.calibration if person else timeline.calibration
-    if not stretches:
+    if not moments:
         raise GazeError(f"{path}: holds no frames")
     log.finish()
-    stretches[-1].end = log.duration
-    timeline.looks = _looks_of(followed, log)
-    timeline.problems += problems.values()
+    moments[-1].end = log.duration
+    timeline.targets.update(log.places, *map(_as_names, targets))
+    timeline.problems += _each_once(problems)
+    return moments
+
+
+def _each_once(problems: Iterable[str]) -> Iterable[str]:
+    """Those that differ only in their numbers are one."""
+    by_words: dict[str, str] = {}
+    for problem in problems:
+        by_words.setdefault(re.sub(r"[-+\d.]+", "", problem), problem)
+    return by_words.values()
+
+
+def _why_absent(people: Sequence[_Sighting], followed: Followed) -> str:
+    if not people:
+        return NO_FACE
+    return SOMEONE_ELSE if all(person.id in followed.others for person in people) else UNCONFIRMED
+
+
+def _add_moment(timeline: Timeline, moment: _Moment, followed: Followed) -> None:
+    stretches, start = timeline.stretches, moment.start
+    for person in moment.people:
+        if followed.is_participant(person.id, moment.start):
+            if person.onset is not None:
+                start = _take_ambiguous_time(stretches, start, person.onset)
+            _append(stretches, Stretch(person.state, start, moment.end, person.judged))
+            timeline.log.add_table_time(person.table_point, moment.end - moment.start)
+            timeline.calibration = person.calibration
+            return
+    _append(stretches, Stretch(_why_absent(moment.people, followed), start, moment.end))
+
+
+def read_timeline(path: Path, participant: Participant | None = None) -> Timeline:
+    timeline, stays = Timeline(), Stays()
+    moments = _read(path, timeline, stays)
+    followed = follow(stays.all, participant)
+    for moment in moments:
+        _add_moment(timeline, moment, followed)
+    timeline.frames, timeline.people = len(moments), len({stay.id for stay in stays.all})
+    timeline.looks = _looks_of(followed, timeline.log)
+    timeline.problems = [*followed.doubts, *timeline.problems]
     return timeline

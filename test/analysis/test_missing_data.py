@@ -5,6 +5,7 @@ from studies import cells, findings, invent
 
 MEASURES = ("first_look_s", "dwell_s", "looks", "eye_contact_s", "missing_because")
 RED, BLUE = "red_ball", "blue_ball"
+BETWEEN = "blue_ball/green_ball"
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,10 @@ RED, BLUE = "red_ball", "blue_ball"
         pytest.param([BLUE, RED], 2.05, (1, 1, 1, 0, None), id="a frame too long"),
         pytest.param([BLUE, "gone", BLUE, RED, RED], 5, (None, 2, 1, 0, "no_face"), id="a look after an absence"),
         pytest.param(["undecided", RED, RED], 3, (None, 2, 1, None, "ambiguous"), id="a look after ambiguity"),
+        pytest.param([BETWEEN, RED, RED], 3, (1, 2, 1, 0, None), id="a look after a glance between two others"),
+        pytest.param([BLUE, BETWEEN, BLUE], 3, (None, 0, 0, 0, None), id="a glance between two others, and no look"),
+        pytest.param([f"{BLUE}/{RED}", RED, RED], 3, (None, 2, 1, 0, "ambiguous"), id="a glance beside the target"),
+        pytest.param([BETWEEN] * 2, 2, (None, None, None, None, "ambiguous"), id="all between two others"),
     ],
 )
 def test_a_measure_is_given_only_if_enough_was_seen(tmp_path, seconds, length, expected):
