@@ -23,9 +23,16 @@ class _DamageError(Exception):
     pass
 
 
+def _open(path: Path) -> InputContainer:
+    try:
+        return av.open(str(path))
+    except UnicodeDecodeError:  # only PyAV for Python 3.10 refuses a title that is not UTF-8, and has this option
+        return av.open(str(path), metadata_errors="ignore")  # type: ignore[call-overload, unused-ignore]
+
+
 def _lacks_frames(path: Path) -> bool:
     """An AVI has no times, only a count. Its reader steps over a hole, and numbers on."""
-    with av.open(str(path)) as container:
+    with _open(path) as container:
         stream = container.streams.video[0]
         last = max((packet.dts for packet in container.demux(stream) if packet.dts is not None), default=0)
         return last + 1 < stream.frames - 1
@@ -96,7 +103,7 @@ def video_frames(path: Path) -> Generator[Frame, None, None]:
     """Stamps count from the first frame that a player shows."""
     frame = None
     try:
-        with av.open(str(path.resolve())) as container:
+        with _open(path.resolve()) as container:
             if stream := _shown_stream(container):
                 for frame in _frames(container, stream, path.resolve()):
                     yield frame

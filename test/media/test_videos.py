@@ -148,3 +148,9 @@ def test_a_phones_video_is_upright():
 def test_an_avi_with_b_frames_keeps_its_times(tmp_path):
     path = write(tmp_path / "a.avi", [PICTURE] * 12, range(12), {"x264-params": "b-adapt=0"}, time_base=Fraction(1, 25))
     assert [frame.stamp for frame in file_frames(path)] == pytest.approx(np.arange(12) / 25)
+
+
+def test_a_title_need_not_be_utf8(tmp_path):
+    path = write(tmp_path / "a.mkv")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Zo\xeb "))
+    assert shows(path)
