@@ -9,7 +9,7 @@ from support import DEMO, gaze_at, run, tick
 from nico_gaze.analysis import study as tables
 from nico_gaze.analysis.sessions import sessions_of
 from nico_gaze.analysis.timeline import read_timeline
-from nico_gaze.analysis.trial_table import read_trials
+from nico_gaze.analysis.trial_table import read_trials, with_markers
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.media.results import Records
 from nico_gaze.people.gaze import Identity
@@ -38,12 +38,13 @@ def study(folder, text, *options):
     return rows(folder / "out/measures.csv")
 
 
-def findings(folder, *lines, columns=""):
+def findings(folder, *lines, columns="", markers=()):
     """As `study` finds them in a.jsonl, without its processes. A line is `participant,start,length,target`."""
     table = [f"participant,start_s,length_s,target{columns},recording,trial"]
     table += [f"{line},a.jsonl,{number}" for number, line in enumerate(lines, 1)]
     (folder / "trials.csv").write_text("\n".join(table), "utf-8")
-    sessions = sessions_of(read_trials(folder / "trials.csv", False).trials, 0.0, ())
+    trials = with_markers(read_trials(folder / "trials.csv", bool(markers)).trials, markers)
+    sessions = sessions_of(trials, 0.0, ())
     return [
         tables.of_timeline(one, read_timeline(folder / "a.jsonl", one.participant), None, [], []) for one in sessions
     ]

@@ -20,6 +20,7 @@ SLIVER = 0.05  # seconds of a look that may reach into a trial without counting
 FOR_A_FIRST_LOOK, FOR_A_TOTAL, FOR_A_ZERO = 0.2, 0.5, 0.8
 LONGEST_BLINK = 0.5  # seconds; a longer unobserved stretch can hide a look
 MOST_CUT, MOST_CUT_SHARE = 0.5, 0.1  # of a trial that may lie outside the recording: seconds, and a share
+SHORTEST_BREAK = 1.0  # seconds without frames, in which the recorder may have lost a marker too
 CUT_SHORT = "cut_short"
 MEASURES = (
     *("first_look_s", "dwell_s", "looks", "eye_contact_s", "valid_share"),
@@ -30,14 +31,27 @@ LOOK_COLUMNS = ("participant", "recording", "trial", "target", "start_s", "lengt
 TRANSITION_COLUMNS = ("participant", "recording", "trial", "from", "to", "count")
 
 
+def _break_in(trial: Trial, timeline: Timeline) -> float | None:
+    """When the recording first breaks off in a trial that a marker ends. That marker may be lost in the break."""
+    if not trial.ends_at_marker:
+        return None
+    start = trial.start or 0.0
+    stretches = timeline.between(max(start, 0), min(start + (trial.length or 0), timeline.duration))
+    return next((one.start for one in stretches if one.state == NO_FRAMES and one.length > SHORTEST_BREAK), None)
+
+
 def span(trial: Trial, timeline: Timeline) -> tuple[float, float]:
     start = trial.start or 0.0
-    end = timeline.duration if trial.length == math.inf else start + (trial.length or 0)
+    end = _break_in(trial, timeline)
+    if end is None:
+        end = timeline.duration if trial.length == math.inf else start + (trial.length or 0)
     return start, end if end > start else start + SLIVER
 
 
 def is_cut_short(trial: Trial, timeline: Timeline) -> bool:
     start, end = span(trial, timeline)
+    if _break_in(trial, timeline) is not None or (trial.length == math.inf and end - start < trial.least_length):
+        return True
     recorded = max(min(end, timeline.duration) - max(start, 0), 0)
     return end - start - recorded > min(MOST_CUT, MOST_CUT_SHARE * (end - start))
 

@@ -72,7 +72,7 @@ def _problems_of_trials(session: Session, timeline: Timeline, targets: set[str])
     for target in sorted({trial.target for trial in session.trials} - targets):
         yield f"`{target}` is never among its targets"
     if any(measures.is_cut_short(trial, timeline) for trial in session.trials):
-        yield f"a trial runs past the recording's start, or its end at {timeline.duration:.1f} s"
+        yield f"a trial runs past the recording's start, a break in it, or its end at {timeline.duration:.1f} s"
     stretches = [one for trial in session.trials for one in timeline.between(*measures.span(trial, timeline))]
     for state, words in STAND_INS.items():
         if starts := [stretch.start for stretch in stretches if stretch.state == state]:

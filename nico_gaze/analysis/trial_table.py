@@ -18,6 +18,7 @@ FROM, CONFIRM = "participant_from_s", "confirm_at_s"
 OF_A_RECORDING = ("right", "workspace", "joints")
 OF_A_PARTICIPANT = ("profile", "labels", FROM)  # in one recording
 COLUMNS = (*NEEDED, *OF_A_TRIAL, *FILES, FROM, CONFIRM)
+LAST_TRIALS_SHARE = 0.5  # of the shortest other trial
 BLANKS = ("None", "NA", "nan")  # as PsychoPy, R and pandas may write an empty cell
 
 
@@ -46,6 +47,8 @@ class Trial:
     participant_from: float | None
     confirm_at: float | None
     more: Mapping[str, str]  # the user's own columns
+    ends_at_marker: bool = False
+    least_length: float = 0.0  # if no marker follows it: the recording has cut it short if less is left
 
 
 @dataclass
@@ -180,15 +183,28 @@ def read_trials(path: Path, has_markers: bool) -> TrialTable:
     return table
 
 
-def with_markers(trial: Trial, markers: Sequence[tuple[float, str]]) -> list[Trial]:
+def _at_markers(trial: Trial, markers: Sequence[tuple[float, str]]) -> list[Trial]:
     """A marker starts the trial of its text, and the next one ends it. A row without a trial stands for all."""
     ends = [time for time, _ in markers[1:]] + [math.inf]
-    named = [(time, as_name(text)) for time, text in markers]
     found = [
-        replace(trial, name=text, target=trial.target or text, start=time, length=trial.length or end - time)
-        for (time, text), end in zip(named, ends, strict=False)
+        replace(
+            trial,
+            name=text,
+            target=trial.target or text,
+            start=time,
+            length=trial.length or end - time,
+            ends_at_marker=trial.length is None,
+        )
+        for (time, text), end in zip(markers, ends, strict=False)
         if text and trial.name in ("", text)
     ]
     if not found:
         raise GazeError(f"its bag has no marker{f' `{trial.name}`' if trial.name else 's'}")
     return found
+
+
+def with_markers(trials: Sequence[Trial], markers: Sequence[tuple[float, str]]) -> list[Trial]:
+    """One recording's trials, all with their times."""
+    timed = [one for trial in trials for one in (_at_markers(trial, markers) if trial.start is None else [trial])]
+    shortest = min((trial.length or 0 for trial in timed if trial.length != math.inf), default=0.0)
+    return [replace(trial, least_length=LAST_TRIALS_SHARE * shortest) for trial in timed]

@@ -128,9 +128,7 @@ class Command:
             from nico_gaze.media.markers import read_markers
 
             markers = read_markers(trials[0].recording.recording, self.markers, self.topic, self.settings.clock)
-            trials = [
-                one for trial in trials for one in (with_markers(trial, markers) if trial.start is None else [trial])
-            ]
+            trials = with_markers(trials, markers)
         return sessions_of(trials, self.settings.participant_from, self.settings.confirm_at)
 
     def _job(self, session: Session, weights: str) -> Job:

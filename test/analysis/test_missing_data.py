@@ -66,3 +66,21 @@ def test_no_transition_is_counted_across_an_absence(tmp_path):
     invent(tmp_path / "a.jsonl", RED, "gone", BLUE, "robot")
     (found,) = findings(tmp_path, f"P,0,4,{RED}")
     assert [(row["from"], row["to"]) for row in found.transitions] == [(BLUE, "robot")]
+
+
+def test_a_trial_does_not_run_on_through_a_break_that_may_have_cost_its_end_marker(tmp_path):
+    invent(
+        tmp_path / "a.jsonl", *[BLUE] * 3, RED, RED, change=lambda record: None if 1 <= record["time"] < 3 else record
+    )
+    (found,) = findings(tmp_path, f"P,,,{RED}", f"P,,1,{RED}", markers=[(0, "1"), (4, "2")])
+    assert cells(found, "length_s", *MEASURES) == [(1, None, None, None, None, "cut_short"), (1, 0, 1, 1, 0, None)]
+    assert [look["trial"] for look in found.looks if look["target"] == RED] == [None]
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(4, (None, "cut_short")), (5, (0, None))])
+def test_a_last_trial_with_no_end_marker_is_cut_short_if_it_is_much_shorter_than_the_others(
+    tmp_path, seconds, expected
+):
+    invent(tmp_path / "a.jsonl", *[BLUE] * seconds)
+    (found,) = findings(tmp_path, f"P,,,{RED}", f"P,,,{RED}", markers=[(0, "1"), (3, "2")])
+    assert cells(found, "looks", "missing_because") == [(0, None), expected]
