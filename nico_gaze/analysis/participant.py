@@ -1,16 +1,18 @@
 """Which of the people in saved results is the participant, and why that may be doubted."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
-from nico_gaze.defaults import as_name
+from nico_gaze.analysis.stays import Span, Stay
+from nico_gaze.analysis.trial_table import FROM
 from nico_gaze.errors import GazeError
-from nico_gaze.media.saved_results import SavedFrame
 from nico_gaze.people.roster import CONFIRMING
 
-Span = tuple[float, float]  # start and end, in seconds from the first frame
+FAR_LONGER = 4  # times as long in the trials as the first person, at which somebody else may be the participant
+LONGEST_PASSING = 5.0  # seconds of the first trial
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,8 @@ class Participant:
     seated: float = 0.0  # when they are the primary person; this counts if nobody carries the code
     confirm_at: tuple[float, ...] = ()  # when an unconfirmed person in view is them
     predecessors: Mapping[str, float] = field(default_factory=dict)  # earlier participants, each with their `seated`
-
-
-@dataclass
-class Stay:
-    """Frames in a row that show one person in one role."""
-
-    id: int
-    code: str
-    is_primary: bool
-    was_locked_by_user: bool  # older releases moved a lock by themselves
-    start: float
-    end: float = math.inf
+    trials: Sequence[Span] = ()  # in order, to check who was chosen; empty if the user or a seat says who it is
+    was_locked_by_study: bool = False  # the code in the results then says nothing new
 
 
 @dataclass(frozen=True)
@@ -40,28 +32,10 @@ class Followed:
     spans: Mapping[int, Sequence[Span]]  # the ids that are the participant's, and when
     others: Collection[int]  # those who cannot be the participant; the rest are unconfirmed
     doubts: Sequence[str] = ()
+    seated_late: float | None = None  # when they took over from a passer-by, who was primary at the first trial
 
     def is_participant(self, id: int, time: float) -> bool:
         return any(start <= time < end for start, end in self.spans.get(id, ()))
-
-
-class Stays:
-    def __init__(self) -> None:
-        self.all: list[Stay] = []  # in the order of their starts
-        self._going_on: dict[tuple[int, str, bool, bool], Stay] = {}
-
-    def add(self, frame: SavedFrame) -> None:
-        # The first release names no primary person, and lists the nearest first.
-        roles = [
-            (one.id, as_name(one.participant or ""), place == 0 and one.primary is not False, bool(one.identity))
-            for place, one in enumerate(frame.people)
-        ]
-        for role in self._going_on.keys() - roles:
-            self._going_on.pop(role).end = frame.time
-        for role in roles:
-            if role not in self._going_on:
-                self._going_on[role] = Stay(*role, start=frame.time)
-                self.all.append(self._going_on[role])
 
 
 def follow(stays: Sequence[Stay], participant: Participant | None) -> Followed:
@@ -71,12 +45,20 @@ def follow(stays: Sequence[Stay], participant: Participant | None) -> Followed:
         return _each_primary(stays)
     participant = participant or Participant(codes.pop())
     ids, reason = _holders(stays, participant), "carries the code"
+    is_guess = not ids or participant.was_locked_by_study
     if not ids and (first := _primary_from(stays, participant.seated)):
         _check_no_other_code(stays, first, participant)
         ids, reason = [first.id], "was primary"
-    _check_no_predecessor(stays, ids, participant)
+    followed = _followed(stays, ids, reason, participant)
+    if is_guess and ids and participant.trials:
+        followed = _checked_by_trials(stays, followed, participant)
+    _check_no_predecessor(stays, followed.spans.keys(), participant)
+    return followed
 
-    doubts = []
+
+def _followed(stays: Sequence[Stay], chosen: Sequence[int], reason: str, participant: Participant) -> Followed:
+    """With those whom the user has confirmed."""
+    ids, doubts = list(chosen), []
     people = {stay.id for stay in stays}
     if people and not ids:
         doubts.append(f"nobody is the primary person from {participant.seated:g} s on; check the workspace's `seat`")
@@ -91,6 +73,47 @@ def follow(stays: Sequence[Stay], participant: Participant | None) -> Followed:
             doubts.append(f"nobody is confirmed at {time:g} s: not just one unconfirmed person is in view then")
     spans = {id: _spans_without_other_code(stays, id, participant.code) for id in ids}
     return Followed(spans, _others(stays, ids, participant.code), doubts)
+
+
+def _checked_by_trials(stays: Sequence[Stay], first: Followed, participant: Participant) -> Followed:
+    """Whoever was primary at the first trial may be an experimenter, if somebody else sat through most trials."""
+    trials = participant.trials
+    theirs = [stay.seen for stay in stays if stay.id in first.spans]
+    stand_ins: dict[int, list[Span]] = defaultdict(list)
+    for stay in stays:
+        # While the study's own lock holds, nobody else is primary.
+        if stay.id not in first.spans and not stay.code and (stay.is_primary or participant.was_locked_by_study):
+            stand_ins[stay.id] += _without(_within([stay.seen], trials), theirs)
+    rival = max(stand_ins, key=lambda id: _seconds(stand_ins[id]), default=None)
+    seconds = _seconds(_within(theirs, trials))
+    if rival is None or _seconds(stand_ins[rival]) <= FAR_LONGER * seconds:
+        return first
+
+    came, first_id = stand_ins[rival][0][0], next(iter(first.spans))
+    if seconds < min(_seconds(trials[:1]) / 2, LONGEST_PASSING):
+        later = _followed(stays, [rival], "took over from a passer-by", replace(participant, seated=came))
+        return replace(later, others={*later.others, first_id}, seated_late=came)
+    doubt = (
+        f"the participant could be person {first_id}, who is there at first, or person {rival}, who is there far "
+        f"longer from {came:.1f} s; give a moment at which the participant is primary as `{FROM}`"
+    )
+    return Followed({}, (), [doubt])
+
+
+def _seconds(spans: Iterable[Span]) -> float:
+    return sum(end - start for start, end in spans)
+
+
+def _within(spans: Sequence[Span], limits: Sequence[Span]) -> list[Span]:
+    return [
+        (max(start, low), min(end, high)) for start, end in spans for low, high in limits if low < end and start < high
+    ]
+
+
+def _without(spans: Sequence[Span], holes: Sequence[Span]) -> list[Span]:
+    """`holes` are in order, and do not overlap."""
+    ends, starts = [-math.inf, *(end for _, end in holes)], [*(start for start, _ in holes), math.inf]
+    return _within(spans, [(low, high) for low, high in zip(ends, starts, strict=True) if low < high])
 
 
 def _each_primary(stays: Sequence[Stay]) -> Followed:

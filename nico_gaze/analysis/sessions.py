@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from nico_gaze.analysis.participant import Participant, Span
+from nico_gaze.analysis.participant import Participant
+from nico_gaze.analysis.stays import Span
 from nico_gaze.analysis.trial_table import Recording, Trial
 from nico_gaze.errors import GazeError
 
@@ -41,12 +42,15 @@ def sessions_of(trials: Sequence[Trial], seated: float, confirm_at: Sequence[flo
     participants: dict[str, Participant] = {}
     for code, theirs in by_participant.items():
         given = theirs[0].participant_from
+        if given is None and seated:
+            given = seated
         confirmed = {trial.confirm_at for trial in theirs if trial.confirm_at is not None}
         participants[code] = Participant(
             code,
-            seated=given if given is not None else seated or max(_start(theirs[0]), 0.0),
+            seated=max(_start(theirs[0]), 0.0) if given is None else given,
             confirm_at=tuple(sorted(confirmed or confirm_at)),
             predecessors={earlier.code: earlier.seated for earlier in participants.values()},
+            trials=sorted(set(map(_span, theirs))) if given is None else (),
         )
     return [Session(participants[code], own, _parts(own, trials)) for (code, _), own in by_files.items()]
 
@@ -55,9 +59,13 @@ def _start(trial: Trial) -> float:
     return trial.start or 0.0
 
 
+def _span(trial: Trial) -> Span:
+    return _start(trial), _start(trial) + (trial.length or 0)
+
+
 def _check_one_at_a_time(participants: Sequence[Sequence[Trial]]) -> None:
     for earlier, (first, *_) in pairwise(participants):
-        if max(_start(trial) + (trial.length or 0) for trial in earlier) > _start(first) + ROUNDING:
+        if max(end for _, end in map(_span, earlier)) > _start(first) + ROUNDING:
             raise GazeError(
                 f"its recording is that of `{earlier[0].participant}` in row {earlier[0].row} and of "
                 f"`{first.participant}` in row {first.row}; they can share it only one after the other"

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nico_gaze.analysis.looks import Look, LookLog
-from nico_gaze.analysis.participant import Followed, Participant, Stays, follow
+from nico_gaze.analysis.participant import Followed, Participant, follow
+from nico_gaze.analysis.stays import Stays
 from nico_gaze.attention.events import Event, EventKind
 from nico_gaze.attention.selection import State
 from nico_gaze.defaults import as_name
@@ -47,6 +48,7 @@ class Timeline:
     stretches: list[Stretch] = field(default_factory=list)
     frames: int = 0
     calibration: float | None = None  # at the end
+    seated_late: float | None = None  # when the participant took over from a passer-by
     made_with: Mapping[str, Any] | None = None  # None for an older release's results
 
     @property
@@ -233,7 +235,8 @@ def _add_moment(timeline: Timeline, moment: _Moment, followed: Followed) -> None
 def read_timeline(path: Path, participant: Participant | None = None) -> Timeline:
     timeline, stays = Timeline(), Stays()
     moments = _read(path, timeline, stays)
-    followed = follow(stays.all, participant)
+    followed = follow(stays.finish(timeline.duration), participant)
+    timeline.seated_late = followed.seated_late
     for moment in moments:
         _add_moment(timeline, moment, followed)
     timeline.frames, timeline.people = len(moments), len({stay.id for stay in stays.all})

@@ -84,3 +84,32 @@ def test_one_person_is_never_filed_as_two_participants(tmp_path):
         findings(tmp_path, "A,0,1,robot", "B,1,1,robot")
     with pytest.raises(GazeError, match="only one after the other"):
         findings(tmp_path, "A,0,2,robot", "B,1,1,robot")
+
+
+def test_an_experimenter_who_lingers_into_the_first_trial_is_a_passer_by(tmp_path):
+    invent(tmp_path / "a.jsonl", "robot:1 red_ball:2", *["red_ball:2"] * 5)
+    (found,) = findings(tmp_path, "P,0,3,red_ball", "P,3,3,red_ball")
+    assert cells(found, "first_look_s", "dwell_s", "eye_contact_s") == [(0, 3, 0), (0, 3, 0)]
+    assert "person 2, who took over from a passer-by at 1.0 s" in found.quality["problems"]
+
+
+@pytest.mark.parametrize(
+    ("first", "column", "cell", "dwells"),
+    [
+        ("robot:1", "", "", [None, None]),
+        ("robot:1", ",participant_from_s", ",0", [1, None]),
+        ("robot:1", ",participant_from_s", ",1", [None, 5]),
+        ("robot:1", ",confirm_at_s", ",2", [1, 5]),
+        ("robot:1:P", "", "", [1, None]),
+    ],
+)
+def test_it_is_not_guessed_who_took_part_if_another_sat_through_most_trials(tmp_path, first, column, cell, dwells):
+    invent(tmp_path / "a.jsonl", first, *["robot:2"] * 5)
+    (found,) = findings(tmp_path, f"P,0,1,robot{cell}", f"P,1,5,robot{cell}", columns=column)
+    assert [dwell for (dwell,) in cells(found, "dwell_s")] == dwells
+    assert ("could be person 1" in found.quality["problems"]) == (dwells == [None, None])
+
+
+def test_somebody_who_stays_for_long_in_one_long_trial_is_no_passer_by(tmp_path):
+    invent(tmp_path / "a.jsonl", *["red_ball:1"] * 6, *["robot:2"] * 25)
+    assert cells(findings(tmp_path, "P,0,31,robot")[0], "dwell_s", "missing_because") == [(None, "unconfirmed")]

@@ -10,6 +10,7 @@ from bags import Bag
 from studies import HEADER, SETUP, as_second_release, invent, rows, study
 from support import DEMO, ROOT, crowd, looking_at, run, shared
 
+from nico_gaze import read_results
 from nico_gaze.analysis.coding import read_labels
 from nico_gaze.analysis.label import Label
 
@@ -138,6 +139,18 @@ def test_the_participant_is_whoever_is_primary_at_the_first_trial(tmp_path):
     assert (away["valid_share"], away["eye_contact_s"], away["dwell_s"]) == ("0.0", "", "")
     assert json.loads((tmp_path / "out/study.json").read_text())["settings"]["confirm_at"] == [4.5]
     assert "is person 2, who carries the code" in rows(tmp_path / "out/quality.csv")[0]["problems"]
+
+
+def test_the_code_does_not_stay_with_an_experimenter_who_leaves_early_in_the_first_trial(tmp_path):
+    experimenter, participant = (400, 300, 1), (900, 250, 0.8)
+    film(tmp_path / "film", *[crowd(experimenter)] * 2, crowd(experimenter, participant), *[crowd(participant)] * 3)
+    table = f"{HEADER}\n008,film,1,2.5,1.5,robot\n008,film,2,4,2,robot"
+    assert [row["valid_share"] for row in study(tmp_path, table, "--rate", 4)] == ["1.0", "1.0"]
+    (results,) = (tmp_path / "out/results").glob("*.jsonl")
+    assert {person.id for frame in read_results(results) for person in frame.people if person.participant} == {2}
+    written = results.stat().st_mtime_ns
+    study(tmp_path, table, "--rate", 4)
+    assert results.stat().st_mtime_ns == written
 
 
 @pytest.mark.parametrize(

@@ -94,13 +94,11 @@ class Job:
         return self.recording.recording if self.is_saved_results else self.folder / "results" / f"{self.name}.jsonl"
 
     def run(self) -> study.Findings:
+        workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
         try:
-            if not self.is_saved_results and not self._is_done():
-                self._process()
-            timeline = read_timeline(self.results, self.session.participant)
+            timeline = self._timeline(workspace)
         except (GazeError, OSError) as error:
             return study.of_broken(self.session, str(error))
-        workspace = read_workspace(self.setup.workspace) if self.setup.workspace else None
         problems = list(self._not_applied(timeline, workspace)) if self.is_saved_results else []
         elan, recording = self.folder / "elan" / f"{self.name}.eaf", self.recording.recording
         if not elan.exists():  # a coder may have worked in it
@@ -109,6 +107,20 @@ class Job:
         elif elan.stat().st_mtime < self.results.stat().st_mtime:
             problems.append(f"{elan.name} is from earlier results; delete it to get a new one")
         return study.of_timeline(self.session, timeline, workspace, self.labels, problems)
+
+    def _timeline(self, workspace: Workspace | None) -> Timeline:
+        participant = replace(self.session.participant, was_locked_by_study=not self.is_saved_results)
+        if workspace and workspace.seat:
+            participant = replace(participant, trials=())
+        if self.is_saved_results:
+            return read_timeline(self.results, participant)
+        if not self._is_done():
+            self._process(self.settings)
+        timeline = read_timeline(self.results, participant)
+        if timeline.seated_late is None:
+            return timeline
+        self._process(replace(self.settings, participant_from=timeline.seated_late))  # to move the code and profile
+        return read_timeline(self.results, participant)
 
     def _not_applied(self, timeline: Timeline, workspace: Workspace | None) -> Iterator[str]:
         """Saved results stay as they were made, whatever the table and the options say."""
@@ -148,9 +160,9 @@ class Job:
             inputs["settings"]["participant_from"] = note["inputs"]["settings"]["participant_from"]
         return note["inputs"] == inputs
 
-    def _process(self) -> None:
+    def _process(self, settings: Settings) -> None:
         inputs, people = self._inputs(), set[int]()
-        pipeline = open_pipeline(self.setup, self.settings, self.recording.profile)
+        pipeline = open_pipeline(self.setup, settings, self.recording.profile)
         records = Records(False, pipeline.made_with)
         # Problems are not printed here: the results keep them.
         moments = moments_of(self.given, pipeline, False, with_images=False, say=lambda problem: None)
