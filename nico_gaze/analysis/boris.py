@@ -21,7 +21,10 @@ def labels_of(
     """`notes` are the rows above the header. `tier` is a subject, a behavioural category or a behaviour."""
     above = {note[0].lower(): note[1] for note in notes if len(note) > 1}
     rows = [{OFFSET: above.get(OFFSET, "")} | {name: as_name(cell) for name, cell in row.items()} for row in rows]
-    states = [row for row in _observation(rows, participant, recording) if _kind(row) != "POINT"]
+    rows = _observation(rows, participant, recording)
+    if recording:
+        _check_played_first(rows, as_name(recording.stem))
+    states = [row for row in rows if _kind(row) != "POINT"]
     if not states:
         raise GazeError("holds only point events; code each look as a state event")
     states = _of_tier(states, as_name(tier), participant)
@@ -53,6 +56,13 @@ def _observation(rows: list[Row], participant: str, recording: Path | None) -> l
 
 def _video_of(row: Row) -> str:
     return PureWindowsPath(next(filter(None, map(row.get, MEDIA_COLUMNS)), "")).stem
+
+
+def _check_played_first(rows: list[Row], video: str) -> None:
+    """In an observation that plays several videos in a row, the time runs on from each into the next."""
+    first = _video_of(min(rows, key=lambda row: _seconds(row, "start (s)" if "start (s)" in row else "time")))
+    if video != first and video in map(_video_of, rows):
+        raise GazeError(f"its times count from the video `{first}`; give `{video}` an observation of its own")
 
 
 def _of_tier(rows: list[Row], tier: str, participant: str) -> list[Row]:

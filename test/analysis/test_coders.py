@@ -144,6 +144,14 @@ def test_a_boris_export_that_leaves_doubt_is_refused(tmp_path, lines, participan
         read_labels(tmp_path / "coder.csv", "", participant)
 
 
+def test_boris_times_that_count_from_an_earlier_video_are_refused(tmp_path):
+    lines = ["Behavior,Media file name,Start (s),Stop (s)", "mug,C:/b.mp4,61,62", "robot,C:/a.mp4,1,2"]
+    (tmp_path / "coder.csv").write_text("\n".join(lines))
+    assert spans(tmp_path / "coder.csv", "", "p", Path("a.mp4"))[0] == ("robot", 1, 2)
+    with pytest.raises(GazeError, match="count from the video `a`"):
+        read_labels(tmp_path / "coder.csv", "", "p", Path("b.mp4"))
+
+
 def test_a_misspelt_label_is_named_and_gives_no_kappa(tmp_path):
     (tmp_path / "coder.csv").write_text("target,start_s,end_s\nRobot,0,1\nred-ball,1,2\nblink,2,3\nblue,3,60")
     with pytest.raises(SystemExit, match="`red-ball`, `blue` are no targets"):
