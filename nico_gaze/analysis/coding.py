@@ -27,10 +27,18 @@ STEP = 0.02  # seconds between the moments that are compared
 Confusion = Counter[tuple[str, str]]  # moments, by the coder's label and ours
 
 
-def write_elan(path: Path, timeline: Timeline, video: Path | None = None) -> None:
+def _tiers(timeline: Timeline) -> elan.Tiers:
     looks = [Label(look.target, look.start, look.end) for look in timeline.looks]
     states = [Label(stretch.state, stretch.start, stretch.end) for stretch in timeline.states()]
-    elan.write_tiers(path, {elan.LOOKS_TIER: looks, STATES_TIER: states}, video)
+    return {elan.LOOKS_TIER: looks, STATES_TIER: states}
+
+
+def write_elan(path: Path, timeline: Timeline, video: Path | None = None) -> None:
+    elan.write_tiers(path, _tiers(timeline), video)
+
+
+def is_elan_of(path: Path, timeline: Timeline) -> bool:
+    return elan.was_written_from(path, _tiers(timeline))
 
 
 def _plain_labels(rows: list[dict[str, str]]) -> Iterator[Label]:

@@ -1,8 +1,9 @@
 """ELAN's annotation files (EAF)."""
 
+import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
@@ -20,11 +21,24 @@ LOOKS_TIER = "looks"
 MILLISECONDS = {"milliseconds": 1, "PAL-frames": 40, "NTSC-frames": 1001 / 30}  # in each of the schema's TIME_UNITS
 MIME_TYPES = {".mp4": "video/mp4", ".mov": "video/quicktime", ".mpg": "video/mpeg"}
 
+WRITTEN_FROM = "nico_gaze_tiers"  # a property, which ELAN keeps when a coder saves the file
+
 Span = tuple[float, float]
+Tiers = Mapping[str, Sequence[Label]]
 
 
-def write_tiers(path: Path, tiers: Mapping[str, Iterable[Label]], video: Path | None) -> None:
+def _fingerprint(tiers: Tiers) -> str:
+    return hashlib.sha256(repr(tiers).encode()).hexdigest()[:16]
+
+
+def was_written_from(path: Path, tiers: Tiers) -> bool:
+    """Whatever a coder has changed in it since."""
+    return _fingerprint(tiers).encode() in path.read_bytes()
+
+
+def write_tiers(path: Path, tiers: Tiers, video: Path | None) -> None:
     document = Eaf(author="nico_gaze")
+    document.add_property(WRITTEN_FROM, _fingerprint(tiers))
     document.remove_tier("default")
     if video:
         # ELAN does not decode %20 in a link. After a move it follows the relative one, if that begins with ./ or ../

@@ -12,7 +12,7 @@ from typing import Any
 
 from nico_gaze import __version__
 from nico_gaze.analysis import study
-from nico_gaze.analysis.coding import write_elan
+from nico_gaze.analysis.coding import is_elan_of, write_elan
 from nico_gaze.analysis.label import Label
 from nico_gaze.analysis.sessions import Session
 from nico_gaze.analysis.timeline import Timeline, read_timeline
@@ -104,7 +104,7 @@ class Job:
         if not elan.exists():  # a coder may have worked in it
             is_video = recording.is_file() and not self.is_saved_results and not is_bag(recording)
             write_elan(elan, timeline, recording if is_video else None)
-        elif elan.stat().st_mtime < self.results.stat().st_mtime:
+        elif not is_elan_of(elan, timeline):
             problems.append(f"{elan.name} is from earlier results; delete it to get a new one")
         return study.of_timeline(self.session, timeline, workspace, self.labels, problems)
 
