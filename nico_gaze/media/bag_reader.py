@@ -109,8 +109,10 @@ class BagReader:
         for name, part in parts.items():
             if part in self._parts:
                 if hole:
-                    since = f"from {self.since_start(read_to / 1e9)} to " if read_to else "before "
-                    faults.append(f"{_in_short(hole)} ({since}{self.since_start(part.start / 1e9)})")
+                    when = "the start is lost, so all times count from a later frame"
+                    if read_to:
+                        when = f"from {self.since_start(read_to / 1e9)} to {self.since_start(part.start / 1e9)}"
+                    faults.append(f"{_in_short(hole)} ({when})")
                     self._after_holes.append(part)
                 hole, read_to = [], part.end
             if part is None:

@@ -189,3 +189,10 @@ def test_an_unreadable_marker_is_not_passed_over(tmp_path):
 def test_packed_parts_without_metadata():
     frames = frames_of(shared("cases/bag-zstd-no-metadata/bag"))
     assert (len(frames), "no readable metadata.yaml" in frames[0].loss) == (16, True)
+
+
+def test_the_loss_of_the_first_part_says_that_it_shifts_the_times(tmp_path):
+    path, parts = split_bag(tmp_path, "db3")
+    parts[0].unlink()
+    numbers, loss = read(path)
+    assert (numbers[0], "times count from a later frame" in loss) == (10, True)
