@@ -89,7 +89,10 @@ def in_our_words(labels: Sequence[Label], targets: TargetNames) -> list[Label]:
     spellings |= {_plain(name): name for name in targets.names}
 
     def ours(word: str) -> str | None:
-        return word if word in targets else _plain(word) if _plain(word) in targets else spellings.get(_plain(word))
+        for spelling in (word, _plain(word)):
+            if spelling in targets:
+                return spelling
+        return spellings.get(_plain(word))
 
     spelt, unknown = [], []
     for label in labels:

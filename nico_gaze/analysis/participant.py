@@ -169,8 +169,9 @@ def _choice_in_words(stays: Sequence[Stay], ids: Sequence[int], reason: str, par
     theirs = [stay for stay in stays if stay.id in ids and stay.is_primary and stay.end > participant.seated]
     when = f" at {max(theirs[0].start, participant.seated):.1f} s" if theirs else ""
     words = f"shows several people; check that the participant is person {ids[0]}, who {reason}{when}"
-    passed = any(stay.code == participant.code and stay.id not in ids for stay in stays)
-    return words + ", although somebody else carried it too" * passed
+    if any(stay.code == participant.code and stay.id not in ids for stay in stays):
+        return f"{words}, although somebody else carried it too"
+    return words
 
 
 def _spans_without_other_code(stays: Sequence[Stay], id: int, code: str) -> list[Span]:

@@ -120,11 +120,14 @@ def _as_names(targets: tuple[str, ...]) -> frozenset[str]:
 
 
 def _state(person: SavedPerson) -> State:
+    """The first release wrote none."""
     if person.state:
         return person.state
     if person.attended:
         return State.ON_TARGET
-    return State.EYES_HIDDEN if not person.eyes_usable else State.ELSEWHERE if person.probabilities else State.UNKNOWN
+    if not person.eyes_usable:
+        return State.EYES_HIDDEN
+    return State.ELSEWHERE if person.probabilities else State.UNKNOWN
 
 
 def _sighting(person: SavedPerson, time: float) -> _Sighting:

@@ -112,7 +112,7 @@ class Command:
             except (GazeError, OSError) as error:
                 complaints.append(f"row {trials[0].row}: {error}")
         if complaints:
-            more = f"; and {len(complaints) - MOST_COMPLAINTS} more" * (len(complaints) > MOST_COMPLAINTS)
+            more = f"; and {len(complaints) - MOST_COMPLAINTS} more" if len(complaints) > MOST_COMPLAINTS else ""
             raise GazeError(f"{self.trials}: " + "\n  ".join(complaints[:MOST_COMPLAINTS]) + more)
         if table.left_out:
             rows = ", ".join(map(str, table.left_out))
@@ -187,7 +187,10 @@ def _distinct_names(jobs: list[Job]) -> list[str]:
     """Each recording as the table gives it, with its first row if it has several sessions."""
     firsts = [job.session.trials[0] for job in jobs]
     counts = Counter(trial.recording_name for trial in firsts)
-    return [trial.recording_name + f" (row {trial.row})" * (counts[trial.recording_name] > 1) for trial in firsts]
+    return [
+        trial.recording_name if counts[trial.recording_name] == 1 else f"{trial.recording_name} (row {trial.row})"
+        for trial in firsts
+    ]
 
 
 def _unknown_targets(job: Job) -> Iterator[str]:

@@ -136,8 +136,8 @@ def bag_frames(
             if topic in cameras:
                 held.append(_Undecoded(topic, message, decoder.submit(message.to_bgr)))
                 drop_unreadable(held[: -len(cameras)])
-                # The newest images are still being decoded. One more waits, to tell of their loss if they are the
-                # last. Meanwhile the CameraInfo and the poses just after an image come in.
+                # Each camera's newest image is held while it is decoded, and the CameraInfo and poses after it come in.
+                # One good frame more is held, to carry the message if the bag's last images prove unreadable.
                 yield from release(len(cameras) + 1)
                 continue
             try:

@@ -43,8 +43,8 @@ class StreamDecoder(Generic[Label]):
         if not units:
             self.lost.append(label)
             return []
-        has_gap = self.codec == "h264" and False in [self._numbers.follows_on(unit) for unit in units]
-        pictures = self.finish() if has_gap else []
+        follow_on = [self._numbers.follows_on(unit) for unit in units if self.codec == "h264"]  # it must see each one
+        pictures = [] if all(follow_on) else self.finish()
         packet = av.Packet(data)
         packet.pts = self._serial = self._serial + 1
         if has_picture := any(map(self._is_slice, units)):  # parameters may come in a message of their own
