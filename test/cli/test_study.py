@@ -151,6 +151,7 @@ def test_the_code_does_not_stay_with_an_experimenter_who_leaves_early_in_the_fir
     written = results.stat().st_mtime_ns
     study(tmp_path, table, "--rate", 4)
     assert results.stat().st_mtime_ns == written
+    assert study(tmp_path, table, "--rate", 4, "--participant-from", 2.5)[1]["valid_share"] == "0.0"
 
 
 @pytest.mark.parametrize(

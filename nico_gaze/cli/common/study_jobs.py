@@ -155,6 +155,8 @@ class Job:
         if not self._note.exists() or not self.results.exists():
             return False
         note, inputs = json.loads(self._note.read_text()), self._inputs()
+        if note.get("moved_for") not in (None, [list(span) for span in self.session.participant.trials]):
+            return False
         # If only one person was ever seen, and they were given nothing, it does not matter when they were chosen.
         if note.get("people") == 1 and not self.recording.profile and not self.asked.eye_distance:
             inputs["settings"]["participant_from"] = note["inputs"]["settings"]["participant_from"]
@@ -171,5 +173,8 @@ class Job:
                 print(json.dumps(records.next(source, result)), file=file)
                 people.update(person.id for person in result.people)
             self._note.unlink(missing_ok=True)
+        note = {"inputs": inputs, "people": len(people)}
+        if settings != self.settings:  # the lock was moved past a passer-by, which holds only for these trials
+            note["moved_for"] = self.session.participant.trials
         with replacing(self._note) as scratch:
-            scratch.write_text(json.dumps({"inputs": inputs, "people": len(people)}, indent=2))
+            scratch.write_text(json.dumps(note, indent=2))
