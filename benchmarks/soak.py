@@ -1,10 +1,12 @@
-"""The graph under a random run of faults: python benchmarks/soak.py [MINUTES]
+"""The graph under a random run of faults: python benchmarks/soak.py PORTRAITS [MINUTES]
 
-After each fault the right target must come back, a fault that hides the person must clear it, and no
-message may hold a NaN. It needs the test requirements.
+After each fault the right target must come back, a fault that hides the participant must clear it, and no
+message may hold a NaN. The participant is locked, and their code must be on them and on nobody else. The bystanders are
+photos from the folder PORTRAITS. It needs the test requirements.
 """
 
 import array
+import itertools
 import math
 import random
 import re
@@ -22,12 +24,13 @@ from sensor_msgs.msg import JointState
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
+from nico_gaze.srv import ConfirmParticipant
 from ros_graph import Graph, header, raw_image
 from support import DEMO, NECK
 
 from nico_gaze import msg
 from nico_gaze.evaluation.scenes import read_truth
-from nico_gaze.media.sources import file_frames
+from nico_gaze.media.sources import file_frames, image_files, read_image
 from nico_gaze.nodes import messages
 
 IMAGE = cv2.resize(
@@ -35,7 +38,9 @@ IMAGE = cv2.resize(
 )
 NOT_FINITE = re.compile(r"\b(nan|inf)\b")
 JOINTS = read_truth(NECK)[2]["joints"]
-FILES = {"camera_file": DEMO / "left.yaml", "workspace_file": NECK / "workspace.yaml"}
+FILES = {"camera_file": DEMO / "left.yaml", "workspace_file": NECK / "workspace.yaml", "participant": "P07"}
+EYES = read_truth(NECK)[2]["origin"]
+COVERED = cv2.rectangle(IMAGE.copy(), (400, 0), (880, 330), (120, 150, 200), -1)
 
 
 def changed(**fields: object) -> object:
@@ -54,7 +59,7 @@ HIDING = {
     "other aspect": {"image": raw_image(IMAGE[:, :960])},
     "black": {"image": raw_image(IMAGE * 0)},
     "blown out": {"image": raw_image(IMAGE | 255)},
-    "covered": {"image": raw_image(cv2.rectangle(IMAGE.copy(), (400, 0), (880, 330), (120, 150, 200), -1))},
+    "covered": {"image": raw_image(COVERED)},
     "upside down": {"image": raw_image(np.ascontiguousarray(IMAGE[::-1, ::-1]))},
     "NaN joints": {"joints": [math.nan, math.inf]},
     "no images": {"image": None},
@@ -63,10 +68,37 @@ HARMLESS = {
     "other resolution": {"image": raw_image(cv2.resize(IMAGE, (1920, 1080)))},
     "8UC3": {"image": changed(encoding="8UC3")},
     "16 bits": {"image": changed(encoding="bgr16", step=6 * 1280, data=array.array("B", IMAGE.repeat(2).tobytes()))},
-    "stamps back": {"behind": 500},
     "object in centimetres": {"thing": msg.TableObject(id="giant", size=messages.point([5, 5, 5], Vector3))},
     "NaN object": {"thing": msg.TableObject(id="ghost", position=messages.point([math.nan, 0, 0]))},
 }
+
+# What is added to the stamp of a fault's n-th frame: for the camera alone, or for the neck too.
+BAD_STAMPS = {
+    "stamps back": {"both": lambda _: -500},
+    "stamps ahead": {"both": lambda _: 500},
+    "one stamp late": {"camera": lambda n: -0.07 * (n == 5)},
+    "one stamp wild": {"camera": lambda n: 1e6 * (n == 5)},
+    "stamps to and fro": {"camera": lambda n: n // 4 % 2},
+}
+BYSTANDERS = {"a bystander": IMAGE, "a bystander alone": COVERED}
+
+
+def with_bystander(image: np.ndarray, photo: Path) -> object:
+    image = image.copy()
+    image[60:335, 930:1155] = cv2.resize(read_image(photo), (225, 275))
+    return raw_image(image)
+
+
+def misfiled(estimates: list[msg.GazeEstimateArray]) -> int:
+    """The frames in which somebody who is not in the participant's place has the code."""
+    return sum(
+        any(
+            one.participant and math.dist(messages.from_point(one.origin)[1:], EYES[1:]) > 0.15
+            for one in frame.estimates
+        )
+        for frame in estimates
+        if frame.located and all(one.calibration_fits for one in frame.estimates)
+    )
 
 
 def own_megabytes(pid: int) -> float:
@@ -75,41 +107,52 @@ def own_megabytes(pid: int) -> float:
     return (int(sizes["RssAnon"]) + int(sizes["RssFile"])) / 1024
 
 
-def soak(graph: Graph, minutes: float) -> None:
+def soak(graph: Graph, photos: list[Path], minutes: float) -> None:
     counts: Counter[str] = Counter()
 
-    def send(image=GOOD, joints=JOINTS, behind=0, thing=None) -> None:
-        stamped = header(time.time() - behind)
-        graph.publish("joints", JointState(header=stamped, name=["head_z", "head_y"], position=joints))
+    numbers = itertools.count()
+
+    def send(image=GOOD, joints=JOINTS, thing=None, both=lambda _: 0, camera=lambda _: 0) -> None:
+        number = next(numbers)
+        stamp = time.time() + both(number)
+        graph.publish("joints", JointState(header=header(stamp), name=["head_z", "head_y"], position=joints))
         if thing:
             graph.publish("gaze/objects", msg.TableObjectArray(objects=[thing]), 5)
         if image:
-            image.header, counts["frames"] = stamped, counts["frames"] + 1
+            image.header, counts["frames"] = header(stamp + camera(number)), counts["frames"] + 1
             graph.publish("left", image)
 
+    faults = HIDING | HARMLESS | BAD_STAMPS
     node, rng, end, memory = graph.start("gaze_pipeline", **FILES), random.Random(0), time.time() + 60 * minutes, []
     while time.time() < end:
         # The node is killed only early on, so that the rest shows whether one process grows.
-        name = "killed" if counts["faults"] in (3, 6, 9) else rng.choice([*HIDING, *HARMLESS])
+        name = "killed" if counts["faults"] in (3, 6, 9) else rng.choice([*faults, *BYSTANDERS, *BYSTANDERS])
         if name == "killed":
             node.kill()
             node, memory = graph.start("gaze_pipeline", **FILES), []
             graph.attends("")
         graph.attends("yellow_ball", send)
-        graph.wait(1.2, lambda name=name: send(**(HIDING | HARMLESS).get(name, {})))
-        expected = "" if name in HIDING else "yellow_ball"
+        fault, numbers = faults.get(name, {}), itertools.count()
+        if name in BYSTANDERS:
+            fault = {"image": with_bystander(BYSTANDERS[name], rng.choice(photos))}
+        graph.wait(1.2, lambda fault=fault: send(**fault))
+        expected = "" if name in HIDING or name == "a bystander alone" else "yellow_ball"
         counts["faults"] += 1
         counts[f"wrong after {name}"] += graph.heard["gaze/attended_object"][-1].data != expected
         graph.wait(2, send)
         counts["results"] += len(graph.heard["gaze/attention"])
+        counts["frames with a bystander"] += sum(len(m.people) > 1 for m in graph.heard["gaze/attention"])
+        counts[f"code on another after {name}"] += misfiled(graph.heard["gaze/estimates"])
+        newest = graph.heard["gaze/attention"][-1].people
+        if [person.participant for person in newest[:1]] != ["P07"]:
+            counts[f"code missing after {name}"] += 1
+            graph.call("gaze/confirm_participant", ConfirmParticipant, ConfirmParticipant.Request())
         for topic in ("gaze/attention", "gaze/estimates"):
             counts["messages with NaN"] += sum(bool(NOT_FINITE.search(str(m))) for m in graph.heard[topic])
             graph.heard[topic].clear()
         memory.append(own_megabytes(node.pid))
-    failures = {name: count for name, count in counts.items() if count and name not in ("frames", "faults", "results")}
-    print(
-        f"{counts['frames']} frames, {counts['results']} results, {counts['faults']} faults; failures: {failures or 0}"
-    )
+    totals = {name: counts.pop(name, 0) for name in ("frames", "results", "frames with a bystander", "faults")}
+    print(*(f"{count} {name};" for name, count in totals.items()), f"failures: {dict(+counts) or 0}")
     print("MB in each fifth of the run:", *(f"{part.max():.0f}" for part in np.array_split(memory, 5)))
 
 
@@ -118,6 +161,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         graph = Graph(Path(folder))
         try:
-            soak(graph, float(sys.argv[1]) if sys.argv[1:] else 30)
+            soak(graph, image_files(Path(sys.argv[1])), float(sys.argv[2]) if sys.argv[2:] else 30)
         finally:
             graph.close()
