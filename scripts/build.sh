@@ -13,7 +13,7 @@ if [[ -n ${ROS_DISTRO:-} && -z ${NICO_GAZE_PYPI_ROS:-} ]]; then
   venv_options=(--system-site-packages)
 else
   ros=pypi
-  python=${PYTHON:-python3}
+  python=${PYTHON:-$(command -v "python$(<.python-version)" || echo python3)}
   groups+=(ros)
 fi
 scripts/check_system.sh "$ros" "$python"

@@ -8,6 +8,13 @@ if [[ $ros == pypi && $(uname -sm) != "Linux x86_64" ]]; then
   exit 1
 fi
 
+newest=$(<"${0%/*}/../.python-version")
+if "$python" -c "import sys; sys.exit(sys.version_info[:2] <= (${newest/./, }))" 2>/dev/null; then
+  echo "$("$python" -V) is too new: rclpy, LiteRT and ONNX Runtime have no builds for it yet." >&2
+  echo "Install Python $newest, as with 'uv python install $newest', and try again." >&2
+  exit 1
+fi
+
 missing=()
 needs() { # an apt package, and a command that succeeds once it is there
   "${@:2}" &>/dev/null || missing+=("$1")
