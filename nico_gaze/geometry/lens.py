@@ -16,6 +16,9 @@ COEFFICIENT_COUNTS = {"equidistant": (4,), "plumb_bob": (4, 5), "rational_polyno
 WEBCAM_DIAGONAL = math.radians(70)
 IMAGE_SIDES = (16, 8192)  # pixels, the least and the most
 
+# OpenCV 4, which goes with NumPy 1, has another name for the form that takes `criteria`.
+_undistort_points = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+
 
 def check_image_size(size: tuple[int, int]) -> None:
     if min(size) < IMAGE_SIDES[0] or max(size) > IMAGE_SIDES[1]:
@@ -130,13 +133,13 @@ class Lens:
         angle = np.interp(radius, radii, angles, right=np.nan)
         if self.model == "equidistant":
             return np.concatenate([points * np.sin(angle) / radius, np.cos(angle)], -1)
-        flat = cv2.undistortPointsIter(
+        flat = _undistort_points(
             points.reshape(-1, 1, 2),
             np.eye(3),
             np.array(self.coefficients),
-            np.eye(3),
-            np.eye(3),
-            (cv2.TERM_CRITERIA_COUNT, 50, 0),
+            R=np.eye(3),
+            P=np.eye(3),
+            criteria=(cv2.TERM_CRITERIA_COUNT, 50, 0),
         ).reshape(points.shape)
         return unit(np.concatenate([flat, np.where(np.isnan(angle), np.nan, 1)], -1))
 
