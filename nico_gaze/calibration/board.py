@@ -59,7 +59,7 @@ class Board:
         for picture, markers in itertools.product((grey, 255 - grey), patterns):
             pixels, ids, _, _ = cv2.aruco.CharucoDetector(markers).detectBoard(picture)
             if ids is not None and len(ids) >= MIN_CORNERS and not markers.checkCharucoCornersCollinear(ids):
-                return ids.ravel(), pixels[:, 0]
+                return ids.ravel(), pixels.reshape(-1, 2)
         return None
 
     def picture(self, square_pixels: int) -> Image:
@@ -77,9 +77,10 @@ class Board:
         found, pixels = cv2.findChessboardCorners(grey, (self.columns, self.rows), flags=flags)
         if not found:
             return None
+        pixels = pixels.reshape(-1, 2)  # OpenCV 4 gives them a third axis
         # A plain board can look the same after half a turn, so its first row is the one higher in the image.
-        upright = pixels[: self.columns, 0, 1].mean() < pixels[-self.columns :, 0, 1].mean()
-        return np.arange(len(pixels)), pixels[:: 1 if upright else -1, 0]
+        upright = pixels[: self.columns, 1].mean() < pixels[-self.columns :, 1].mean()
+        return np.arange(len(pixels)), pixels[:: 1 if upright else -1]
 
     def find(self, image: Image) -> Corners | None:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)

@@ -26,7 +26,7 @@ def _detect(grey: Image, refine: bool) -> list[tuple[int, Pixels]]:
     settings.errorCorrectionRate = 0  # a misread tag would put an object in the wrong place
     settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX if refine else cv2.aruco.CORNER_REFINE_NONE
     corners, tags, _ = cv2.aruco.ArucoDetector(DICTIONARY, settings).detectMarkers(grey)
-    return [(int(tags[index][0]), quad[0].astype(float)) for index, quad in enumerate(corners)]
+    return [(int(tags.flat[index]), quad[0].astype(float)) for index, quad in enumerate(corners)]
 
 
 def find_tags(image: Image, lens: Lens, sizes: Mapping[int, float]) -> dict[int, Pose]:
