@@ -1,5 +1,6 @@
 """The camera's image with the gaze drawn on it, beside a top view of the table."""
 
+import itertools
 from collections.abc import Callable
 
 import cv2
@@ -33,9 +34,11 @@ def _ring(canvas: Image, centre: Pixels, radius: float, colour: Colour, thicknes
 def _label(canvas: Image, text: str, centre: Pixels, colour: Colour, scale: float = 0.45) -> None:
     if (np.abs(centre) < 1e5).all():
         width = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0][0]
-        corner = int(centre[0] - width / 2), int(centre[1])
-        for ink, thickness in (((0, 0, 0), 3), (colour, 1)):
-            cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, scale, ink, thickness, cv2.LINE_AA)
+        x, y = int(centre[0] - width / 2), int(centre[1])
+        # Shifted copies make the outline. A thicker pen would not: OpenCV 5 takes it for a bold, wider font.
+        for corner in itertools.product((x - 1, x + 1), (y - 1, y + 1)):
+            cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, scale, (0, 0, 0), 1, cv2.LINE_AA)
+        cv2.putText(canvas, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 1, cv2.LINE_AA)
 
 
 def _colour(person: PersonResult) -> Colour:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from support import LENS, demo_pipeline, looking_at, shot
 
-from nico_gaze.drawing.overlay import ATTENDED, HEIGHT, PRIMARY, draw_overlay
+from nico_gaze.drawing.overlay import ATTENDED, HEIGHT, PRIMARY, _label, draw_overlay
 
 BLANK = shot(np.zeros((1080, 1920, 3), np.uint8))
 
@@ -26,3 +27,11 @@ def test_the_ray_and_its_target_are_drawn_where_they_are(target, on_the_left):
     lit = {thing.id for thing in result.objects if nearest(ATTENDED, thing.position) < 35}
     assert lit == {target}
     assert (ink(top_view, ATTENDED)[:, 0].mean() < top_view.shape[1] / 2) == on_the_left
+
+
+def test_a_labels_outline_fits_its_letters():
+    canvas = np.full((40, 500, 3), 128, np.uint8)
+    _label(canvas, "no table result: camera pose or lens unknown", np.array([250, 25]), (255, 255, 255))
+    letters, outline = np.argwhere(canvas[..., 0] > 160), np.argwhere(canvas[..., 0] < 96)
+    assert KDTree(letters).query(outline)[0].max() < 3
+    assert KDTree(outline).query(letters)[0].max() < 3
