@@ -25,7 +25,6 @@ needs python3-venv "$python" -c 'import ensurepip, venv'
 needs python3-dev "$python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
 if [[ $ros != pypi ]]; then
   needs python3-colcon-common-extensions "$python" -c 'import colcon_bash, colcon_cmake, colcon_ros'
-  needs "ros-$ros-cv-bridge" "$python" -c 'from importlib.util import find_spec; assert find_spec("cv_bridge")'
 fi
 
 if ((${#missing[@]})); then

@@ -22,7 +22,7 @@ def check_system(folder, ros, python, machine):
 def test_whatever_is_missing_comes_as_one_apt_line(tmp_path):
     assert check_system(tmp_path, "jazzy", "/bin/false", "aarch64").splitlines()[-1].split() == [
         *("sudo", "apt", "install", "build-essential", "cmake", "python3-venv", "python3-dev"),
-        *("python3-colcon-common-extensions", "ros-jazzy-cv-bridge"),
+        "python3-colcon-common-extensions",
     ]
     assert check_system(tmp_path, "pypi", sys.executable, "x86_64").endswith("install build-essential cmake\n")
 
@@ -32,7 +32,7 @@ def test_arm_needs_a_ros_of_its_own(tmp_path):
 
 
 @pytest.mark.parametrize("extra", ["paper", "train", "synthesis"])
-def test_no_extra_lets_pip_upgrade_numpy_past_cv_bridge(extra):
+def test_no_extra_lets_pip_upgrade_numpy_past_that_of_ros(extra):
     lines = (ROOT / f"requirements/{extra}.txt").read_text().splitlines()
     (numpy,) = [Requirement(line) for line in lines if line.startswith("numpy")]
     assert "2.0" not in numpy.specifier

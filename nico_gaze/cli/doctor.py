@@ -17,7 +17,7 @@ from nico_gaze.settings import Models, Settings
 Finding = tuple[str, str]  # "ok" or "warning", and the detail; a failure raises
 
 LIBRARIES = ("numpy", "cv2", "scipy", "yaml", "pydantic", "ai_edge_litert", "rosbags", "matplotlib", "natsort", "av")
-ROS_MODULES = ("rclpy", "nico_gaze.msg", "cv_bridge", "tf2_ros", "launch_ros")
+ROS_MODULES = ("rclpy", "nico_gaze.msg", "tf2_ros", "launch_ros")
 
 
 def _missing(modules: tuple[str, ...]) -> list[str]:
@@ -42,8 +42,6 @@ def _ros() -> Finding:
         return "warning", "not sourced; the command line and Python API work without it"
     if missing:
         return "warning", f"cannot import {', '.join(missing)}; source a full ROS install and this package's build"
-    if not importlib.import_module("numpy").__version__.startswith("1."):
-        raise GazeError("ROS's cv_bridge needs NumPy 1; run `pip install 'numpy<2'`")
     from nico_gaze.nodes.environment import PROFILE_VARIABLES
 
     if not any(map(os.environ.get, PROFILE_VARIABLES)):

@@ -36,8 +36,7 @@ def _video_to_bgr(picture: av.VideoFrame) -> Image:
 class ImageTopic:
     """Takes every `Image` or `CompressedImage` of one topic in order, because video builds on earlier packets."""
 
-    def __init__(self, read_raw: Callable[[Any], Image] = raw_to_bgr) -> None:
-        self._read_raw = read_raw
+    def __init__(self) -> None:
         self._stream: StreamDecoder[_Arrival] | None = None
         self._numbers = itertools.count()
         self._newest = _Arrival(-1, 0.0, None)  # of those whose pictures have come out
@@ -54,7 +53,7 @@ class ImageTopic:
         if codec != self.codec:
             self._stream = StreamDecoder(codec) if codec else None
         if self._stream is None:
-            read = compressed_to_bgr if is_compressed else self._read_raw
+            read = compressed_to_bgr if is_compressed else raw_to_bgr
             return [Picture(message.header, received, partial(read, message))]
         arrival = _Arrival(next(self._numbers), received, message.header)
         return self._pictures(self._stream.decode(bytes(message.data), arrival))

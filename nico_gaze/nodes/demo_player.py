@@ -12,9 +12,10 @@ from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth, true_target
 from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.media.pairing import pair_by_time
+from nico_gaze.media.pixels import raw_to_bgr
 from nico_gaze.media.sources import FOLDER_RATE, file_frames
 from nico_gaze.nodes.base import LATCHED, GazeNode, Part
-from nico_gaze.nodes.image_messages import image_message, to_bgr
+from nico_gaze.nodes.image_messages import image_message
 from nico_gaze.nodes.outputs.announcer import ATTENDED_OBJECT
 from nico_gaze.nodes.outputs.overlay import OVERLAY
 from nico_gaze.nodes.stamps import seconds
@@ -36,7 +37,7 @@ class DemoPlayer(Part):
         self._overlay_file = node.values["overlay_file"]
         if self._overlay_file:
             write = self.opened.enter_context(overlay_writer(Path(self._overlay_file)))
-            self.subscribe(Image, OVERLAY, lambda image: write(to_bgr(image), seconds(image.header.stamp)), 5)
+            self.subscribe(Image, OVERLAY, lambda image: write(raw_to_bgr(image), seconds(image.header.stamp)), 5)
         self.every(1 / FOLDER_RATE, self._step)
 
     def _on_answer(self, message: String) -> None:

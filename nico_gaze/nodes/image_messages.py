@@ -1,28 +1,17 @@
-"""Image messages in and out. The only module that uses cv_bridge."""
+"""Images and lenses as messages. `media.pixels` reads images back."""
 
 import array
 
-from cv_bridge import CvBridge
 from sensor_msgs.msg import CameraInfo
 from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.media import pixels
-
-_BRIDGE = CvBridge()
-
-
-def to_bgr(message: ImageMessage) -> Image:
-    image = pixels.raw_to_bgr(message)  # which also checks that the message is whole
-    # Not every cv_bridge honours padded rows, or knows YUV.
-    is_plain = message.encoding == "bgr8" and len(message.data) == image.size
-    return _BRIDGE.imgmsg_to_cv2(message) if is_plain else image
 
 
 def image_message(bgr: Image, header: Header) -> ImageMessage:
-    """cv_bridge's own way out hands over `bytes`, which rclpy checks one by one: 600 ms at 1080p."""
+    """cv_bridge hands over `bytes`, which rclpy checks one by one: 600 ms at 1080p."""
     data = array.array("B")
     data.frombytes(bgr.reshape(-1).data)
     height, width = bgr.shape[:2]

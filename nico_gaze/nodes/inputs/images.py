@@ -14,7 +14,6 @@ from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.camera_info import info_topic, lens_from_info
 from nico_gaze.media.image_topics import ImageTopic, Picture
 from nico_gaze.nodes.base import GazeNode, Part
-from nico_gaze.nodes.image_messages import to_bgr
 from nico_gaze.nodes.inputs.matching import MatchingSubscription
 from nico_gaze.nodes.outputs.health import ERROR
 from nico_gaze.nodes.stamps import seconds
@@ -37,7 +36,7 @@ class _Eye:
         """Without a `lens`, it reads the CameraInfo."""
         self._node, self._camera, self._deliver, self._lens = node, camera, deliver, lens
         self._images = MatchingSubscription(node, topic, IMAGE_TYPES, self._on_images, depths=DEPTHS)
-        self._decoder = ImageTopic(to_bgr)
+        self._decoder = ImageTopic()
         self._subscriptions = [self._images]
         if lens is None:
             infos = MatchingSubscription(node, info_topic(self._images.topic), INFO_TYPES, self._on_info, latched=True)
@@ -55,7 +54,7 @@ class _Eye:
     def close(self) -> None:
         for subscription in self._subscriptions:
             subscription.close()
-        self._heard, self._stamp, self._decoder = time.monotonic(), 0.0, ImageTopic(to_bgr)
+        self._heard, self._stamp, self._decoder = time.monotonic(), 0.0, ImageTopic()
         self._node.health.report(f"{self._camera} silent", None)
         self._node.health.report(f"{self._camera} video", None)
 
