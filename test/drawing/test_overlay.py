@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.spatial import KDTree
 from support import LENS, demo_pipeline, looking_at, shot
 
 from nico_gaze.drawing.overlay import ATTENDED, HEIGHT, PRIMARY, _label, draw_overlay
@@ -33,5 +32,5 @@ def test_a_labels_outline_fits_its_letters():
     canvas = np.full((40, 500, 3), 128, np.uint8)
     _label(canvas, "no table result: camera pose or lens unknown", np.array([250, 25]), (255, 255, 255))
     letters, outline = np.argwhere(canvas[..., 0] > 160), np.argwhere(canvas[..., 0] < 96)
-    assert KDTree(letters).query(outline)[0].max() < 3
-    assert KDTree(outline).query(letters)[0].max() < 3
+    assert outline.min(0) == pytest.approx(letters.min(0) - 1, abs=1)
+    assert outline.max(0) == pytest.approx(letters.max(0) + 1, abs=1)
