@@ -63,7 +63,7 @@ class View:
 class Sampler:
     def __init__(self, source_pixels: Pixels, size: tuple[int, int]) -> None:
         self._size, self._pixels = size, source_pixels
-        self._whole, self._fractions = cv2.convertMaps(source_pixels, None, cv2.CV_16SC2)  # type: ignore[call-overload]
+        self._whole, self._fractions = _in_fixed_point(source_pixels)
 
     @property
     def stretch(self) -> Matrix:
@@ -83,7 +83,12 @@ class Sampler:
 
 
 def sample_at(image: Image, source_pixels: Pixels) -> Image:
-    return cv2.remap(image, source_pixels, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    return cv2.remap(image, *_in_fixed_point(source_pixels), cv2.INTER_LINEAR)
+
+
+def _in_fixed_point(source_pixels: Pixels) -> tuple[Pixels, Pixels]:
+    """Whole pixels and their 32nds. OpenCV 4 always samples by these; OpenCV 5 takes 60% longer with floats."""
+    return cv2.convertMaps(source_pixels, None, cv2.CV_16SC2)  # type: ignore[call-overload]
 
 
 @cache
