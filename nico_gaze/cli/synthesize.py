@@ -12,8 +12,6 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.synthesis.recipe import USUAL, RenderRecipe
-from nico_gaze.synthesis.scenes import render_scenes
-from nico_gaze.synthesis.strips import FRAMINGS, render_people
 from nico_gaze.yaml_files import read_yaml
 
 # People, and pictures or looks of each.
@@ -56,6 +54,10 @@ class Command:
     """The lens for scenes, sequence and neck"""
 
     def run(self) -> None:
+        # Imported here, so that --help needs no Blender.
+        from nico_gaze.synthesis.scenes import render_scenes
+        from nico_gaze.synthesis.strips import FRAMINGS, render_people
+
         check_positive(people=self.people, count=self.count)
         if not 0 <= self.seed < 2**16:
             raise GazeError("--seed must be from 0 to 65535")
