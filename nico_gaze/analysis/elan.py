@@ -1,6 +1,7 @@
 """ELAN's annotation files (EAF)."""
 
 import hashlib
+import json
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -28,7 +29,8 @@ Tiers = Mapping[str, Sequence[Label]]
 
 
 def _fingerprint(tiers: Tiers) -> str:
-    return hashlib.sha256(repr(tiers).encode()).hexdigest()[:16]
+    """Of JSON, because the `repr` of a number differs between NumPy's versions."""
+    return hashlib.sha256(json.dumps(tiers, default=vars).encode()).hexdigest()[:16]
 
 
 def was_written_from(path: Path, tiers: Tiers) -> bool:

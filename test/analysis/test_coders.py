@@ -4,10 +4,12 @@ import xml.etree.ElementTree as xml
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from studies import HEADER, SETUP, invent, rows, study
 from support import DEMO, run, shared
 
+from nico_gaze.analysis import elan
 from nico_gaze.analysis.coding import in_our_words, kappa, read_labels
 from nico_gaze.analysis.label import Label
 from nico_gaze.analysis.target_names import TargetNames
@@ -185,3 +187,9 @@ def test_the_shared_coders_files_hold_the_demos_labels(name, skipped):
 def test_the_shared_misspelt_labels_are_named(tmp_path):
     with pytest.raises(SystemExit, match="`blue-ball`, `red` are no targets"):
         run("study", shared("cases/labels-unknown-code/trials.csv"), *SETUP, "--output", tmp_path)
+
+
+def test_an_elan_file_is_still_ours_under_another_numpy(tmp_path):
+    """NumPy 1 prints its numbers as Python does, and NumPy 2 does not."""
+    elan.write_tiers(tmp_path / "a.eaf", {"looks": [Label("mug", 0.5, 1.5)]}, None)
+    assert elan.was_written_from(tmp_path / "a.eaf", {"looks": [Label("mug", *np.array([0.5, 1.5]))]})
