@@ -1,5 +1,6 @@
 """Batches of examples. Each depends only on the seed and its step, so any process can make it."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
@@ -43,5 +44,15 @@ class Batches(Dataset[Batch]):
         return Batch(**{name: torch.from_numpy(column) for name, column in columns.items()})
 
     def load(self, steps: range, workers: int, device: torch.device) -> Iterator[Batch]:
-        for batch in DataLoader(self, None, sampler=steps, num_workers=workers, pin_memory=device.type == "cuda"):
+        # Forked workers share the samples. Python 3.14's default would copy them all into each one.
+        context = "fork" if workers and sys.platform == "linux" else None
+        loader = DataLoader(
+            self,
+            None,
+            sampler=steps,
+            num_workers=workers,
+            pin_memory=device.type == "cuda",
+            multiprocessing_context=context,
+        )
+        for batch in loader:
             yield Batch(*(column.to(device, non_blocking=True).float() for column in batch))
