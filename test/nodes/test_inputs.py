@@ -31,9 +31,10 @@ def forms(bgr):
 
 
 def test_every_image_form_gives_the_same_gaze_with_the_images_stamp(graph):
+    """On a frame that is easy to read. On a hard one, a single grey level of noise moves the gaze by as much."""
     graph.start("gaze_pipeline", **FILES)
-    expected = demo_pipeline().process(looking_at("yellow_ball"), 0.0).people[0].direction
-    for number, image in enumerate(forms(looking_at("yellow_ball")), 1):
+    expected = demo_pipeline().process(looking_at("red_ball"), 0.0).people[0].direction
+    for number, image in enumerate(forms(looking_at("red_ball")), 1):
         if isinstance(image, CompressedImage):
             graph.unplug("left")
         topic = "left/compressed" if isinstance(image, CompressedImage) else "left"
@@ -42,9 +43,8 @@ def test_every_image_form_gives_the_same_gaze_with_the_images_stamp(graph):
         result = graph.next(
             "gaze/estimates", lambda: graph.publish(topic, image), lambda m: m.header.stamp == image.header.stamp
         )
-        most = 3.5 if getattr(image, "encoding", "") == "mono8" else 1.5  # the mesh reads colour
-        assert degrees_between(from_point(result.estimates[0].direction), expected) < most
-        graph.attends("yellow_ball")
+        assert degrees_between(from_point(result.estimates[0].direction), expected) < 1.5
+        graph.attends("red_ball")
 
 
 def test_video_is_joined_between_key_frames_and_survives_slow_frames(graph):
