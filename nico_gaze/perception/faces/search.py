@@ -1,7 +1,9 @@
 """Looking for new faces all over the lens's field, a few tiles a frame."""
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,12 @@ SMALLEST_IN_OVERVIEW = 12  # pixels; a smaller face is placed badly there, and w
 TILE_SPACING = 0.7  # of a tile's width, so that a face cut by one tile is whole in the next
 
 Found = list[tuple[Detection, View]]  # with the tile that each is in
+
+
+class _Picture(NamedTuple):
+    image: Image
+    tile: View
+    smallest: int  # pixels of a face that counts in it
 
 
 def _tile(yaw: float, pitch: float, width: float) -> View:
@@ -77,19 +85,26 @@ class FaceSearch:
         self._progress = end % len(self._tiles)
         indices = range(int(start), int(end))
         if handed_over := indices[1::2] if at_once else indices:
-            self._pending = self._worker.submit(self._look, self._second_detector, image, handed_over)
+            # The pictures are cut here, because the caller may fill its image anew before the other thread is done.
+            self._pending = self._worker.submit(_detect, self._second_detector, self._pictures(image, handed_over))
         if at_once:
-            found = self._look(self._detector, image, indices[::2]) + self._collect()
+            found = _detect(self._detector, self._pictures(image, indices[::2])) + self._collect()
         return [view_of_detection(tile, face) for face, tile in sorted(found, key=lambda pair: -pair[0].score)]
 
     def _collect(self) -> Found:
         pending, self._pending = self._pending, None
         return pending.result() if pending else []
 
-    def _look(self, detector: FaceDetector, image: Image, indices: range) -> Found:
-        found = []
+    def _pictures(self, image: Image, indices: range) -> list[_Picture]:
+        pictures = []
         for index in indices:
             tile, pixels = self._tiles[index % len(self._tiles)]
             smallest = SMALLEST_IN_OVERVIEW if index % len(self._tiles) == 0 else 0
-            found += [(face, tile) for face in detector.detect(sample_at(image, pixels)) if face.side >= smallest]
-        return found
+            pictures.append(_Picture(sample_at(image, pixels), tile, smallest))
+        return pictures
+
+
+def _detect(detector: FaceDetector, pictures: Sequence[_Picture]) -> Found:
+    return [
+        (face, tile) for image, tile, smallest in pictures for face in detector.detect(image) if face.side >= smallest
+    ]
