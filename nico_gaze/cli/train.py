@@ -11,6 +11,7 @@ from nico_gaze.drawing.learning import write_curves
 from nico_gaze.errors import GazeError
 from nico_gaze.perception.gaze.card import Doubt
 from nico_gaze.training.export import export, export_closure
+from nico_gaze.training.faces.photos import read_faces
 from nico_gaze.training.models.closurenet import ClosureNet
 from nico_gaze.training.trainer import train
 from nico_gaze.yaml_files import read_yaml
@@ -30,7 +31,9 @@ class Command:
     face_shape: bool = False
     """Instead, learn the average face (.json) from rendered faces"""
     appearance: bool = False
-    """Instead, learn to tell faces apart (.npz) from Pointing'04 and portraits"""
+    """Instead, learn to tell faces apart (.npz) from Pointing'04, portraits and rendered faces"""
+    face_check: bool = False
+    """Instead, learn to tell faces from lettering and patterns (.onnx), from the same"""
     closure: bool = False
     """Instead, learn to tell shut or covered eyes from open ones (.onnx)"""
 
@@ -45,9 +48,14 @@ class Command:
             learn_face_shape(self.training.data[0], fetch_models()).write(self.output)
             return
         if self.appearance:
-            from nico_gaze.training.appearance import learn_describer, read_complexions
+            from nico_gaze.training.faces.appearance import flat_faces, learn_describer
 
-            learn_describer(read_complexions(self.training.data)).write(self.output)
+            learn_describer(flat_faces(read_faces(self.training.data))).write(self.output)
+            return
+        if self.face_check:
+            from nico_gaze.training.faces.face_check import STEPS, learn_face_check
+
+            learn_face_check(read_faces(self.training.data), self.output, self.training.recipe.steps or STEPS)
             return
 
         floor = math.radians(self.unseen_sigma)

@@ -1,5 +1,6 @@
 """The two stages that work on each camera alone."""
 
+import random
 from collections.abc import Sequence
 
 from nico_gaze.capture import Shot
@@ -15,11 +16,13 @@ from nico_gaze.settings import Models
 class FaceStage:
     def __init__(self, models: Models, strip: Strip) -> None:
         self._models, self._strip = models, strip
+        # The people stage may outlive this one in another process, and must not take a new face for an old id.
+        self._first_id = random.randrange(1, 2**31)
         self._trackers = {Camera.LEFT: self._new_tracker()}  # at once, so that a missing model shows at the start
 
     def _new_tracker(self) -> FaceTracker:
         portraits = self._models.chosen("head_model") != "mesh"
-        return FaceTracker(open_face_finder(self._models), self._strip, portraits)
+        return FaceTracker(open_face_finder(self._models), self._strip, portraits, self._first_id)
 
     def reset(self) -> None:
         for tracker in self._trackers.values():

@@ -47,7 +47,7 @@ class _Closure(torch.nn.Module):
         return self.network.logits(self.network.encode(eyes, None))
 
 
-def _traced(module: torch.nn.Module, feed: dict[str, Numbers], outputs: Sequence[str]) -> onnx.ModelProto:
+def traced(module: torch.nn.Module, feed: dict[str, Numbers], outputs: Sequence[str]) -> onnx.ModelProto:
     # A batch of one would be fixed at one.
     examples = tuple(torch.from_numpy(values[[0, 0]]).contiguous() for values in feed.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -110,7 +110,7 @@ def export(network: Network, path: Path, people: list[str], doubt: Doubt, sample
     network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     eyes, head, places = inputs = inputs_of(probes, network.crop)
     feed = {"eyes": eyes.astype(np.float32), "head": head.astype(np.float32), "mask": position_masks(places)}
-    model, expected = _traced(_Reporting(network), feed, Predictions._fields), network.predict(*inputs)
+    model, expected = traced(_Reporting(network), feed, Predictions._fields), network.predict(*inputs)
     expected = expected._replace(sigma=doubt.widen(expected.sigma))
     card = ModelCard(crop=network.crop, on_screen=network.on_screen, doubt=doubt, people=tuple(people))
     with replacing(path) as scratch:
@@ -128,7 +128,7 @@ def export_closure(network: ClosureNet, path: Path, people: list[str], samples: 
     """As `export`, for the network that tells shut or covered eyes."""
     network = network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     eyes = inputs_of(samples[:: math.ceil(len(samples) / 64)], network.crop)[0].astype(np.float32)
-    model = _traced(_Closure(network), {"eyes": eyes}, ["logits"])
+    model = traced(_Closure(network), {"eyes": eyes}, ["logits"])
     _store_in_half_precision(model.graph)
     onnx.helper.set_model_props(model, {PEOPLE_KEY: "\n".join(people)})
     with replacing(path) as scratch, torch.no_grad():

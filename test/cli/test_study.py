@@ -175,6 +175,7 @@ def test_the_shared_title_card_is_not_taken_for_the_participant(tmp_path):
     measures = rows(tmp_path / "measures.csv")
     assert [float(row["first_look_s"]) for row in measures] == pytest.approx([0, 0.3, 0.3], abs=0.07)
     assert min(float(row["valid_share"]) for row in measures) > 0.9
+    assert rows(tmp_path / "quality.csv")[0]["people"] == "1"
 
 
 def test_two_workspaces_of_one_file_name_each_have_their_own_results(tmp_path):

@@ -41,7 +41,7 @@ class Carrier:
 
     def __init__(self, face: Face, sampler: Sampler, aimed: View, shot: Shot) -> None:
         """`aimed` is the mesh's view of the face."""
-        self._face, self._sampler, self._aimed, self._stamp, self._lens = face, sampler, aimed, shot.stamp, shot.lens
+        self._face, self._sampler, self._aimed, self._time, self._lens = face, sampler, aimed, shot.time, shot.lens
         small = _small(face.strip)
         self._key = small[MARGIN]
         slopes = np.array([slope[MARGIN].ravel() for slope in (_slope(small, 1, 0), _slope(small, 0, 1))])
@@ -60,7 +60,7 @@ class Carrier:
     def carry(self, shot: Shot) -> Face | None:
         """None once the lids, the irises or the head's turn have changed the picture."""
         self.is_on_face = False
-        if not 0 < shot.stamp - self._stamp < 2 * LONGEST or shot.lens is not self._lens:
+        if shot.time - self._time >= 2 * LONGEST or shot.lens is not self._lens:
             return None
         expected = self._slide + self._step
         offset = np.rint(self._to_image @ expected)
@@ -77,7 +77,7 @@ class Carrier:
         self._step, self._slide = sampled + shift - self._slide, sampled + shift
         left_over = cv2.blur(np.abs(difference), (8, 5))
         self.is_on_face = cv2.mean(left_over)[0] < LOST * self._contrast
-        if left_over[EYES].max() > CHANGED * self._contrast or shot.stamp - self._stamp >= LONGEST:
+        if left_over[EYES].max() > CHANGED * self._contrast or shot.time - self._time >= LONGEST:
             return None
         face, view = self._face, self._face.strip_view
         return replace(

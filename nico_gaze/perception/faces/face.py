@@ -31,6 +31,7 @@ class Face:
     eye_places: Pixels  # of both eyes in the raw image, as fractions of its size
     blockiness: float = 1.0  # how much stronger the edges of JPEG's blocks are than others, around the eyes
     portrait: Image | None = None  # through `portrait_view`, for a head pose back end that reads pictures
+    former_id: int = 0  # that it had until it was recognised as somebody who was here before
 
     @property
     def eye_outlines(self) -> Pixels:

@@ -17,15 +17,15 @@ from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.carrying import Carrier
 from nico_gaze.perception.faces.face import CameraFaces, describe_face
 from nico_gaze.perception.faces.fit import SAME_FACE, Fit, change, offset, overlap
+from nico_gaze.perception.faces.flat_face import Cutout
 from nico_gaze.perception.faces.recognition import Glimpse, Recogniser
 from nico_gaze.perception.gaze.eye_patches import Strip
 
-USUAL_PERIOD = 1 / 30  # seconds that a frame stands for when its stamp has not moved on
 MAX_FACES = 16
 SEARCH_PERIOD_ALONE = 0.2  # seconds to search the whole field when nobody is in view, or somebody was just lost
 SEARCH_PERIOD = 1.0
 MEMORY = 2.0  # seconds for which a lost face is expected where it was, or was heading
-CLEAR, APART = 0.9, 1.1  # the score of a face that is not half hidden, and its distance from the next, in faces
+APART = 1.1  # the distance between two faces that do not overlap, in faces
 DRIFT_SMOOTHING = 0.4  # seconds; long, because the landmarks of a face that is being covered are dragged along
 
 
@@ -36,14 +36,14 @@ class _Track:
     last_seen: float
     drift: Vector = field(default_factory=lambda: np.zeros(3))  # of the view's axis, a second
 
-    def moved(self, view: View, stamp: float) -> "_Track":
-        elapsed = stamp - self.last_seen
+    def moved(self, view: View, time: float) -> "_Track":
+        elapsed = time - self.last_seen
         surprise = view.rotation[:, 2] - self.view.rotation[:, 2] - self.drift * elapsed
-        return _Track(self.id, view, stamp, self.drift + surprise / (elapsed + DRIFT_SMOOTHING))
+        return _Track(self.id, view, time, self.drift + surprise / (elapsed + DRIFT_SMOOTHING))
 
-    def difference(self, view: View, stamp: float) -> float:
+    def difference(self, view: View, time: float) -> float:
         """The `change` from this face, had it stopped or gone on."""
-        ahead = optical_frame(self.view.rotation[:, 2] + self.drift * (stamp - self.last_seen))
+        ahead = optical_frame(self.view.rotation[:, 2] + self.drift * (time - self.last_seen))
         return min(change(self.view, view), change(replace(self.view, rotation=ahead), view))
 
 
@@ -65,49 +65,54 @@ class FaceFinder(Protocol):
 
 
 class FaceTracker:
-    """Follows the faces in one camera. A face that comes back gets its old id, and no other face does."""
+    """Follows the faces in one camera. Those that the recogniser has not confirmed are followed, but not handed on."""
 
-    def __init__(self, finder: FaceFinder, strip: Strip, portraits: bool = False, recognises: bool = True) -> None:
+    def __init__(self, finder: FaceFinder, strip: Strip, portraits: bool = False, first_id: int = 1) -> None:
         self._finder, self._strip, self._portraits = finder, strip, portraits
-        self._recogniser = Recogniser(recognises)
+        self._recogniser = Recogniser(first_id)
         self.reset()
 
     def reset(self) -> None:
         self._tracks: dict[int, _Track] = {}
         self._carriers: dict[int, Carrier] = {}
         self._recogniser.forget()
-        self._stamp = -math.inf
+        self._time = -math.inf
 
     def track(self, shot: Shot) -> CameraFaces:
-        if shot.stamp < self._stamp:
-            self.reset()
-        elif shot.stamp - self._stamp > MEMORY:
+        if shot.time - self._time > MEMORY:
             self._tracks, self._carriers = {}, {}
         faces = {id: face for id, carrier in self._carriers.items() if (face := carrier.carry(shot))}
         carried = {id: self._carriers[id].view for id in faces}
-        in_view = [track for track in self._tracks.values() if track.last_seen == self._stamp]
+        in_view = [track for track in self._tracks.values() if track.last_seen == self._time]
         fits = self._follow([track for track in in_view if track.id not in carried], carried, shot)
         views = carried | {id: fit.view for id, fit in fits.items()}
-        newcomers = self._search(shot, list(views.values()), self._share_to_search(views, shot.stamp))
+        newcomers = self._search(shot, list(views.values()), self._share_to_search(views, shot.time))
         found = [*fits.items(), *((0, fit) for fit in newcomers)]
         described = [describe_face(id, fit, shot, self._strip, self._portraits) for id, fit in found]
-        everyone = [*views.values(), *(fit.view for fit in newcomers)]
+        everyone = [*(view for id, view in views.items() if id > 0), *(fit.view for fit in newcomers)]
         glimpses = [
-            Glimpse(face, _is_clear(fit, everyone), partial(self._distance, fit.view, shot.stamp))
+            Glimpse(
+                face,
+                fit,
+                Cutout(face, shot.image, shot.lens),
+                _is_crowded(fit.view, everyone),
+                partial(self._distance, fit.view, shot.time),
+            )
             for (face, _), (_, fit) in zip(described, found, strict=True)
         ]
 
         self._carriers, views = {id: self._carriers[id] for id in carried}, dict(carried)
         ids = self._recogniser.identify(glimpses, carried.keys(), shot)
         for id, (face, sampler), (_, fit) in zip(ids, described, found, strict=True):
-            faces[id], views[id] = replace(face, id=id), fit.view
+            faces[id], views[id] = replace(face, id=id, former_id=self._recogniser.former_id(id)), fit.view
             if self._finder.follows and not self._portraits:
                 self._carriers[id] = Carrier(faces[id], sampler, fit.view, shot)
-        self._remember(views, shot.stamp)
+        self._remember(views, shot.time)
         trust = (
             Trust.CONTRADICTED if shot.is_contradicted or zoom_contradicts(shot.image, shot.lens) else shot.lens.trust
         )
-        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, tuple(faces[id] for id in sorted(faces)))
+        confirmed = tuple(faces[id] for id in sorted(faces) if id > 0)
+        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, confirmed)
 
     def _follow(self, tracks: list[_Track], carried: dict[int, View], shot: Shot) -> dict[int, Fit]:
         """If one face has covered another, both tracks are on it: the one that moved less owns it."""
@@ -125,10 +130,10 @@ class FaceTracker:
             return self._finder.follow(shot.image, shot.lens, carrier.view, is_aimed=True)
         return self._finder.follow(shot.image, shot.lens, track.view, is_aimed=False)
 
-    def _share_to_search(self, found: Collection[int], stamp: float) -> float:
-        elapsed = stamp - self._stamp if stamp > self._stamp else USUAL_PERIOD
-        nobody_missing = bool(found) and len(found) == len(self._tracks)
-        return elapsed / (SEARCH_PERIOD if nobody_missing else SEARCH_PERIOD_ALONE)
+    def _share_to_search(self, found: Collection[int], time: float) -> float:
+        expected = [id for id in self._tracks if id > 0]
+        nobody_missing = bool(expected) and all(id in found for id in expected)
+        return (time - self._time) / (SEARCH_PERIOD if nobody_missing else SEARCH_PERIOD_ALONE)
 
     def _search(self, shot: Shot, known: list[View], share: float) -> list[Fit]:
         newcomers: list[Fit] = []
@@ -143,20 +148,20 @@ class FaceTracker:
                 newcomers.append(fit)
         return newcomers
 
-    def _distance(self, view: View, stamp: float, id: int) -> float:
+    def _distance(self, view: View, time: float, id: int) -> float:
         track = self._tracks.get(id)
-        return track.difference(view, stamp) / SAME_FACE if track else math.inf
+        return track.difference(view, time) / SAME_FACE if track else math.inf
 
-    def _remember(self, views: dict[int, View], stamp: float) -> None:
-        tracks = {id: track for id, track in self._tracks.items() if stamp - track.last_seen < MEMORY}
+    def _remember(self, views: dict[int, View], time: float) -> None:
+        tracks = {id: track for id, track in self._tracks.items() if time - track.last_seen < MEMORY}
         for id, view in views.items():
             earlier = self._tracks.get(id)
-            tracks[id] = earlier.moved(view, stamp) if earlier else _Track(id, view, stamp)
-        self._tracks, self._stamp = tracks, stamp
+            tracks[id] = earlier.moved(view, time) if earlier else _Track(id, view, time)
+        self._tracks, self._time = tracks, time
 
 
-def _is_clear(fit: Fit, everyone: Iterable[View]) -> bool:
-    return fit.score >= CLEAR and all(view is fit.view or offset(view, fit.view) > APART for view in everyone)
+def _is_crowded(view: View, everyone: Iterable[View]) -> bool:
+    return any(other is not view and offset(other, view) <= APART for other in everyone)
 
 
 def _is_new(view: View, others: Iterable[View]) -> bool:

@@ -1,0 +1,1 @@
+"""What the face stage learns: whether a picture shows a face, and whose."""
