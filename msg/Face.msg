@@ -1,6 +1,7 @@
 # One face in one camera's image. Geometry is in that camera's optical frame.
 
 uint32 track_id                             # stable within this camera; people's ids are given later
+uint32 former_track_id                      # that it had until it was recognised as an earlier face; else 0
 float64 score                               # how sure the face model is of its landmarks [0 to 1]
 float32[] landmarks                         # x y z of 468 points; no unit, the face is about 1 away
 uint8[] strip                               # BGR picture across the eyes, row by row, as the gaze model asks for it

@@ -57,6 +57,7 @@ def camera_faces(seen: CameraFaces) -> msg.CameraFaces:
     faces = [
         msg.Face(
             track_id=face.id,
+            former_track_id=face.former_id,
             score=face.score,
             landmarks=array.array("f", face.points.tobytes()),
             strip=array.array("B", face.strip.tobytes()),
@@ -80,6 +81,7 @@ def _from_face(face: msg.Face) -> Face:
     strip_rotation = from_pose(geometry.Point(), face.strip_orientation).rotation
     return Face(
         id=face.track_id,
+        former_id=face.former_track_id,
         score=face.score,
         points=np.frombuffer(face.landmarks, np.float32).reshape(-1, 3),
         strip=np.frombuffer(face.strip, np.uint8).reshape(face.strip_height, face.strip_width, 3),

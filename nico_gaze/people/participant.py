@@ -57,8 +57,6 @@ class Participant:
             self._hand_to(by)
         if self._first is person:
             self._first = by
-        if self.locked is person:
-            self.locked = by
         if self._choice.person is person:
             self._choice.settle_on(by)
         if person in self._primary_frames:

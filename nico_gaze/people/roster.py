@@ -10,6 +10,7 @@ from nico_gaze.people.participant import Participant
 from nico_gaze.people.person import Person
 from nico_gaze.people.primary import is_hidden
 from nico_gaze.people.profile import Profile
+from nico_gaze.people.stereo import Group
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.workspace import Seat
@@ -41,6 +42,14 @@ class Roster:
         self._present: list[Person] = []
         self._seated: list[Person] = []
         self._time = 0.0
+
+    def join_the_recognised(self, faces: Sequence[Group]) -> None:
+        """Of two who prove to be one, the locked participant keeps their id, and else the earlier does."""
+        for newcomer, earlier in filter(None, map(self._tracker.recognised, faces)):
+            if newcomer is self.participant.locked:
+                self._merge(earlier, newcomer)
+            else:
+                self._merge(newcomer, earlier)
 
     def update(self, present: list[Person], seat: Seat | None, time: float) -> dict[Person, PersonGaze]:
         """The primary person comes first. A face that has never moved, beside one that has, is left out."""

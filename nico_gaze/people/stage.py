@@ -16,6 +16,7 @@ from nico_gaze.people.observer import Observer
 from nico_gaze.people.person import Person
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.roster import Roster
+from nico_gaze.people.stereo import match_faces
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.people.tracker import PeopleTracker
 from nico_gaze.people.turn_guard import TurnGuard
@@ -164,14 +165,15 @@ class PeopleStage:
             views, cameras, frame_id = placed, poses.known, self._rig.frame_id
         else:
             views, cameras, frame_id = views[:1], {first.camera: IDENTITY}, first.frame_id
-        sightings = sight_faces(self.model, views, cameras)
+        faces = match_faces(sight_faces(self.model, views, cameras))
         is_contradicted = any(view.seen.lens_trust is Trust.CONTRADICTED for view in views)
 
         with self._lock:
             if frame_id != self._frame_id:
                 self._tracker.forget_places()
             self._frame_id, self._time = frame_id, tick.time
-            present = self._tracker.update(sightings, cameras, tick.time)
+            self.roster.join_the_recognised(faces)
+            present = self._tracker.update(faces, cameras, tick.time)
             problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
             around = Surroundings.of(self._rig, cameras, objects) if located else NOWHERE
             seat = self._rig.workspace.seat if self._rig.workspace and located else None

@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.person import Person, track_of
-from nico_gaze.people.stereo import Group, match_faces, measure
+from nico_gaze.people.stereo import Group, measure
 from nico_gaze.people.two_views import StereoFit
 from nico_gaze.perception.faces.recognition import MOST_REMEMBERED, RECALL
 from nico_gaze.perception.gaze.sighting import Sighting
@@ -32,9 +33,9 @@ class PeopleTracker:
     def stereo_fits(self, time: float) -> bool:
         return self._stereo.holds(time)
 
-    def update(self, sightings: Sequence[Sighting], cameras: Mapping[Camera, Pose], time: float) -> list[Person]:
+    def update(self, faces: Sequence[Group], cameras: Mapping[Camera, Pose], time: float) -> list[Person]:
         """The people in view, each with a new `last`."""
-        groups = self._identify(match_faces(sightings), time)
+        groups = self._identify(faces, time)
         believed = {person: person.agreement.believed(group, time) for person, group in groups.items()}
         pairs = {person: measure(*group) for person, group in groups.items() if len(group) == 2}
         measurements = {person: pair for person, pair in pairs.items() if person.agreement.holds}
@@ -52,6 +53,16 @@ class PeopleTracker:
             person.meet(other)
         return list(groups)
 
+    def recognised(self, face: Group) -> tuple[Person, Person] | None:
+        """A newcomer, and the earlier person whom the deciding camera has now found them to be."""
+        first = face[0]
+        if not first.former_track:
+            return None
+        newcomer, earlier = self._owner(replace(first, track=first.former_track)), self._owner(first)
+        if newcomer is None or earlier is None or newcomer is earlier or newcomer.id in earlier.companions:
+            return None
+        return newcomer, earlier
+
     def forget_the_gone(self, time: float, but: Person | None) -> None:
         remembered = [person for person in self.known if time - person.life.last_seen < RECALL]
         if len(remembered) > MOST_REMEMBERED:
@@ -67,7 +78,7 @@ class PeopleTracker:
                 earlier.meet(other)
                 other.meet(earlier)
 
-    def _identify(self, groups: list[Group], time: float) -> dict[Person, Group]:
+    def _identify(self, groups: Sequence[Group], time: float) -> dict[Person, Group]:
         """One camera decides, the left if it sees them, so that two cameras do not double the mistakes."""
         identified: dict[Person, Group] = {}
         # If two faces in view were both taken for one person, the older track is theirs.

@@ -1,11 +1,14 @@
 """Who is who, who is primary, and whose the code is, on invented sightings."""
 
+from dataclasses import replace
+
 import pytest
 from sightings import CAMERAS, FAR, LEFT, NEAR, RIGHT, alive, estimates, ids, new_stage, seen, track
 
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.directions import unit
 from nico_gaze.people.profile import Profile
+from nico_gaze.people.roster import Earlier
 from nico_gaze.perception.faces.recognition import MOST_REMEMBERED
 from nico_gaze.problems import Cause
 from nico_gaze.scene.workspace import Seat
@@ -272,3 +275,16 @@ def test_whose_profile_a_recording_gives(frames, settings, saved):
             stage.profile_of_recording()
     else:
         assert stage.profile_of_recording().offset[0] == pytest.approx(saved / 100)
+
+
+def test_a_newcomer_who_is_recognised_late_becomes_the_participant():
+    stage = locked_stage(second_pass=True)
+    found = track([seen(**NEWCOMER)], [replace(seen(**NEAR), former_track=3)], stage=stage, start=30)
+    assert (found[0][0].identity, who(found[1])) == ("unconfirmed", [PARTICIPANT])
+    assert stage.roster.earlier == {2: Earlier(1, "participant", "P7")}
+
+
+def test_a_participant_who_is_recognised_as_an_earlier_visitor_keeps_the_lock():
+    stage = new_stage(PROFILE, participant="P7", participant_from=5)
+    found = track([seen(**NEAR)], [seen(**NEWCOMER)], [replace(seen(**NEAR), former_track=3)], stage=stage, rate=0.1)
+    assert who(found[1]) == who(found[2]) == [(2, *PARTICIPANT[1:])]

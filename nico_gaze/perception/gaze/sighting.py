@@ -42,6 +42,7 @@ class Sighting:
     eye_pixels: float
     closure: float = 0.0  # the probability that the eyes are shut or covered
     eye_share: float = 1.0  # of `direction` that was read from the eyes; the rest is the head's
+    former_track: int = 0  # that it had until it was recognised
 
     @property
     def eyes_are_read(self) -> bool:
@@ -105,6 +106,7 @@ def _sighting(
         eye_pixels=face.eye_pixels,
         closure=closure,
         eye_share=share,
+        former_track=face.former_id,
     )
 
 
