@@ -28,7 +28,7 @@ def _save(figure: Figure, path: Path) -> None:
 def write_board(path: Path, board: Board) -> None:
     size = board.square * np.array([board.columns + 1, board.rows + 1])
     page = np.maximum(PAGE[::-1], size + 2 * BORDER)
-    figure = Figure(figsize=tuple(page / INCH))
+    figure = Figure(figsize=(page[0] / INCH, page[1] / INCH))
     axes = figure.add_axes((*((page - size) / 2 / page), *(size / page)))
     axes.imshow(board.picture(168), cmap="gray", interpolation="none")
     axes.set_axis_off()

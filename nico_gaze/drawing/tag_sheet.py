@@ -23,7 +23,7 @@ def write_tag_sheet(path: Path, things: Sequence[TaggedObject]) -> None:
     columns, rows = np.maximum((PAGE - 2 * MARGIN) // cell, 1).astype(int)
     with replacing(path) as scratch, PdfPages(scratch) as pdf:
         for first in range(0, len(things), columns * rows):
-            figure = Figure(figsize=tuple(PAGE / INCH))
+            figure = Figure(figsize=(PAGE[0] / INCH, PAGE[1] / INCH))
             figure.text(0.5, 0.025, "Print at 100%. Cut with a white border.", ha="center", size=8)
             for index, thing in enumerate(things[first : first + columns * rows]):
                 x = (PAGE[0] - columns * cell) / 2 + (index % columns + 0.5) * cell

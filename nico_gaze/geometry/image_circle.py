@@ -32,6 +32,6 @@ def zoom_contradicts(image: Image, lens: Lens) -> bool:
     inside, rim, beyond = (image[rows, columns, 1] for rows, columns in _probes(lens))
 
     def mostly(flags: Numbers, share: float) -> bool:
-        return len(flags) >= 12 and np.count_nonzero(flags) > share * len(flags)
+        return len(flags) >= 12 and int(np.count_nonzero(flags)) > share * len(flags)
 
     return mostly(beyond > LIT, 0.45) or (mostly(rim < DARK, 0.97) and mostly(inside > LIT, 0.75))

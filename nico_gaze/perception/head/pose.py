@@ -37,4 +37,4 @@ def aflw_angles(rotation: RotationMatrix) -> Angles:
 
 
 def from_aflw_angles(angles: ArrayLike) -> RotationMatrix:
-    return Rotation.from_euler("XYZ", np.multiply(angles, AFLW_SIGNS), degrees=True).as_matrix() @ FACING_THE_CAMERA
+    return Rotation.from_euler("XYZ", np.asarray(angles) * AFLW_SIGNS, degrees=True).as_matrix() @ FACING_THE_CAMERA
