@@ -29,7 +29,7 @@ BACKDROP = Lens((1536, 768), (600.0, 600.0), (767.5, 383.5), "equidistant", (0.0
 class Room:
     def __init__(self, lens: Lens, rng: np.random.Generator) -> None:
         self._lens = lens
-        self._stage = stage = studio.Studio(str(rng.choice(studio.SKIES[:5])), rng.uniform(0.4, 0.7), sky_width=1024)
+        self._stage = stage = studio.Studio(str(rng.choice(studio.SKIES[:5])), rng.uniform(0.4, 0.7))
         stage.set_lamp(0, turned(np.pi + rng.normal(0, 0.6), rng.uniform(0.3, 0.9))[:, 0], rng.uniform(0.8, 2), 0.6)
         stage.set_lamp(1, turned(np.pi + rng.normal(0, 0.3), 0.1)[:, 0], rng.uniform(0.2, 0.7), 0.5)
         self.figure = Figure(stage, rng, lowest=-0.75, hairs=12000)

@@ -67,8 +67,8 @@ def draw_snapshot(rng: np.random.Generator, gazes: Gazes) -> Snapshot:
     )
 
 
-def draw_studio(rng: np.random.Generator, sky_width: int = 256, light: Light = USUAL.light) -> Studio:
-    return Studio(str(rng.choice(SKIES)), rng.uniform(*light.sky), sky_width)
+def draw_studio(rng: np.random.Generator, light: Light = USUAL.light) -> Studio:
+    return Studio(str(rng.choice(SKIES)), rng.uniform(*light.sky))
 
 
 def draw_lamps(stage: Studio, view: RotationMatrix, rng: np.random.Generator, light: Light = USUAL.light) -> None:

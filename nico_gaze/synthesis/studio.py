@@ -87,11 +87,11 @@ def spectacle_lens(reflection: Numbers) -> Any:
 class Studio:
     """Blender's one scene. Making a new studio empties it."""
 
-    def __init__(self, sky: str, sky_strength: float, sky_width: int = 256) -> None:
+    def __init__(self, sky: str, sky_strength: float) -> None:
         for kind in ("objects", "meshes", "materials", "images", "lights", "cameras", "worlds"):
             bpy.data.batch_remove(list(getattr(bpy.data, kind)))
         self._scene = scene = bpy.context.scene
-        self._set_sky(sky, sky_strength, sky_width)
+        self._set_sky(sky, sky_strength)
         scene.camera = self._link(bpy.data.cameras.new("camera"))
         scene.camera.data.clip_start = 0.02
         self._lamps = [self._link(bpy.data.lights.new("lamp", "SUN")) for _ in range(2)]
@@ -114,9 +114,8 @@ class Studio:
         self._scene.collection.objects.link(thing)
         return thing
 
-    def _set_sky(self, name: str, strength: float, width: int) -> None:
+    def _set_sky(self, name: str, strength: float) -> None:
         image = bpy.data.images.load(f"{bpy.utils.system_resource('DATAFILES')}/studiolights/world/{name}.exr")
-        image.scale(width, width // 2)
         pixels = np.empty(len(image.pixels), np.float32)
         image.pixels.foreach_get(pixels)
         world = self._scene.world = bpy.data.worlds.new("world")
