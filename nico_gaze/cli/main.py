@@ -84,7 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
             if error.name in EXTRAS
             else "pip install -r requirements/runtime.txt"
         )
-        note = " (Blender needs Python 3.11)" if error.name == "bpy" else ""
+        note = " (Blender needs Python 3.11 or 3.13)" if error.name == "bpy" else ""
         sys.exit(f"nico-gaze: {error.name} is not installed; in the checkout, run: {how}{note}")
     except KeyboardInterrupt:
         sys.exit(130)

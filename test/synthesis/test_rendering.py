@@ -11,7 +11,7 @@ from nico_gaze.evaluation.eyes import evaluate_eyes
 from nico_gaze.evaluation.scenes import evaluate_scenes, scene_folders
 from nico_gaze.settings import Models
 
-pytestmark = pytest.mark.skipif(not find_spec("bpy"), reason="the renderer needs Blender, and so Python 3.11")
+pytestmark = pytest.mark.skipif(not find_spec("bpy"), reason="the renderer needs Blender, and so Python 3.11 or 3.13")
 
 
 def synthesize(*arguments):
