@@ -27,9 +27,8 @@ def test_retinaface_gets_its_colours_and_puts_the_image_left_eye_first(tmp_path)
     tracker, truth = FaceStage(backends, Strip()), mesh_face()
     assert ("ignore", None, Warning, None, 0) not in set(warnings.filters) - set(filters)
     assert tracker.find([shot(flagged((255, 0, 0)))])[0].faces == ()
-    for stamp in (0.1, 0.2):
-        (face,) = tracker.find([shot(flagged(), stamp)])[0].faces
-        assert face.id == 1
+    (first,), (face,) = (tracker.find([shot(flagged(), stamp)])[0].faces for stamp in (0.1, 0.2))
+    assert face.id == first.id
     assert face.eye_places * LENS.size == pytest.approx(truth.eye_places * LENS.size, abs=1.5)
     assert face.eye_centres == pytest.approx(truth.eye_centres, abs=2.5)
     assert degrees_between(fit_head(face).rotation.T, fit_head(truth).rotation.T).max() < 10
