@@ -23,13 +23,14 @@ from nico_gaze.settings import Models
 
 IMAGE = looking_at("robot")
 NEGATIVE = 255 - IMAGE
-HAND, LETTER, BLURRED = "hand", "letter", "blurred"
+HAND, LETTER, BLURRED, STRIPED = "hand", "letter", "blurred", "striped"
 # What the describer makes of each: its own part, and how much of it shows.
 LOOKS = {
     0: ([1, 0, 0], 1),
     1: ([0, 1, 0], 1),
     HAND: ([0, 0, 1], 1),
     BLURRED: ([0.3, 0, 0.95], 0.01),
+    STRIPED: ([1, 0, 0], 1),
     LETTER: ([0, 0, 1], 1),
 }
 
@@ -60,7 +61,10 @@ class Finder:
         return Appearance(np.array(own, float), np.zeros(1), visible, np.array([1.0, 0, 0]), np.array(own, float))
 
     def face_evidence(self, image, lens, fit):
-        return -8 if self._who(fit.view) == LETTER else 8
+        return -8 if self._who(fit.view) in (LETTER, STRIPED) else 8
+
+    def detector_score(self, image, lens, fit):
+        return 0.9 if self._who(fit.view) == STRIPED else 0.5
 
     def follow(self, image, lens, view, is_aimed):
         nearest = min(self.present, key=lambda there: change(view, there[0]), default=None)
@@ -109,6 +113,7 @@ WHO_IS_WHO = {
     "too many": ([[face(x / 10, 0.05) for x in range(20)]], 30, list(range(1, 17))),
     "a letter beside a face": ([[face(0, who=LETTER)], [face(0, who=LETTER), face(0.5)]], 30, [1]),
     "a face that is clear only later": ([[face(0, who=LETTER)]] + [[face(0)]] * 3, 30, [1]),
+    "a face that only the detector is sure of": ([[face(0, who=STRIPED)]], 30, [1]),
     "a cut to a letter": ([[face(0)], [face(0, who=LETTER, is_cut=True)]], 30, []),
     "a fade to a letter": ([[face(0)]] + [[face(0, who=LETTER)]] * 5, 1, []),
 }

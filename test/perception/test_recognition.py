@@ -1,5 +1,6 @@
 """Whether a picture shows a face, and whose. The people are from `synthesize faces --seed 1 --people 6 --count 2`."""
 
+import weakref
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, islice
@@ -77,8 +78,7 @@ def test_what_strangers_share_is_no_evidence(condition):
             looks.append((person, shipped_describer().describe(lay_flat(changed, SMALL_LENS, found.points))))
     odds = [LATE + one.evidence(other) for (a, one), (b, other) in combinations(looks, 2) if a != b]
     assert len(odds) >= 40
-    # Two pairs of these six have the same hair or glasses, which is most of what deep shadows leave.
-    assert np.mean(np.array(odds) >= SURE) <= (0.07 if condition == "light from above" else 0.03)
+    assert np.mean(np.array(odds) >= SURE) <= (0.05 if condition == "side light" else 0.02)
 
 
 def test_a_stranger_in_the_seat_gets_a_new_id():
@@ -119,6 +119,14 @@ def test_a_cutout_is_laid_flat_as_its_image_was():
     whole, cutout = lay_flat(image, LENS, face.points), Cutout(face, image, LENS)
     image[:] = 0
     assert np.abs(cutout.flat().picture - whole.picture.astype(int)).mean() < 0.5
+
+
+def test_no_image_is_kept_for_somebody_who_is_away():
+    tracker, image = FaceTracker(finder(), Strip()), looking_at("robot")
+    tracker.track(shot(image))
+    kept, image = weakref.ref(image), np.zeros_like(image)
+    tracker.track(shot(image, 0.1))
+    assert kept() is None
 
 
 def test_a_face_stage_that_starts_again_gives_other_ids():

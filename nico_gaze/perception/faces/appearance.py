@@ -22,11 +22,12 @@ NEIGHBOURHOOD = 2.0  # pixels of the flat face; a Gaussian's sigma
 NOISE = 0.06  # the contrast below which texture is not amplified
 CONDITIONS = 30  # how many of the largest changes stand for a picture's conditions
 SHARED = 0.75  # the similarity that is discounted for each unit of shared conditions
-UNDECIDED = 0.225  # the similarity that is as likely for one person as for two, in the same pose
+UNDECIDED = 0.2  # the similarity that is as likely for one person as for two, in the same pose
 PER_TURN, WIDEST_APART = 0.2, 0.7  # it is this much lower for each radian between the poses, up to so many
 NATS = 40.0  # of evidence for each unit of similarity beyond that, when the whole face shows
 # Behind a mask, or between a cap and a scarf, the cover's edge makes strangers alike. Looks alone are then never sure.
 HALF_COVERED, MOST_WHEN_COVERED = 0.58, 2.5
+COVERED_ALLOWANCE = 1.2  # the mesh fits such a face badly, so two pictures of it differ more
 SHORTEST = 0.85  # averages are not scaled up from shorter than this, because that makes strangers more alike too
 REPEATED = 0.9  # the similarity from which a picture is the last one again, and adds no evidence
 MOST_SIGHTINGS = 20  # that an appearance averages, so that it follows the light
@@ -92,7 +93,7 @@ class Appearance:
         undecided = UNDECIDED - PER_TURN * min(math.dist(self.to_camera, other.to_camera), WIDEST_APART)
         visible = math.sqrt(self.visible * other.visible)
         evidence = float(NATS * visible * (similarity - undecided))
-        return min(evidence, MOST_WHEN_COVERED) if visible < HALF_COVERED else evidence
+        return min(evidence + COVERED_ALLOWANCE, MOST_WHEN_COVERED) if visible < HALF_COVERED else evidence
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ class Describer:
     removed: Numbers  # the share of each that is taken out
     strongest: Numbers  # the local variance of what is left, above which it is a cover's edge or a shadow's
     faintest: Numbers  # the local variance of a texture, below which it is plain cloth or blown out
+    common: Matrix  # orthonormal rows that whole groups of faces still share after that; they are taken out last
 
     def separate(self, skin: Numbers) -> tuple[Numbers, Numbers]:
         """What is left of a texture, and how much it has of each change."""
@@ -118,7 +120,9 @@ class Describer:
         too_strong = np.maximum(local_mean(own**2) / self.strongest, 1)
         too_faint = np.minimum(local_mean(skin**2) / self.faintest, 1)
         weights = (too_faint / too_strong) ** 2
-        own = own * weights / (np.linalg.norm(own * weights) + 1e-9)
+        own = own * weights
+        own = own - (self.common @ own) @ self.common
+        own = own / (np.linalg.norm(own) + 1e-9)
         return Appearance(own, amounts[:CONDITIONS] / len(skin) ** 0.5, float(weights.mean()), face.to_camera, own)
 
     def write(self, path: Path) -> None:

@@ -72,6 +72,10 @@ class FaceFitter:
         nearest = min(guesses, key=lambda guess: change(view, guess), default=None)
         return nearest if nearest and change(view, nearest) < SAME_FACE else None
 
+    def detector_score(self, image: Image, lens: Lens, view: View) -> float:
+        """0 unless it is fairly sure of a face around `view`."""
+        return max((face.score for face in self._look_around(image, lens, view)[1]), default=0.0)
+
     def _confirms(self, image: Image, lens: Lens, view: View) -> bool:
         wider, faces = self._look_around(image, lens, view)
         side = INPUT_SIZE / MARGIN / SURROUNDINGS

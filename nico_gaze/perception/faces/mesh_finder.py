@@ -43,6 +43,9 @@ class MeshFinder:
             if fit := self._settle(image, lens, guess):
                 yield fit if fit.score > CERTAIN else self._either_way_up(image, lens, fit)
 
+    def detector_score(self, image: Image, lens: Lens, fit: Fit) -> float:
+        return self._fitter.detector_score(image, lens, fit.view)
+
     def _settle(self, image: Image, lens: Lens, guess: View) -> Fit | None:
         return self._fitter.fit(image, lens, guess, passes=3, tolerance=0.02)
 

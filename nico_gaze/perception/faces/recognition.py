@@ -30,6 +30,8 @@ CONTINUOUS = 0.5  # the similarity of the whole face to the last, from which it 
 CLEAR = 0.9  # the mesh's score for a face that is not partly hidden
 
 FACE, NO_FACE = 0.5, -3.0  # the odds of a face that confirm a track, and that make it tentative again
+DECISIVE = 5.5  # the evidence of a face from which the detector is not asked too
+DETECTOR_LEAST, DETECTOR_UNDECIDED, DETECTOR_WEIGHT = 0.45, 0.57, 40.0  # from its score to odds
 FACE_SMOOTHING = 0.3  # the share of the odds of a face that each new picture decides
 
 SURE = 3.0  # the odds that give a face an earlier id: 95%
@@ -37,9 +39,9 @@ SURE = 3.0  # the odds that give a face an earlier id: 95%
 HIDDEN = 8.0  # a face that is not clear, where one was a moment ago; it is judged again once it is clear
 FOLLOWED = 5.0  # a face that has just come out from behind a hand, or turned back
 AFTER_A_CUT = 0.8  # a clear face that jumps from one frame to the next, as in an edited film
-SOON = 4.0  # nobody changes seats in a few seconds
+SOON = 3.3  # nobody changes seats in a few seconds
 LATE = 0.0  # it may be anybody
-INSTANT, FEW_SECONDS, LONG = 0.5, 6.0, 20.0  # seconds away, for a cut, soon and late
+INSTANT, FEW_SECONDS, LONG = 0.5, 6.0, 15.0  # seconds away, for a cut, soon and late
 PLACE = 6.0  # the odds by which a face is rather the one who was expected there; they decide between lookalikes
 PROBATION = 5  # different pictures, during which an earlier id can still be taken back
 
@@ -51,6 +53,7 @@ class Glimpse:
     cutout: Cutout
     is_crowded: bool  # whether another face overlaps it
     distance: Callable[[int], float]  # from where the person with an id should be now; under 1 is near
+    detector_score: Callable[[], float]  # it takes a while
 
     @cached_property
     def appearance(self) -> Appearance:
@@ -75,7 +78,7 @@ class _Track:
     first_seen: float
     last_seen: float
     described: float
-    glimpse: Glimpse  # the newest
+    glimpse: Glimpse | None  # the newest, while it is in view
     before: "_Track | None" = None  # on probation: the track whose id it took, as it was then
     former_id: int = 0  # that it had in this visit, before it was recognised
     is_in_doubt: bool = False  # whether its picture has jumped, or only its place has vouched for it
@@ -145,6 +148,10 @@ class Recogniser:
     def _face_odds(self, glimpse: Glimpse, shot: Shot, earlier: float | None = None) -> float:
         """A mean and not a sum, because one thing's pictures are not independent."""
         evidence = face_evidence(shot.image, shot.lens, glimpse.fit)
+        if evidence < DECISIVE:
+            second_opinion = DETECTOR_WEIGHT * (max(glimpse.detector_score(), DETECTOR_LEAST) - DETECTOR_UNDECIDED)
+            # The detector misses a face that is followed into profile, so it cannot speak against that one.
+            evidence += max(second_opinion, 0) if glimpse.face.id > 0 else second_opinion
         earlier = self._tentative.get(glimpse.face.id, earlier)
         return evidence if earlier is None else earlier + FACE_SMOOTHING * (evidence - earlier)
 
@@ -152,7 +159,7 @@ class Recogniser:
         """A face that changes little by little keeps its id. 0 sends its track away, and judges the face afresh."""
         id = glimpse.face.id
         track = self._tracks[id]
-        last, track.glimpse = track.glimpse, glimpse
+        last, track.glimpse = track.glimpse or glimpse, glimpse
         track.is_in_doubt = track.is_in_doubt or _has_jumped(last, glimpse)
         if track.is_in_doubt:
             track.has_been_unclear = track.has_been_unclear or not last.is_clear
@@ -186,7 +193,7 @@ class Recogniser:
             track = _Track(glimpse.appearance, face_odds, shot.time, shot.time, shot.time, glimpse)
             id = list(away)[returns[index]] if index in returns else next(self._ids)
             if id in away:
-                track.before = away[id]
+                track.before = replace(away[id], glimpse=None)
                 track.is_in_doubt = glimpse.may_hide(id)
             self._tracks[id] = track
             ids.append(id)
@@ -217,3 +224,6 @@ class Recogniser:
     def _drop_the_gone(self, time: float) -> None:
         newest_first = sorted(self._tracks.items(), key=lambda item: -item[1].last_seen)[:MOST_REMEMBERED]
         self._tracks = {id: track for id, track in newest_first if time - track.last_seen <= RECALL}
+        for track in self._tracks.values():
+            if track.last_seen < time:
+                track.glimpse = None  # it holds a whole image

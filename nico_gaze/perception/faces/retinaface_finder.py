@@ -68,6 +68,9 @@ class RetinaFaceFinder:
     def follow(self, image: Image, lens: Lens, view: View, is_aimed: bool) -> None:
         return None
 
+    def detector_score(self, image: Image, lens: Lens, fit: Fit) -> float:
+        return fit.score
+
     def search(
         self, image: Image, lens: Lens, share: float, at_once: bool, wanted: Callable[[View], bool]
     ) -> Iterator[Fit]:

@@ -15,7 +15,7 @@ from nico_gaze.geometry.image_circle import zoom_contradicts
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.carrying import Carrier
-from nico_gaze.perception.faces.face import CameraFaces, describe_face
+from nico_gaze.perception.faces.face import CameraFaces, Face, describe_face
 from nico_gaze.perception.faces.fit import SAME_FACE, Fit, change, offset, overlap
 from nico_gaze.perception.faces.flat_face import Cutout
 from nico_gaze.perception.faces.recognition import Glimpse, Recogniser
@@ -63,6 +63,9 @@ class FaceFinder(Protocol):
         Those that are not `wanted` may be skipped. Unless they are needed `at_once`, they may come with the next call.
         """
 
+    def detector_score(self, image: Image, lens: Lens, fit: Fit) -> float:
+        """How sure its detector is of a face there, from 0 to 1."""
+
 
 class FaceTracker:
     """Follows the faces in one camera. Those that the recogniser has not confirmed are followed, but not handed on."""
@@ -91,14 +94,7 @@ class FaceTracker:
         described = [describe_face(id, fit, shot, self._strip, self._portraits) for id, fit in found]
         everyone = [*(view for id, view in views.items() if id > 0), *(fit.view for fit in newcomers)]
         glimpses = [
-            Glimpse(
-                face,
-                fit,
-                Cutout(face, shot.image, shot.lens),
-                _is_crowded(fit.view, everyone),
-                partial(self._distance, fit.view, shot.time),
-            )
-            for (face, _), (_, fit) in zip(described, found, strict=True)
+            self._glimpse(face, fit, shot, everyone) for (face, _), (_, fit) in zip(described, found, strict=True)
         ]
 
         self._carriers, views = {id: self._carriers[id] for id in carried}, dict(carried)
@@ -113,6 +109,16 @@ class FaceTracker:
         )
         confirmed = tuple(faces[id] for id in sorted(faces) if id > 0)
         return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, confirmed)
+
+    def _glimpse(self, face: Face, fit: Fit, shot: Shot, everyone: Iterable[View]) -> Glimpse:
+        return Glimpse(
+            face,
+            fit,
+            Cutout(face, shot.image, shot.lens),
+            _is_crowded(fit.view, everyone),
+            distance=partial(self._distance, fit.view, shot.time),
+            detector_score=partial(self._finder.detector_score, shot.image, shot.lens, fit),
+        )
 
     def _follow(self, tracks: list[_Track], carried: dict[int, View], shot: Shot) -> dict[int, Fit]:
         """If one face has covered another, both tracks are on it: the one that moved less owns it."""

@@ -73,12 +73,14 @@ def _lamp(face: Numbers, rng: Generator) -> Numbers:
     return _shaded(face, np.log(ambient + (1 - ambient) * np.maximum(normals() @ direction, 0)))
 
 
-def _lamp_overhead(face: Numbers, rng: Generator) -> Numbers:
-    """It darkens the eyes' sockets, and casts the nose's shadow."""
+def lamp_overhead(face: Numbers, rng: Generator) -> Numbers:
+    """It darkens the eyes' sockets and the chin, and at times casts the nose's shadow."""
     across, up = _place(rng)
-    sockets = np.exp(-(((abs(across) - 0.03) / 0.025) ** 2) - (up / rng.uniform(0.01, 0.025)) ** 2)
-    under_nose = np.exp(-((across / 0.02) ** 2) - ((up + 0.054) / 0.01) ** 2)
-    return _shaded(face, rng.uniform(0, 9) * up - rng.uniform(0, 1.1) * sockets - rng.random() * under_nose)
+    width, height = rng.uniform([0.016, 0.009], [0.032, 0.024])
+    outside = (np.hypot((abs(across) - 0.032) / width, (up - rng.normal(0, 0.003)) / height) - 1) * height
+    sockets = rng.uniform(0, 1.3) * _step(-outside, rng.uniform(0.008, 0.035))
+    under_nose = rng.integers(2) * rng.random() * np.exp(-((across / 0.02) ** 2) - ((up + 0.054) / 0.01) ** 2)
+    return _shaded(face, rng.uniform(0, 12) * up - sockets - under_nose)
 
 
 def _uneven_light(face: Numbers, rng: Generator) -> Numbers:
@@ -105,7 +107,7 @@ PROBABILITIES = {
     _cap: 0.12,
     _hand: 0.1,
     _lamp: 0.3,
-    _lamp_overhead: 0.25,
+    lamp_overhead: 0.25,
     _uneven_light: 0.35,
     _camera: 1,
 }
@@ -116,4 +118,8 @@ def in_random_conditions(picture: Image, rng: Generator) -> Image:
     for change, probability in PROBABILITIES.items():
         if rng.random() < probability:
             face = change(face, rng)
+    return as_picture(face)
+
+
+def as_picture(face: Numbers) -> Image:
     return np.clip(255 * face, 0, 255).astype(np.uint8)
