@@ -16,7 +16,7 @@ from nico_gaze.people.life import Life
 from nico_gaze.people.observer import Observer
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.ray import join, smoothing_step
-from nico_gaze.people.stereo import Group, Measurement
+from nico_gaze.people.stereo import Group, Measurement, measure
 from nico_gaze.people.two_views import Agreement
 from nico_gaze.perception.gaze.sighting import Sighting
 
@@ -41,7 +41,7 @@ class Person:
         self.size, self.life, self.agreement = FaceSize(), Life(), Agreement()
         self._keeps_history = keeps_history
         self.observer = Observer(keeps_history=keeps_history)
-        self._cameras: list[Camera] = []  # that saw them last
+        self._seen_as: list[Track] = []  # in the last frame that showed them
         self._group: Group = ()  # that `last` was read from
         self._segmenter = Segmenter()
         self._origin: Vector | None = None
@@ -67,10 +67,18 @@ class Person:
         self._origin = self.size.place(self._group)
         self.last = replace(self.last, origin=self._origin)
 
+    def claim_of(self, group: Group) -> tuple[int, bool, bool]:
+        """Of several faces that were taken for theirs, the one with the highest claim is them."""
+        tracks = [track_of(sighting) for sighting in group]
+        return sum(track in self.tracks for track in tracks), group[0].camera is Camera.LEFT, tracks[0] in self._seen_as
+
     def distance_to(self, group: Group, time: float) -> float:
-        """From a face that one camera has just found, if only the other camera saw them a moment ago."""
-        is_other_camera = all(camera != group[0].camera for camera in self._cameras)
-        if not is_other_camera or self._origin is None or time - self._time > JUST_LOST:
+        """From a face that is new to one camera, if the other camera was following them a moment ago."""
+        if self._origin is None or time - self._time > JUST_LOST:
+            return math.inf
+        if len(group) == 2 and track_of(group[1]) in self._seen_as:
+            return 0.0 if measure(*group).possible else math.inf
+        if any(camera == group[0].camera for camera, _ in self._seen_as):
             return math.inf
         return math.dist(self._origin, self.size.place(group[:1]))
 
@@ -84,7 +92,7 @@ class Person:
         self.tracks |= newcomer.tracks
         if newcomer._time > self._time:
             self.last = replace(newcomer.last, id=self.id)
-            self.camera, self._group, self._cameras = newcomer.camera, newcomer._group, newcomer._cameras
+            self.camera, self._group, self._seen_as = newcomer.camera, newcomer._group, newcomer._seen_as
             self._time = self.life.last_seen = newcomer._time
             self._origin, self._segmenter = newcomer._origin, newcomer._segmenter
 
@@ -95,7 +103,7 @@ class Person:
 
     def notice(self, group: Group, measurement: Measurement | None, time: float) -> None:
         """Learn their size from this moment's sightings."""
-        self._time, self._cameras = time, [sighting.camera for sighting in group]
+        self._time, self._seen_as = time, [track_of(sighting) for sighting in group]
         for sighting in group:
             self.size.judge(sighting)
         if measurement:

@@ -83,7 +83,9 @@ class Roster:
         """The participant's own code confirms somebody who is unconfirmed."""
         person = self.person(id) if id else self._meant_by(code)
         if code == self.participant.code and self.participant.identity(person) is Identity.UNCONFIRMED:
-            return self.confirm(person.id)
+            participant = self.confirm(person.id)
+            participant.tracks = set(person.tracks)  # the face that was locked before may have been another's
+            return participant
         self.participant.lock(person, code)
         return person
 

@@ -134,8 +134,10 @@ class PeopleStage:
             if code := as_name(code):
                 person = self.roster.lock(code, id)
             else:
-                person = self.person(id)
                 self.roster.participant.unlock()
+                if not (id or eye_distance or self.roster.participant.person):
+                    return 0
+                person = self.person(id)
             if eye_distance:
                 person.take_eye_distance(eye_distance)
             return person.id
@@ -169,7 +171,7 @@ class PeopleStage:
         is_contradicted = any(view.seen.lens_trust is Trust.CONTRADICTED for view in views)
 
         with self._lock:
-            if frame_id != self._frame_id:
+            if frame_id != self._frame_id or tick.has_jumped:
                 self._tracker.forget_places()
             self._frame_id, self._time = frame_id, tick.time
             self.roster.join_the_recognised(faces)

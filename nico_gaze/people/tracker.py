@@ -1,6 +1,7 @@
 """Who is who from one moment to the next. Each camera's face stage recognises faces; here its tracks become people."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ class PeopleTracker:
         self._stereo = StereoFit()
 
     def forget_places(self) -> None:
-        """Keep who is who when the results change their frame."""
+        """Keep who is who when the results change their frame, or time jumps."""
         for person in self.known:
             person.forget_place()
 
@@ -59,6 +60,8 @@ class PeopleTracker:
         if not first.former_track:
             return None
         newcomer, earlier = self._owner(replace(first, track=first.former_track)), self._owner(first)
+        if newcomer and earlier is None:
+            self._move_track(first, newcomer)
         if newcomer is None or earlier is None or newcomer is earlier or newcomer.id in earlier.companions:
             return None
         return newcomer, earlier
@@ -80,21 +83,25 @@ class PeopleTracker:
 
     def _identify(self, groups: Sequence[Group], time: float) -> dict[Person, Group]:
         """One camera decides, the left if it sees them, so that two cameras do not double the mistakes."""
-        identified: dict[Person, Group] = {}
-        # If two faces in view were both taken for one person, the older track is theirs.
-        for group in sorted(groups, key=lambda group: track_of(group[0])):
+        claims: dict[Person, list[Group]] = defaultdict(list)
+        for group in groups:
             if owner := self._owner(group[0]):
-                identified.setdefault(owner, group)
-        unknown = [group for group in groups if not any(group is known for known in identified.values())]
+                claims[owner].append(group)
+        identified = {person: max(theirs, key=person.claim_of) for person, theirs in claims.items()}
+        unknown = [group for group in groups if not self._is_seen_in(identified, group)]
         absent = [person for person in self.known if person not in identified] if unknown else []
         handed_over = best_pairs(unknown, absent, lambda group, one: one.distance_to(group, time), SAME_PLACE)
         for index, group in enumerate(unknown):
             person = absent[handed_over[index]] if index in handed_over else self._new_person()
-            if owner := self._owner(group[0]):
-                owner.tracks.remove(track_of(group[0]))
-            person.tracks.add(track_of(group[0]))
+            self._move_track(group[0], person)
             identified[person] = group
         return identified
+
+    def _is_seen_in(self, identified: Mapping[Person, Group], group: Group) -> bool:
+        """Also where the two cameras' sightings of one face have failed to match: those are not two people."""
+        owner = self._owner(group[0])
+        theirs = identified.get(owner) if owner else None
+        return theirs is not None and (theirs is group or all(seen.camera != group[0].camera for seen in theirs))
 
     def _new_person(self) -> Person:
         self.known.append(Person(next(self._ids), self._keeps_history))
@@ -105,10 +112,12 @@ class PeopleTracker:
         return next((person for person in self.known if track in person.tracks), None)
 
     def _give_track(self, sighting: Sighting, person: Person) -> None:
-        """The second camera's. It stays with somebody who has been seen beside them: that pair was a mismatch."""
+        """The second camera's. If both cameras know it as somebody who was beside them, the pair is a mismatch."""
         owner = self._owner(sighting)
-        if owner and owner.id in person.companions:
-            return
-        if owner:
+        if not (owner and owner.id in person.companions and len({camera for camera, _ in owner.tracks}) > 1):
+            self._move_track(sighting, person)
+
+    def _move_track(self, sighting: Sighting, person: Person) -> None:
+        if owner := self._owner(sighting):
             owner.tracks.remove(track_of(sighting))
         person.tracks.add(track_of(sighting))

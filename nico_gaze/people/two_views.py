@@ -33,7 +33,9 @@ class Agreement:
 
     def believed(self, group: Group, time: float) -> Group:
         """Both sightings, the left alone, or none."""
-        held, self.holds, left = self.holds, len(group) == 1 or _agree(*group), group[0]
+        left = group[0]
+        held = self.holds
+        self.holds = len(group) == 1 or _agree(*group)
         has_moved = self._left is not None and math.dist(left.direction, self._left) > LEAST_TOLERANCE / 2
         if has_moved and not (held and self.holds):
             self._lives_until = time + OUT_OF_STEP

@@ -211,12 +211,37 @@ def test_a_bystander_cannot_be_confirmed_and_of_two_newcomers_the_id_is_asked():
         stage.confirm()
 
 
-def test_the_participants_own_face_wins_over_one_that_was_confirmed_by_mistake():
-    stage = locked_stage()
-    track([seen(at=(1, -0.5, 0), track=3)], stage=stage, start=30)
+def test_the_confirmed_face_keeps_the_code_when_another_is_taken_for_the_earlier_one():
+    stage, confirmed = locked_stage(), seen(at=(1, -0.5, 0), track=3)
+    track([confirmed], stage=stage, start=30)
     stage.confirm()
-    (people,) = track([seen(at=(1, -0.5, 0), track=3), seen(**NEAR)], stage=stage, start=40)
-    assert [(one.participant, one.origin[1] > 0) for one in people] == [("P7", True), ("", False)]
+    (people,) = track([seen(**NEAR), confirmed], stage=stage, start=40)
+    assert [(one.participant, one.origin[1] < 0) for one in people] == [("P7", True), ("", False)]
+
+
+def test_a_code_that_is_set_again_leaves_the_face_that_had_it():
+    stage = locked_stage()
+    track([seen(**NEWCOMER)], stage=stage, start=30)
+    stage.lock("P7")
+    ((first,),) = track([seen(**NEAR)], stage=stage, start=60)
+    assert first.participant == ""
+
+
+def test_a_lock_that_waits_for_somebody_can_be_called_off():
+    stage = new_stage(participant="P7")
+    stage.lock("")
+    assert track([seen()], stage=stage)[0][0].participant == ""
+
+
+def test_two_sightings_of_one_face_that_fail_to_match_are_not_two_people():
+    apart = [seen(LEFT, **NEAR), seen(RIGHT, at=(1, -0.6, 0))]
+    found = track(pair(**NEAR), apart, pair(**NEAR), [seen(RIGHT, **NEAR)], stage=new_stage(PROFILE, participant="P7"))
+    assert [who(people) for people in found] == [[PARTICIPANT]] * 4
+
+
+def test_one_camera_that_follows_on_keeps_the_participant_when_the_other_loses_them():
+    renewed = [seen(LEFT, **NEWCOMER), seen(RIGHT, **NEAR)]
+    assert who(track(pair(**NEAR), renewed, stage=new_stage(PROFILE, participant="P7"))[-1]) == [PARTICIPANT]
 
 
 def test_the_next_participants_code_goes_to_who_is_there_and_not_to_who_has_gone():
