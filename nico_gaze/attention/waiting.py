@@ -5,13 +5,14 @@ import threading
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from nico_gaze.attention.coverage import Coverage
+from nico_gaze.attention.coverage import SHORTEST_OUTAGE, Coverage
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.wanted import WantedTargets
 from nico_gaze.defaults import Word
 from nico_gaze.errors import GazeError
 
 SETTLING = 0.3  # seconds within which a new look gets its name
+ROUNDING = 0.01  # seconds
 LATE_TARGET = 3.0  # seconds that a wait without a timeout gives a name that seems misspelt
 
 
@@ -28,7 +29,7 @@ class Waited:
     target: str = ""
     latency: float = math.nan  # from the start of the wait to the look's onset; 0 if they were looking already
     person: int = 0
-    message: str = ""  # the cause of COULD_NOT_SEE or UNKNOWN_TARGET
+    message: str = ""  # the cause of COULD_NOT_SEE or UNKNOWN_TARGET, or of a look without a latency
 
 
 class LookWaiter:
@@ -57,6 +58,8 @@ class LookWaiter:
         self._clock = -math.inf  # the newest time that `elapsed` was given
         self._frame: float | None = None  # seconds from the start to the newest result
         self._unseen: list[tuple[float, float]] = []  # frames without open eyes: the time and the length of each
+        self._blind = 0.0  # seconds since the last frame with open eyes
+        self._seen_again = -math.inf  # the first such frame after a long time without
         self._waited: Waited | None = None
         self._lock = threading.RLock()
         self.watched: PersonResult | None = None
@@ -124,8 +127,13 @@ class LookWaiter:
         if self._frame is not None:
             self._coverage.add_frame(person, self._wanted.names - result.targets.answers, seconds)
         self._frame = time
+        self._blind += seconds
         if person is None or not person.shows_a_look:
             self._unseen.append((time, seconds))
+            return
+        if self._blind > SHORTEST_OUTAGE:
+            self._seen_again = time
+        self._blind = 0.0
 
     def _looked(self, person: PersonResult, time: float) -> Waited | None:
         """Time with shut eyes, or with no face, is no part of the dwell."""
@@ -134,9 +142,12 @@ class LookWaiter:
         onset = max(time - person.dwell, 0.0)
         self._unseen = [(at, seconds) for at, seconds in self._unseen if at > onset]
         complete = onset + self._dwell + sum(seconds for _, seconds in self._unseen)
-        if person.attended in self._wanted and complete <= min(time, self.timeout) + 1e-6:
-            return Waited(Outcome.LOOKED, person.attended or "", onset, person.id)
-        return None
+        if person.attended not in self._wanted or complete > min(time, self.timeout) + 1e-6:
+            return None
+        if onset > 0 and abs(onset - self._seen_again) < ROUNDING:
+            message = "the look began while they could not be seen, so its latency is not known"
+            return Waited(Outcome.LOOKED, person.attended or "", math.nan, person.id, message)
+        return Waited(Outcome.LOOKED, person.attended or "", onset, person.id)
 
     def _may_settle(self, person: PersonResult, time: float) -> bool:
         """Whether a look that began just in time may be about to get its name."""

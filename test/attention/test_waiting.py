@@ -153,3 +153,10 @@ def test_two_threads_get_the_same_outcome(monkeypatch):
     looked = waiter.update(play([RED])[0])
     other.join()
     assert (looked.outcome, expired) == ("looked", [looked])
+
+
+@pytest.mark.parametrize(("unseen", "latency"), [(9, 0.4), (45, NAN)], ids=["a blink", "away"])
+def test_a_look_that_began_unseen_has_no_latency(unseen, latency):
+    waited = wait(play([BLUE] * 3 + [None] * unseen + [RED] * 9), timeout=5)
+    assert outcome_of(waited) == ("looked", "red_ball", latency)
+    assert bool(waited.message) == math.isnan(latency)
