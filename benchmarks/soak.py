@@ -78,6 +78,7 @@ BAD_STAMPS = {
     "stamps ahead": {"both": lambda _: 500},
     "one stamp late": {"camera": lambda n: -0.07 * (n == 5)},
     "one stamp wild": {"camera": lambda n: 1e6 * (n == 5)},
+    "one stamp ahead": {"camera": lambda n: 0.2 * (n == 5) + 60 * (n == 12)},
     "stamps to and fro": {"camera": lambda n: n // 4 % 2},
 }
 BYSTANDERS = {"a bystander": IMAGE, "a bystander alone": COVERED}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.arrays import Image
+from nico_gaze.geometry.arrays import Image, RotationMatrix
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.problems import Problem
@@ -52,6 +52,7 @@ class Shot:
     frame_id: str
     time: float = 0.0  # its capture's
     is_contradicted: bool = False  # whether the workspace's objects show that `lens` has another zoom
+    rotation: RotationMatrix | None = None  # of its camera in the workspace's frame, where that is known
 
     def is_believed(self, poses: "CameraPoses") -> bool:
         return self.camera in poses.known and self.lens.trust is not Trust.ASSUMED and not self.is_contradicted

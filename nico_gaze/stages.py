@@ -138,7 +138,7 @@ class Stages:
         work.heads = self._heads.fit(work.faces)
 
     def _estimate_gazes(self, work: Work) -> None:
-        poses = work.capture.poses if work.capture else self.rig.locate(work.faces)
+        poses = work.capture.poses if work.capture else self.rig.locate(work.faces, [work.tick.host_time])
         work.gazes = self.people.estimate(work.tick, work.heads, poses, work.objects, work.unnamed)
         work.problems += work.gazes.problems
 

@@ -15,6 +15,7 @@ from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.directions import angle_between, unit
 from nico_gaze.geometry.view import sample_at
+from nico_gaze.media.sheets import label_files, read_sheet
 from nico_gaze.media.sources import file_frames
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.perception.gaze.eye_patches import Strip
@@ -44,6 +45,14 @@ def _steady_frames(camera):
 
 def looking_at(target, camera="left"):
     return _steady_frames(camera)[target].copy()
+
+
+def stranger():
+    """Another rendered person, about where the demo's sits."""
+    picture, _ = next(read_sheet(label_files(ROOT / "test/data/faces")[3]))
+    image = np.full((1080, 1920, 3), 120, np.uint8)
+    image[100:412, 800:1112] = cv2.resize(picture, (312, 312))
+    return image
 
 
 def demo_pipeline():

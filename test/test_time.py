@@ -3,13 +3,18 @@
 import json
 
 import cv2
+import numpy as np
 import pytest
 from bags import Bag
-from support import DEMO, looking_at
+from support import DEMO, LENS, NECK, looking_at
 
 from nico_gaze import GazePipeline, read_results
+from nico_gaze.capture import Frame
 from nico_gaze.media.markers import read_markers
 from nico_gaze.problems import Cause
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.settings import Settings
 
 FILES = DEMO / "left.yaml", DEMO / "workspace.yaml"
 SETUP = "--camera", FILES[0], "--workspace", FILES[1]
@@ -77,6 +82,42 @@ def test_a_bag_with_bad_stamps_has_the_recorders_times_and_says_so(tmp_path, cap
     assert read_markers(bag.path, "/trial", None) == [(pytest.approx(0.3), "go")]
     assert words in capsys.readouterr().err
     assert words in frames[-1].problems[0]
+
+
+def test_a_marker_is_placed_by_the_frames_around_it_while_the_clocks_drift_apart(tmp_path):
+    bag = Bag(tmp_path, 2)
+    fields = {
+        "height": 16,
+        "width": 16,
+        "encoding": "mono8",
+        "is_bigendian": 0,
+        "step": 16,
+        "data": np.zeros(256, "u1"),
+    }
+    for number in range(200):
+        bag.write("/eye", 50 + 1.05 * number, bag.make("sensor_msgs/Image", header=bag.header(50 + number), **fields))
+    bag.write("/trial", 50 + 1.05 * 180, bag.make("std_msgs/String", "go"))
+    bag.writer.close()
+    assert read_markers(bag.path, "/trial", None) == [(pytest.approx(180), "go")]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "necks_stamp"),
+    [
+        (lambda time: time - 0.8, lambda time: time),
+        (lambda time: time - 0.8, lambda time: time - 0.8),
+        (lambda time: min(time, 1), lambda time: time),
+        (lambda time: time + (time > 1), lambda time: time + (time > 1)),
+    ],
+    ids=["the camera is late", "both are late", "the camera's stamps stand", "both are set"],
+)
+def test_the_neck_is_read_by_its_own_clock(stamp, necks_stamp):
+    rig, image = Rig({"left": LENS}, read_workspace(NECK / "workspace.yaml"), Settings()), looking_at("robot")
+    for time in np.arange(90) / 30:
+        angles = np.array([np.interp(time, [1.2, 1.8], [0, 0.5]), 0])
+        rig.neck.add(100 + necks_stamp(time), dict(zip(rig.neck.neck.joints, angles, strict=True)))
+        pose = rig.capture({"left": Frame(image, 100 + stamp(time), received=100 + time)}).poses.known["left"]
+        assert pose.rotation == pytest.approx(rig.neck.neck.camera_poses(angles)["left"].rotation, abs=0.01)
 
 
 def test_the_cameras_clock_can_be_insisted_on(tmp_path):

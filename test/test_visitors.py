@@ -3,22 +3,14 @@
 import cv2
 import numpy as np
 import pytest
-from support import DEMO, ROOT, looking_at, run
+from support import DEMO, looking_at, run, stranger
 
 from nico_gaze import GazePipeline, read_results
-from nico_gaze.media.sheets import label_files, read_sheet
 from nico_gaze.people.profile import Profile, read_profile
 
 FILES = DEMO / "left.yaml", DEMO / "workspace.yaml"
 SETUP = "--camera", FILES[0], "--workspace", FILES[1]
 NOBODY = np.full((1080, 1920, 3), 120, np.uint8)
-
-
-def stranger():
-    picture, _ = next(read_sheet(label_files(ROOT / "test/data/faces")[3]))
-    image = NOBODY.copy()
-    image[100:412, 800:1112] = cv2.resize(picture, (312, 312))
-    return image
 
 
 def folder_of(path, images):

@@ -36,7 +36,7 @@ def image_topic(path: Path, reader: BagReader, wanted: str | None) -> str:
     raise GazeError(f"{path}: no images on /{name}; choose with --topic from: {', '.join(topics)}")
 
 
-def _stamp(message: Any, recorded: float) -> float:
+def stamp_of(message: Any, recorded: float) -> float:
     return message.header.stamp.sec + message.header.stamp.nanosec / 1e9 or recorded
 
 
@@ -95,7 +95,7 @@ class _SideTopics:
         elif message.__msgtype__ != JOINTS:
             self._reports.append((report_of(message), recorded))
         elif self._rig.neck:
-            self._rig.neck.add(_stamp(message, recorded), dict(zip(message.name, message.position, strict=False)))
+            self._rig.neck.add(stamp_of(message, recorded), dict(zip(message.name, message.position, strict=False)))
 
     def report_until(self, recorded: float) -> None:
         """Live, a later report would not count yet."""
@@ -124,7 +124,7 @@ def bag_frames(
                 entry = held.pop(0)
                 camera, picture, recorded = cameras[entry.topic], entry.picture, entry.picture.received
                 side.report_until(recorded)
-                stamp, lens, frame_id = _stamp(picture, recorded), side.lenses.get(camera), picture.header.frame_id
+                stamp, lens, frame_id = stamp_of(picture, recorded), side.lenses.get(camera), picture.header.frame_id
                 image = entry.image.result()
                 yield (
                     camera,

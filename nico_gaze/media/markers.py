@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
-from statistics import median
 from typing import Any
+
+import numpy as np
 
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.media.bag_messages import read_messages
 from nico_gaze.media.bag_reader import BagReader
-from nico_gaze.media.bags import image_topic
-from nico_gaze.scene.clock import RECENT, Clock
+from nico_gaze.media.bags import image_topic, stamp_of
+from nico_gaze.scene.clock import Clock
 from nico_gaze.settings import Timing
 
 STRING = "std_msgs/msg/String"
@@ -28,23 +29,18 @@ def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "au
             raise GazeError(f"{path}: no String markers on {topic}; choose from: {choices}")
         camera = image_topic(path, reader, images)
         frames = read_messages(path, reader, [link for link in reader.connections if link.topic == camera])
-        zero = _first_frames_moment(islice(frames, RECENT), clock)
-        if zero is None:
+        recorded, times = _frame_times(frames, clock)
+        if not times:
             raise GazeError(f"{path}: holds no frames")
-        known_loss = reader.loss
-        markers = list(read_messages(path, reader, links))
-        if reader.loss != known_loss:  # a trial would silently run on through the next
-            raise GazeError(reader.loss)
-        return [(recorded - zero, as_name(marker.data)) for _, marker, recorded in markers]
+        # The two clocks may drift apart, so each marker is placed by the frames around it.
+        offsets = np.subtract(times, recorded)
+        markers = read_messages(path, reader, links)
+        return [(at + float(np.interp(at, recorded, offsets)), as_name(marker.data)) for _, marker, at in markers]
 
 
-def _first_frames_moment(frames: Iterable[tuple[str, Any, float]], clock: Timing) -> float | None:
-    """By the recorder's clock, as the frames after it place it."""
+def _frame_times(frames: Iterable[tuple[str, Any, float]], clock: Timing) -> tuple[Numbers, list[float]]:
+    """When each was taken by the recorder's clock, and its seconds from the first."""
     judge = Clock(clock)
-    ticks = [judge.tick(_seconds(image.header.stamp) or recorded, recorded) for _, image, recorded in frames]
-    zeros = [tick.host_time - tick.time for tick in ticks if tick]
-    return median(zeros) if zeros else None
-
-
-def _seconds(stamp: Any) -> float:
-    return float(stamp.sec + stamp.nanosec / 1e9)
+    judged = (judge.tick(stamp_of(image, at), at) for _, image, at in frames)
+    ticks = [tick for tick in judged if tick]
+    return np.maximum.accumulate([tick.host_time for tick in ticks]), [tick.time for tick in ticks]

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.selection import State
@@ -62,7 +62,7 @@ class SavedFrame(BaseModel):
     frame_id: str
     people: list[SavedPerson]
     objects: list[SavedObject] | None = None
-    events: list[Event] = []
+    events: list[Event] = Field(default_factory=list)
     problems: list[str] | None = None
     made_with: dict[str, Any] | None = None  # in the first frame
 

@@ -141,10 +141,11 @@ def estimate(gaze: PersonGaze, header: Header) -> msg.GazeEstimate:
     )
 
 
-def estimates(gazes: Gazes) -> msg.GazeEstimateArray:
+def estimates(gazes: Gazes, age: float = 0.0) -> msg.GazeEstimateArray:
     header = stamps.header(gazes.stamp, gazes.frame_id)
     return msg.GazeEstimateArray(
         header=header,
+        age=age,
         located=gazes.located,
         cameras=[msg.CameraPose(camera=str(name), pose=pose(value)) for name, value in gazes.cameras.items()],
         estimates=[estimate(gaze, header) for gaze in gazes.people],

@@ -112,43 +112,44 @@ class PipelineNode:
             self._run(work)
 
     def _on_faces(self, message: msg.FaceArray) -> None:
-        work = self._work_at(seconds(message.header.stamp))
+        work = self._work_of(message)
         work.faces = [messages.from_camera_faces(view) for view in message.views]
         self._run(work)
 
     def _on_heads(self, message: msg.HeadPoseArray) -> None:
-        work = self._work_at(seconds(message.header.stamp))
+        work = self._work_of(message)
         work.heads = [messages.from_camera_heads(view) for view in message.views]
         work.faces = [view.seen for view in work.heads]
         self._run(work)
 
     def _on_estimates(self, message: msg.GazeEstimateArray) -> None:
-        work = self._work_at(seconds(message.header.stamp))
+        work = self._work_of(message)
         work.gazes = messages.from_estimates(message, work.tick)
         self._run(work)
 
-    def _work_at(self, stamp: float) -> Work:
-        """The first stage has dropped what was late. The arrival is this node's, which may be on another host."""
-        now = self._node.now()
-        tick = self._pipeline.rig.tick(stamp, now, is_judged=True)
+    def _work_of(self, message: msg.FaceArray | msg.HeadPoseArray | msg.GazeEstimateArray) -> Work:
+        """The first stage has dropped what was late. It may be on another host, so only its `age` is of use here."""
+        arrival = max(self._node.now() - message.age, 0)
+        tick = self._pipeline.rig.tick(seconds(message.header.stamp), arrival, is_judged=True)
         assert tick
-        return Work(tick, now)
+        return Work(tick, arrival)
 
     def _run(self, work: Work) -> None:
         """The last stage's results go out first, because the robot waits for those."""
         stages, health = self._stages, self._node.health
         self._pipeline.run(work)
+        age = max(self._node.now() - work.now, 0.0)
         if work.result:
             self._results.publish(work.result)
             self._transforms.publish_foci(work.result)
         if Stage.GAZE in stages and (gazes := work.result or work.gazes):
-            self._estimates.publish(gazes)
+            self._estimates.publish(gazes, age)
             self._transforms.publish_gazes(gazes)
             self._humans.publish(gazes, work.faces)
         if Stage.HEAD_POSE in stages:
-            self._heads.publish(work.heads)
+            self._heads.publish(work.heads, age)
         if Stage.FACE in stages:
-            self._faces.publish(work.faces)
+            self._faces.publish(work.faces, age)
         health.report_all("frame", work.problems)
         for stage, duration in work.durations.items():
             health.record(stage, duration)

@@ -3,7 +3,7 @@
 import bisect
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,9 +79,16 @@ class NeckHistory:
 
     def age(self, stamp: float) -> float:
         """Seconds from the neck's newest reading to `stamp`; 0 if it has been read since."""
+        return max(stamp - self._newest(stamp), 0)
+
+    def nearest(self, stamps: Sequence[float]) -> float:
+        """Of one image's stamps by several clocks, the neck's own is that nearest to its newest reading."""
+        newest = self._newest(stamps[0])
+        return min(stamps, key=lambda stamp: abs(stamp - newest))
+
+    def _newest(self, default: float) -> float:
         with self._lock:
-            newest = min((readings[-1][0] for readings in self._readings.values() if readings), default=stamp)
-        return max(stamp - newest, 0)
+            return min((readings[-1][0] for readings in self._readings.values() if readings), default=default)
 
     def angles(self, stamp: float, max_age: float) -> Angles | None:
         """None while the neck turns between readings that are far apart, or once the readings have stopped."""

@@ -145,21 +145,24 @@ class Rig:
         if first.loss:
             problems.append(Problem(Cause.UNFINISHED, detail=first.loss))
         now = tick.stamp if first.received is None else first.received
-        located = self.locate(shots) if poses is None else CameraPoses(poses)
-        if not self._is_nominal:
-            shots = [self._checked(shot, located.known.get(shot.camera)) for shot in shots]
+        located = self.locate(shots, [tick.host_time, first.stamp]) if poses is None else CameraPoses(poses)
+        shots = [self._placed(shot, located.known.get(shot.camera)) for shot in shots]
         return Capture(tick, shots, located, now, problems)
 
-    def _checked(self, shot: Shot, pose: Pose | None) -> Shot:
-        check = self._zoom_checks.get(shot.camera)
-        return replace(shot, is_contradicted=True) if check and pose and check.fails(shot, pose) else shot
+    def _placed(self, shot: Shot, pose: Pose | None) -> Shot:
+        if pose is None:
+            return shot
+        check = None if self._is_nominal else self._zoom_checks.get(shot.camera)
+        return replace(shot, rotation=pose.rotation, is_contradicted=bool(check and check.fails(shot, pose)))
 
-    def locate(self, exposures: Sequence[Exposure]) -> CameraPoses:
+    def locate(self, exposures: Sequence[Exposure], other_stamps: Sequence[float] = ()) -> CameraPoses:
+        """`other_stamps` are the first exposure's by other clocks, one of which may be the neck's."""
         if self.workspace is None:
             return CameraPoses({}, problems=[Problem(Cause.NO_WORKSPACE)])
         known, age = self._fixed, 0.0
         if self.neck:
-            known, age = self._from_neck(self.neck, exposures), self.neck.age(exposures[0].stamp)
+            stamp = self.neck.nearest([exposures[0].stamp, *other_stamps])
+            known, age = self._from_neck(self.neck, exposures, stamp), self.neck.age(stamp)
         elif self.pose_source == "tf":
             known = {seen.camera: pose for seen in exposures if (pose := self._from_tf(seen.frame_id, seen.stamp))}
         problems = [self._missing(exposure) for exposure in exposures if exposure.camera not in known]
@@ -177,12 +180,12 @@ class Rig:
         cameras = self.neck.camera_poses(stamp, self._settings.max_pose_age) if self.neck else self._fixed
         return cameras.get(camera)
 
-    def _from_neck(self, neck: NeckHistory, exposures: Sequence[Exposure]) -> dict[Camera, Pose]:
-        """Each camera at its own image's stamp. One without an image is placed at the first's."""
+    def _from_neck(self, neck: NeckHistory, exposures: Sequence[Exposure], stamp: float) -> dict[Camera, Pose]:
+        """Each camera at its own image's stamp. One without an image is placed at the first's, `stamp`."""
         first, *others = exposures
-        poses = neck.camera_poses(first.stamp, self._settings.max_pose_age)
+        poses = neck.camera_poses(stamp, self._settings.max_pose_age)
         for other in others:
-            later = neck.camera_poses(other.stamp, self._settings.max_pose_age)
+            later = neck.camera_poses(stamp + (other.stamp - first.stamp), self._settings.max_pose_age)
             if poses and other.camera in later:
                 poses[other.camera] = later[other.camera]
         return poses

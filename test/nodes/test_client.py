@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from ros_graph import FILES
-from support import looking_at
+from support import looking_at, stranger
 
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes import client
@@ -59,7 +59,7 @@ def test_a_behaviour_locks_and_confirms_the_participant(graph, behaviour):
     graph.start("gaze_pipeline", **FILES)
     image = looking_at("robot")
     seated, nobody = graph.show(left=image), graph.show(left=np.full_like(image, 120))
-    changed = graph.show(left=np.ascontiguousarray(image[..., ::-1]))
+    changed = graph.show(left=stranger())
     graph.attends("robot", seated)
     with pytest.raises(GazeError, match="in quotes"):
         behaviour.gaze.set_participant(8)

@@ -1,6 +1,7 @@
 """The face tracker on invented faces, and the real finder on faces of every size."""
 
 import threading
+from dataclasses import replace
 from unittest.mock import patch
 
 import cv2
@@ -75,7 +76,7 @@ class Finder:
         return map(self._fit, self.present)
 
 
-def play(*moments, rate=30):
+def play(*moments, rate=30, rotations=None):
     """For each moment, the ids from left to right; and the finder."""
     finder, ids = Finder(), []
     tracker = FaceTracker(finder, Strip())
@@ -85,7 +86,8 @@ def play(*moments, rate=30):
     ):
         for number, finder.present in enumerate(moments):
             image = NEGATIVE if any(is_cut for _, _, is_cut in finder.present) else IMAGE
-            faces = finder.newest = tracker.track(shot(image, number / rate)).faces
+            placed = replace(shot(image, number / rate), rotation=rotations[number] if rotations else None)
+            faces = finder.newest = tracker.track(placed).faces
             ids.append([found.id for found in sorted(faces, key=lambda found: found.score)])
     return ids, finder
 
@@ -128,6 +130,12 @@ def test_who_is_who(case):
 def test_a_face_that_is_known_late_names_the_id_that_it_had():
     finder = play([face(0)], *[[]] * 30, [face(0, who=BLURRED)], [face(0)], rate=1)[1]
     assert [(found.id, found.former_id) for found in finder.newest] == [(1, 2)]
+
+
+@pytest.mark.parametrize(("turn", "id"), [(0, 2), (-0.6, 1)], ids=["elsewhere in the room", "the robot has turned"])
+def test_a_face_that_is_hard_to_see_comes_back_only_in_its_own_seat(turn, id):
+    rotations = [np.eye(3), np.eye(3), optical_frame(np.array([turn, 0, 1.0]))]
+    assert play([face(0)], [], [face(0.6, who=BLURRED)], rate=1, rotations=rotations)[0][-1] == [id]
 
 
 def test_a_letter_does_not_slow_the_search_for_a_face():

@@ -57,15 +57,11 @@ def test_one_odd_stamp_is_dropped_and_changes_nothing_else(error, arrivals):
 def test_stamps_that_step_to_and_fro_are_corrected_by_their_arrival(slip, phase):
     is_off = (np.arange(150) + phase) % 30 >= 15
     found = ticks(START + TIMES + slip * is_off, ARRIVALS)
-    if is_off[0] and not is_off[1]:
-        found, truth = found[1:], TIMES[1:]  # a single frame says too little about the arrivals
-    else:
-        truth = TIMES
-        assert jumps(found) == []
+    assert jumps(found) == []
     assert Cause.UNSTEADY_STAMPS in causes(found)
     assert len(dropped(found)) <= 10
-    assert worst_error(found, "host_time", START + truth) < 0.04
-    assert worst_error(found, truth=truth) < 0.01 or (is_off[0] and not is_off[1] and slip < 0)
+    assert worst_error(found, "host_time", START + TIMES) < 0.04
+    assert worst_error(found) < 0.01
 
 
 @pytest.mark.parametrize(
@@ -99,6 +95,25 @@ def test_another_clock_is_said_and_the_arrival_is_the_hosts_time(offset):
     assert [tick.host_time for tick in found] == list(ARRIVALS)
 
 
+@pytest.mark.parametrize("arrivals", [None, ARRIVALS])
+@pytest.mark.parametrize("error", [0.1, 0.19])
+def test_a_stamp_that_is_a_little_ahead_costs_a_few_frames_and_no_time(error, arrivals):
+    found = ticks(START + TIMES + error * (np.arange(150) == 40), arrivals)
+    assert (len(dropped(found)) <= 5, causes(found)) == (True, {Cause.LATE_FRAME})
+    assert worst_error(found[41:], truth=TIMES[41:]) < 1e-6
+
+
+def test_a_first_stamp_that_is_far_off_adds_no_time():
+    assert worst_error(ticks(START + TIMES - 60 * (TIMES == 0), ARRIVALS)) < 0.01
+
+
+def test_good_stamps_are_believed_when_a_backlog_clears():
+    is_sent = (TIMES < 3.5) | (TIMES > 4)
+    backlog = np.clip(0.3 * (TIMES - 0.5), 0, 0.5) * (TIMES < 3.5)
+    found = ticks((START + TIMES)[is_sent], (ARRIVALS + backlog)[is_sent])
+    assert worst_error(found, "stamp", (START + TIMES)[is_sent]) == 0
+
+
 def test_a_few_images_that_are_held_up_are_not_another_clock():
     arrivals = np.where((TIMES > 1) & (TIMES < 1.5), START + 1.53 + TIMES / 1000, ARRIVALS)
     found = ticks(START + TIMES, arrivals)
@@ -123,6 +138,10 @@ def test_a_later_process_follows_the_first_ones_jump_at_once():
     assert (dropped(second), jumps(second)) == ([], jumps(first))
 
 
+def test_a_later_process_keeps_the_stamps_that_the_first_took_from_the_arrivals():
+    assert Clock("arrival").tick(START, START + 0.02, is_judged=True).stamp == START
+
+
 def test_after_a_reset_any_stamp_is_believed():
     clock = Clock()
     clock.tick(50.0)
@@ -137,4 +156,4 @@ def test_the_time_always_rises_and_frames_never_stop(frames):
     times = [tick.time for tick in found if tick]
     assert all(map(math.isfinite, times))
     assert (np.diff(times) > 0).all()
-    assert all(any(found[start : start + 3]) for start in range(len(found) - 2))
+    assert all(any(found[start : start + 9]) for start in range(len(found) - 8))

@@ -22,10 +22,10 @@ class FacesOutput(Part):
         super().__init__(node)
         self._faces = self.publisher(msg.FaceArray, FACES, DEPTH)
 
-    def publish(self, views: Sequence[CameraFaces]) -> None:
+    def publish(self, views: Sequence[CameraFaces], age: float) -> None:
         if self._faces.get_subscription_count():
             entries = list(map(messages.camera_faces, views))
-            self._faces.publish(msg.FaceArray(header=entries[0].header, views=entries))
+            self._faces.publish(msg.FaceArray(header=entries[0].header, views=entries, age=age))
 
 
 class HeadsOutput(Part):
@@ -33,10 +33,10 @@ class HeadsOutput(Part):
         super().__init__(node)
         self._heads = self.publisher(msg.HeadPoseArray, HEAD_POSES, DEPTH)
 
-    def publish(self, views: Sequence[CameraHeads]) -> None:
+    def publish(self, views: Sequence[CameraHeads], age: float) -> None:
         if self._heads.get_subscription_count():
             entries = list(map(messages.camera_heads, views))
-            self._heads.publish(msg.HeadPoseArray(header=entries[0].seen.header, views=entries))
+            self._heads.publish(msg.HeadPoseArray(header=entries[0].seen.header, views=entries, age=age))
 
 
 class EstimatesOutput(Part):
@@ -45,9 +45,9 @@ class EstimatesOutput(Part):
         self._everyone = self.publisher(msg.GazeEstimateArray, ESTIMATES, DEPTH)
         self._primary = self.publisher(msg.GazeEstimate, "gaze/estimate", DEPTH)
 
-    def publish(self, gazes: Gazes) -> None:
+    def publish(self, gazes: Gazes, age: float) -> None:
         if self._everyone.get_subscription_count():
-            self._everyone.publish(messages.estimates(gazes))
+            self._everyone.publish(messages.estimates(gazes, age))
         if gazes.primary and self._primary.get_subscription_count():
             self._primary.publish(messages.estimate(gazes.primary, header(gazes.stamp, gazes.frame_id)))
 

@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from nico_gaze.capture import Shot
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.perception.faces.appearance import Appearance, shipped_describer
 from nico_gaze.perception.faces.face import Face
@@ -40,8 +41,10 @@ HIDDEN = 8.0  # a face that is not clear, where one was a moment ago; it is judg
 FOLLOWED = 5.0  # a face that has just come out from behind a hand, or turned back
 AFTER_A_CUT = 0.8  # a clear face that jumps from one frame to the next, as in an edited film
 SOON = 3.3  # nobody changes seats in a few seconds
+ELSEWHERE = 1.0  # but a face at another place in the room may well be a bystander's
 LATE = 0.0  # it may be anybody
 INSTANT, FEW_SECONDS, LONG = 0.5, 6.0, 15.0  # seconds away, for a cut, soon and late
+SAME_SEAT = math.radians(22)
 PLACE = 6.0  # the odds by which a face is rather the one who was expected there; they decide between lookalikes
 PROBATION = 5  # different pictures, during which an earlier id can still be taken back
 
@@ -52,6 +55,7 @@ class Glimpse:
     fit: Fit
     cutout: Cutout
     is_crowded: bool  # whether another face overlaps it
+    bearing: Vector | None  # from the camera, in the workspace's frame
     distance: Callable[[int], float]  # from where the person with an id should be now; under 1 is near
     detector_score: Callable[[], float]  # it takes a while
 
@@ -79,6 +83,7 @@ class _Track:
     last_seen: float
     described: float
     glimpse: Glimpse | None  # the newest, while it is in view
+    bearing: Vector | None  # the newest that was known
     before: "_Track | None" = None  # on probation: the track whose id it took, as it was then
     former_id: int = 0  # that it had in this visit, before it was recognised
     is_in_doubt: bool = False  # whether its picture has jumped, or only its place has vouched for it
@@ -110,7 +115,9 @@ def _prior(track: _Track, time: float, glimpse: Glimpse, id: int) -> float:
         return HIDDEN
     if seconds_away < INSTANT:
         return FOLLOWED if track.has_been_unclear else AFTER_A_CUT
-    return float(np.interp(seconds_away, [FEW_SECONDS, LONG], [SOON, LATE]))
+    then, now = track.bearing, glimpse.bearing
+    is_elsewhere = then is not None and now is not None and math.dist(then, now) > SAME_SEAT
+    return float(np.interp(seconds_away, [FEW_SECONDS, LONG], [ELSEWHERE if is_elsewhere else SOON, LATE]))
 
 
 class Recogniser:
@@ -160,6 +167,7 @@ class Recogniser:
         id = glimpse.face.id
         track = self._tracks[id]
         last, track.glimpse = track.glimpse or glimpse, glimpse
+        track.bearing = track.bearing if glimpse.bearing is None else glimpse.bearing
         track.is_in_doubt = track.is_in_doubt or _has_jumped(last, glimpse)
         if track.is_in_doubt:
             track.has_been_unclear = track.has_been_unclear or not last.is_clear
@@ -190,7 +198,7 @@ class Recogniser:
 
         returns, ids = best_pairs(range(len(arrivals)), list(away), cost, limit=PLACE), []
         for index, (glimpse, face_odds) in enumerate(arrivals):
-            track = _Track(glimpse.appearance, face_odds, shot.time, shot.time, shot.time, glimpse)
+            track = _Track(glimpse.appearance, face_odds, shot.time, shot.time, shot.time, glimpse, glimpse.bearing)
             id = list(away)[returns[index]] if index in returns else next(self._ids)
             if id in away:
                 track.before = replace(away[id], glimpse=None)

@@ -116,6 +116,7 @@ class FaceTracker:
             fit,
             Cutout(face, shot.image, shot.lens),
             _is_crowded(fit.view, everyone),
+            bearing=None if shot.rotation is None else shot.rotation @ fit.view.rotation[:, 2],
             distance=partial(self._distance, fit.view, shot.time),
             detector_score=partial(self._finder.detector_score, shot.image, shot.lens, fit),
         )
