@@ -26,7 +26,7 @@ from nico_gaze.perception.faces.flat_face import MOST_TURN, Cutout, to_camera
 RECALL = 900.0  # seconds away after which a track is gone
 MOST_REMEMBERED = 64
 PERIOD = 0.6  # seconds between two descriptions of a face that is followed
-CUT = 0.93  # the correlation of one frame's strip with the last, below which it may show somebody else
+CUT = 0.95  # the correlation of one frame's strip with the last, below which it may show somebody else
 CONTINUOUS = 0.5  # the similarity of the whole face to the last, from which it is the same after all
 CLEAR = 0.9  # the mesh's score for a face that is not partly hidden
 
