@@ -57,7 +57,8 @@ def table_views(table: Table, camera: Pose, lens: Lens, side: int) -> list[View]
     rays = np.vstack([flat, raised]) - camera.position
     ahead = math.atan2(*rays.mean(0)[1::-1])
     bearings = (np.arctan2(rays[:, 1], rays[:, 0]) - ahead + math.pi) % math.tau - math.pi
-    elevations = np.arctan2(rays[:, 2], np.hypot(rays[:, 0], rays[:, 1]))
+    level = np.hypot(rays[:, 0], rays[:, 1])
+    elevations = np.arctan2(rays[:, 2], level)
     span, elevation = float(np.ptp(bearings)), (elevations.min() + elevations.max()) / 2
     count = max(math.ceil((span / WIDEST - OVERLAP) / (1 - OVERLAP)), 1)
     step = span / (count - OVERLAP * (count - 1))

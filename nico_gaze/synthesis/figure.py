@@ -43,7 +43,10 @@ def turned(yaw: float, pitch: float, roll: float = 0.0) -> RotationMatrix:
 
 def heading(direction: Vector) -> Angles:
     """The (yaw, pitch) that `turned` needs to point +x along `direction`."""
-    return np.array([np.arctan2(direction[1], direction[0]), np.arctan2(direction[2], np.hypot(*direction[:2]))])
+    x, y, z = direction
+    level = np.hypot(x, y)
+    yaw, pitch = np.arctan2(y, x), np.arctan2(z, level)
+    return np.array([yaw, pitch])
 
 
 def _lid_middles(skin: Vectors, region: LidRegion) -> Numbers:
