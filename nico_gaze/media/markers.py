@@ -34,7 +34,10 @@ def read_markers(path: Path, topic: str, images: str | None, clock: Timing = "au
             raise GazeError(f"{path}: holds no frames")
         # The two clocks may drift apart, so each marker is placed by the frames around it.
         offsets = np.subtract(times, recorded)
-        markers = read_messages(path, reader, links)
+        known_loss = reader.loss
+        markers = list(read_messages(path, reader, links))
+        if reader.loss != known_loss:  # a trial would silently run on through the next
+            raise GazeError(reader.loss)
         return [(at + float(np.interp(at, recorded, offsets)), as_name(marker.data)) for _, marker, at in markers]
 
 
