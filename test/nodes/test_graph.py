@@ -53,7 +53,7 @@ def bare_table(tmp_path):
 @pytest.mark.parametrize("executables", [["gaze_pipeline"], SEPARATE], ids=["one process", "separate processes"])
 def test_every_topic_agrees_with_the_python_api(graph, executables):
     for executable in executables:
-        graph.start(executable, **STEREO)
+        graph.start(executable, **STEREO, self_calibration="false")
     kinds = {
         "faces": msg.FaceArray,
         "head_poses": msg.HeadPoseArray,
