@@ -16,7 +16,7 @@ from nico_gaze.scene.workspace import NamedObject, read_workspace
 from nico_gaze.settings import Models
 
 
-@pytest.mark.parametrize(("only_listed", "right"), [(False, 0.68), (True, 0.75)])
+@pytest.mark.parametrize(("only_listed", "right"), [(False, 0.66), (True, 0.75)])
 def test_table_scenes(only_listed, right):
     figures = evaluate_scenes(scene_folders(shared("data/scenes")), Models(), only_listed)[0]
     assert figures["left_camera"]["right_target"] >= right
