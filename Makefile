@@ -15,10 +15,12 @@ build:
 demo: build
 	@$(ACTIVATE); scripts/demo.sh build/demo.mp4
 
+# mypy takes minutes over NumPy's overloads, so it uses the time in which the ROS tests wait.
 test:
 	@scripts/build.sh test
-	$(ACTIVATE); ruff check .; ruff format --check .; mypy; lint-imports --no-logo; \
-	  nico-gaze models fetch --objects >/dev/null; OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup
+	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; \
+	  nice -n 19 mypy & types=$$!; \
+	  nico-gaze models fetch --objects >/dev/null; OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup; wait $$types
 
 benchmark: build
 	$(ACTIVATE); python benchmarks/pipeline_speed.py $(VIDEOS); python benchmarks/ros_speed.py; \

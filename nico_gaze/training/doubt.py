@@ -15,7 +15,8 @@ from nico_gaze.perception.gaze.model import Predictions
 
 def misses(angles: Angles, truth: Angles) -> Angles:
     """As angles across the gaze: a degree of yaw is less the further the gaze is from level."""
-    return (angles - truth) * np.stack([np.cos(truth[:, 1]), np.ones(len(truth))], 1)
+    yaw_scale, pitch_scale = np.cos(truth[:, 1]), np.ones(len(truth))
+    return (angles - truth) * np.stack([yaw_scale, pitch_scale], 1)
 
 
 def fit_doubt(samples: Sequence[EyeSample], predictions: Predictions) -> Doubt:

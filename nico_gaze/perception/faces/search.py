@@ -39,7 +39,8 @@ def search_tiles(lens: Lens) -> list[View]:
     columns, rows = (np.linspace(0, extent - 1, 65) for extent in lens.size)
     rays = lens.unproject(np.stack(np.meshgrid(columns, rows), -1)).reshape(-1, 3)
     rays = rays[~np.isnan(rays[:, 0])]
-    angles = np.stack([np.arctan2(rays[:, 0], rays[:, 2]), -np.arcsin(rays[:, 1])], 1)
+    yaws, pitches = np.arctan2(rays[:, 0], rays[:, 2]), -np.arcsin(rays[:, 1])
+    angles = np.stack([yaws, pitches], 1)
     low, high = angles.min(0), angles.max(0)
     middle = (low + high) / 2
     span = float((high - low).max())
