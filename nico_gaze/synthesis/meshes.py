@@ -79,7 +79,8 @@ def edge_loop(quads: Numbers, first: int, second: int) -> Numbers:
 def vertex_normals(vertices: Vectors, quads: Numbers) -> Vectors:
     corners = vertices[quads]
     normals = np.full(vertices.shape, 1e-15)
-    quad_normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    diagonal, other_diagonal = corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]
+    quad_normals = np.cross(diagonal, other_diagonal)
     np.add.at(normals, quads, quad_normals[:, None])
     return unit(normals)
 
