@@ -32,6 +32,7 @@ class Observer:
         self._belief = Belief(Bias.of_profile(profile))
         self._has_profile = profile is not None
         self.prompted_looks = 0
+        self._prompted: tuple[int, str] | None = None  # the last prompt's fixation and target
         self._rest: _Fixation | None = None
         self._time = -math.inf
         self._hint = "", -math.inf
@@ -66,8 +67,11 @@ class Observer:
             raise GazeError(f"`{target}` is neither an object on the table nor `robot`")
         if unit(position - reading.gaze.origin) @ reading.gaze.direction < math.cos(REACH):
             raise GazeError(f"they were not looking at `{target}`; ask again")
-        self._belief.prompt(reading, target)
-        self.prompted_looks += 1
+        look = reading.gaze.fixation.number, target
+        if look != self._prompted:  # asking again during one look adds no evidence
+            self._belief.prompt(reading, target)
+            self._prompted = look
+            self.prompted_looks += 1
 
     def rewind(self) -> None:
         """Goes on learning, backward through the history, so that the recording's start is judged with all of it."""

@@ -326,6 +326,8 @@ def test_a_prompt_counts_at_once_and_only_once():
     visitor.look("white_ball").observer.prompt("white_ball", visitor.stamp)
     prompted = visitor.error()
     assert prompted < before - 1
+    visitor.observer.prompt("white_ball", visitor.stamp)
+    assert (visitor.error(), visitor.observer.prompted_looks) == (prompted, 1)
     with pytest.raises(GazeError, match="were not looking"):
         visitor.observer.prompt("robot", visitor.stamp)
     assert visitor.look(AWAY).error() == pytest.approx(prompted, abs=0.05)
@@ -335,7 +337,7 @@ def test_a_prompt_overrules_what_was_believed_of_its_place():
     visitor = Visitor(0, (0, 11), quirk=0).look(*["white_ball", AWAY] * 3, "white_ball")
     assert visitor.said[-1]["green_ball"] > visitor.said[-1]["white_ball"]
     visitor.observer.prompt("white_ball", visitor.stamp)
-    assert visitor.look(AWAY, "white_ball").said[-1]["white_ball"] > 0.5
+    assert visitor.look(AWAY, "white_ball").said[-1]["white_ball"] > 0.64
 
 
 def test_a_saved_profile_gives_the_same_correction():
