@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from support import DEMO, looking_at, run, shared
 
-from nico_gaze.calibration.board import Board
 from nico_gaze.calibration.person import KnownLook, does_harm
 from nico_gaze.calibration.trials import Cue, read_cues
 from nico_gaze.capture import Frame
 from nico_gaze.drawing.fonts import lettering
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.board import Board
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.pixels import raw_to_bgr

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from nico_gaze.calibration import adjustment
-from nico_gaze.calibration.adjustment import Adjustment, Report, offsets_of, rms
-from nico_gaze.calibration.board import Corners
+from nico_gaze.calibration.adjustment import Adjustment, Report
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.board import Corners
+from nico_gaze.finding.board_pose import board_pose, offsets_of, rms, rough_pose
 from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
@@ -55,7 +56,7 @@ def _first_guess(views: Sequence[Corners], size: tuple[int, int], model: str) ->
     """The ideal lens, from a fisheye to a telephoto, through which the boards look most like boards."""
 
     def misfit(lens: Lens) -> float:
-        poses = ((view, adjustment.rough_pose(view, lens)) for view in views)
+        poses = ((view, rough_pose(view, lens)) for view in views)
         return float(np.median([rms(offsets_of(view, lens, pose)) if pose else math.inf for view, pose in poses]))
 
     centre, plain = ((size[0] - 1) / 2, (size[1] - 1) / 2), (0.0,) * len(SPREADS[model])
@@ -70,7 +71,7 @@ def _with(lens: Lens, unknowns: Numbers) -> Lens:
 
 def _fit(views: Sequence[Corners], ideal: Lens) -> tuple[Lens, Adjustment, list[Corners]]:
     """Also returns the views that it could place."""
-    placed = [(view, pose) for view in views if (pose := adjustment.rough_pose(view, ideal))]
+    placed = [(view, pose) for view in views if (pose := rough_pose(view, ideal))]
     if len(placed) < 3:
         raise GazeError("too few views fit one lens; are they all from one camera, at one zoom?")
 
@@ -96,7 +97,7 @@ def calibrate_lens(
 
     trial, others = adjustment.hold_out(kept)
     trial_lens = _fit(trial, ideal)[0]
-    held = [(view, pose) for view in others if (pose := adjustment.board_pose(view, trial_lens))]
+    held = [(view, pose) for view in others if (pose := board_pose(view, trial_lens))]
     if not held or len(kept) < max(FEWEST_VIEWS, 0.6 * len(views)):
         raise GazeError("too few views fit one lens; are they all sharp, and from one camera at one zoom?")
     offsets = np.concatenate([offsets_of(view, trial_lens, pose) for view, pose in held])

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from nico_gaze.calibration import adjustment
-from nico_gaze.calibration.adjustment import Adjustment, Report, as_pose, as_vector, offsets_of, rms
-from nico_gaze.calibration.board import Corners
+from nico_gaze.calibration.adjustment import Adjustment, Report
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.board import Corners
+from nico_gaze.finding.board_pose import as_pose, as_vector, board_pose, offsets_of, rms, rough_pose
 from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
@@ -44,7 +45,7 @@ def _pair(left: Corners, right: Corners, lenses: Sequence[Lens]) -> _Pair | None
         return None
     if (left.pixels[0] - left.pixels[-1]) @ (right.pixels[0] - right.pixels[-1]) < 0:  # a plain board on its side
         right = replace(right, pixels=right.pixels[::-1])
-    first, second = map(adjustment.rough_pose, (left, right), lenses)
+    first, second = map(rough_pose, (left, right), lenses)
     return _Pair(left, right, first, as_vector(first @ second.inverse())) if first and second else None
 
 
@@ -66,7 +67,7 @@ def _triangulated(pair: _Pair, lenses: Sequence[Lens], right: Pose, square: floa
     rays = lenses[0].unproject(pair.left.pixels), lenses[1].unproject(pair.right.pixels) @ right.rotation.T
     points = rays[0] * triangulate(np.zeros(3), rays[0], right.position, rays[1])[0][:, None]
     sides = pdist(points)[np.isclose(pdist(pair.left.points), square)]
-    board = adjustment.board_pose(pair.left, lenses[0]) or pair.board
+    board = board_pose(pair.left, lenses[0]) or pair.board
     return sides[np.isfinite(sides)], offsets_of(pair.right, lenses[1], right.inverse() @ board)
 
 

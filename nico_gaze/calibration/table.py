@@ -8,10 +8,11 @@ from itertools import compress, product
 import numpy as np
 
 from nico_gaze.calibration import adjustment
-from nico_gaze.calibration.adjustment import Report, as_pose, as_vector, offsets_of, rms
-from nico_gaze.calibration.board import Corners
+from nico_gaze.calibration.adjustment import Report
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.board import Corners
+from nico_gaze.finding.board_pose import as_pose, as_vector, fit, offsets_of, rms, rough_pose
 from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import IDENTITY, Pose
@@ -46,7 +47,7 @@ def neck_needs(joints: Sequence[Angles], views: int = ENOUGH_NECK_VIEWS) -> list
 
 
 def _rough_camera(view: TableView, lens: Lens, board: Pose) -> Pose:
-    if (seen := adjustment.rough_pose(view.corners, lens)) is None:
+    if (seen := rough_pose(view.corners, lens)) is None:
         raise GazeError("the board lies outside the lens's valid circle; move it toward the middle of the image")
     return board @ seen.inverse()
 
@@ -92,7 +93,7 @@ def calibrate_fixed(views: Sequence[TableView], lens: Lens, board: Pose) -> tupl
         def offsets(vector: Numbers) -> Numbers:
             return np.concatenate(_offsets(chosen, lens, board, lambda _: as_pose(vector)))
 
-        return as_pose(adjustment.fit(offsets, as_vector(_rough_camera(chosen[0], lens, board))))
+        return as_pose(fit(offsets, as_vector(_rough_camera(chosen[0], lens, board))))
 
     trial, held = adjustment.hold_out(views)
     if not held:  # a single view is split by its corners
@@ -116,9 +117,7 @@ def _fit_neck(views: Sequence[TableView], lens: Lens, board: Pose, start: Neck) 
         return _offsets(views, lens, board, _left_of(moved(x)))
 
     base = _rough_camera(views[0], lens, board) @ _left_of(replace(start, base=IDENTITY))(views[0]).inverse()
-    found = adjustment.fit(
-        lambda x: np.concatenate(offsets(x)), np.append(as_vector(base), as_vector(start.cameras[Camera.LEFT]))
-    )
+    found = fit(lambda x: np.concatenate(offsets(x)), np.append(as_vector(base), as_vector(start.cameras[Camera.LEFT])))
     return moved(found), np.array([rms(part) for part in offsets(found)])
 
 

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from nico_gaze.calibration.adjustment import Report
-from nico_gaze.calibration.board import Board
 from nico_gaze.calibration.person import KnownLook
 from nico_gaze.drawing.tag_sheet import INCH, PAGE
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
+from nico_gaze.finding.board import Board
 from nico_gaze.geometry.arrays import Angles, Image, Pixels
 from nico_gaze.geometry.lens import Lens
 

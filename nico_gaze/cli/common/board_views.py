@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from nico_gaze.calibration.board import Board, Corners
 from nico_gaze.capture import Frame
 from nico_gaze.cli.common.inputs import is_images, is_live, open_input
 from nico_gaze.cli.common.options import BoardOptions, Input, parse_size
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.board import Board, Corners
 from nico_gaze.geometry.arrays import Angles, Image
 from nico_gaze.media.sources import usual_size
 from nico_gaze.scene.rig import Rig
