@@ -5,8 +5,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from support import DEMO, LENS, board_picture
 
-from nico_gaze.calibration.table import lying_at
 from nico_gaze.finding.board import Board
+from nico_gaze.finding.sheet import lying_at
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.workspace import read_workspace

@@ -22,18 +22,12 @@ FEWEST_NECK_VIEWS, ENOUGH_NECK_VIEWS = 6, 12
 NECK_TRAVEL = (0.5, 0.25)  # radians of yaw and of pitch
 MAX_MISS = 0.015  # metres on the table
 HEIGHTS = (0.05, 1.5)
-TOP_AWAY_FROM_ROBOT = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])
 
 
 @dataclass(frozen=True)
 class TableView:
     corners: Corners
     joints: Angles | None = None
-
-
-def lying_at(x: float, y: float, thickness: float) -> Pose:
-    """The board, the right way up as the robot sees it."""
-    return Pose(TOP_AWAY_FROM_ROBOT, np.array([x, y, thickness]))
 
 
 def neck_needs(joints: Sequence[Angles], views: int = ENOUGH_NECK_VIEWS) -> list[str]:

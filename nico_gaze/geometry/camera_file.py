@@ -12,7 +12,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.camera_formats import camera_keys
 from nico_gaze.geometry.lens import COEFFICIENT_COUNTS, Lens, Trust
-from nico_gaze.yaml_files import Positive, Section, Version, read_small_file, validated
+from nico_gaze.yaml_files import Chance, Positive, Section, Version, read_small_file, validated
 
 MAX_SKEW = 0.005  # of the focal length; leaving it out turns a ray by under 0.2°
 MAX_RECTIFYING_TURN = 0.01  # radians
@@ -37,6 +37,7 @@ class CameraFile(Section):
     distortion_model: str = ""  # unless it is named, it is told from the number of coefficients
     distortion_coefficients: StoredMatrix
     valid_radius: Positive | None = None
+    focal_sigma: Chance | None = None
     nominal: bool = False
     # ROS's tools write these too. The two matrices serve a topic that is already rectified.
     camera_name: Any = None
@@ -110,6 +111,7 @@ class CameraFile(Section):
             model=model,
             coefficients=coefficients,
             valid_radius=self.valid_radius or math.inf,
+            focal_sigma=self.focal_sigma or 0.0,
             trust=Trust.NOMINAL if self.nominal else Trust.CALIBRATED,
             source=source,
         )
@@ -126,6 +128,7 @@ class CameraFile(Section):
             rectification_matrix=StoredMatrix.of(np.eye(3)),
             projection_matrix=StoredMatrix.of(np.pad(lens.matrix, ((0, 0), (0, 1)))),
             valid_radius=round(lens.valid_radius, 1) if math.isfinite(lens.valid_radius) else None,
+            focal_sigma=round(lens.focal_sigma, 5) or None,
         )
 
 

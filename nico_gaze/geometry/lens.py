@@ -42,6 +42,7 @@ class Lens:
     model: str = "plumb_bob"
     coefficients: tuple[float, ...] = (0.0,) * 5
     valid_radius: float = math.inf  # of the image circle, in pixels
+    focal_sigma: float = 0.0  # the standard deviation of the focal length, as a share of it
     trust: Trust = Trust.CALIBRATED
     source: str = "the calibration"  # names it in messages
     rectified: "Lens | None" = field(default=None, compare=False)  # of the same images once ROS has undistorted them
@@ -71,6 +72,13 @@ class Lens:
             centre=((self.centre[0] + 0.5) * x - 0.5, (self.centre[1] + 0.5) * y - 0.5),
             valid_radius=self.valid_radius * x,
         )
+
+    def zoomed(self, factor: float) -> "Lens":
+        """The same lens under a digital zoom, which enlarges the image about its middle."""
+        middle = (np.array(self.size) - 1) / 2
+        x, y = (middle + factor * (self.centre - middle)).tolist()
+        focal = self.focal[0] * factor, self.focal[1] * factor
+        return replace(self, focal=focal, centre=(x, y), valid_radius=self.valid_radius * factor)
 
     @property
     def matrix(self) -> Matrix:

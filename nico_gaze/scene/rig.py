@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
 from nico_gaze.capture import CameraPoses, Capture, Frame, Shot, Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
@@ -14,8 +16,8 @@ from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.clock import Clock
 from nico_gaze.scene.lenses import lens_of
 from nico_gaze.scene.neck import NeckHistory
-from nico_gaze.scene.targets import Target, Targets
-from nico_gaze.scene.workspace import Workspace
+from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.workspace import ROBOT, Workspace
 from nico_gaze.scene.zoom_check import ZoomCheck
 from nico_gaze.settings import Settings
 
@@ -66,6 +68,7 @@ class Rig:
         self.lenses, self._settings = lenses, settings
         self.seen_through = dict(lenses)  # at the size of each camera's newest image
         self._clock = Clock(settings.clock)
+        self._stamp = 0.0  # of the newest frame
         self._transforms: Transforms | None = None
         self._on_jump: Callable[[], None] | None = None
         self.neck: NeckHistory | None = None
@@ -93,12 +96,28 @@ class Rig:
         self.use(self.workspace)
         self._clock.reset()
 
+    def robot(self, cameras: Mapping[Camera, Pose]) -> Target | None:
+        """Its face, which is between the cameras unless the workspace places it. None while its frame is unknown."""
+        face = self.workspace.robot if self.workspace else None
+        if face is None:
+            return Target.of_robot(cameras)
+        parent = self.pose_of(face.frame, self._stamp)
+        if parent is None:
+            return None
+        pose = Pose(parent.rotation, parent.apply(np.array(face.position or (0.0, 0.0, 0.0))))
+        return Target(ROBOT, Kind.ROBOT, pose, face.size)
+
     def targets(self, objects: Targets, cameras: Mapping[Camera, Pose]) -> Targets:
         """The objects as these cameras must doubt them, and the robot."""
         last = self._targets
-        if last is None or last[0] is not objects or last[2] is not cameras:
+        if (
+            last is None
+            or last[0] is not objects
+            or last[2] is not cameras
+            or (self.workspace and self.workspace.robot)
+        ):
             doubted = last[1] if last and last[0] is objects else self._doubted(objects)
-            last = self._targets = objects, doubted, cameras, doubted + Targets.of([Target.of_robot(cameras)])
+            last = self._targets = objects, doubted, cameras, doubted + Targets.of(filter(None, [self.robot(cameras)]))
         return last[3]
 
     def camera_of(self, frame_id: str) -> Camera | None:
@@ -118,6 +137,7 @@ class Rig:
     def tick(self, stamp: float, arrival: float | None, is_judged: bool = False) -> Tick | None:
         """The time of a frame, or None if it is to be dropped."""
         tick = self._clock.tick(stamp, arrival, is_judged)
+        self._stamp = tick.stamp if tick else self._stamp
         if tick and tick.has_jumped and self._on_jump:
             self._on_jump()
         return tick

@@ -11,11 +11,10 @@ import numpy as np
 from nico_gaze.defaults import Camera, Word
 from nico_gaze.geometry.arrays import Matrix, Numbers, Vector, Vectors
 from nico_gaze.geometry.pose import IDENTITY, Pose
-from nico_gaze.scene.workspace import PERSON, ROBOT, TableObject
+from nico_gaze.scene.workspace import HEAD_SIZE, PERSON, ROBOT, TableObject
 
 Size = tuple[float, float, float]
 
-HEAD_SIZE = (0.16, 0.16, 0.16)
 LEAST_MOVE = 0.05  # metres; less is a detector's jitter
 UPRIGHT = np.eye(3)
 

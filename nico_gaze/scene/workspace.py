@@ -18,6 +18,7 @@ from nico_gaze.yaml_files import Section, Span, Version, read_yaml
 
 ROBOT = "robot"
 PERSON = "person_"  # and an id, for somebody's face
+HEAD_SIZE = (0.16, 0.16, 0.16)
 MAX_NAMED = 50
 MAX_OBJECTS = 1000
 MAX_METRES = 10.0
@@ -125,6 +126,34 @@ class Seat(Section):
         return math.dist(point[:2], self.center) <= self.radius
 
 
+class RobotFace(Section):
+    """For a camera that is not in the robot's face."""
+
+    position: Position | None = None  # of its centre
+    frame: str = ""  # the TF frame that it is fixed to, if not the workspace's
+    size: tuple[Length, Length, Length] = HEAD_SIZE
+
+    @model_validator(mode="after")
+    def _placed(self) -> "RobotFace":
+        if self.position is None and not self.frame:
+            raise ValueError("give the robot's face a `position` or a `frame`")
+        return self
+
+
+class SheetPlace(Section):
+    """Where the sheet lay when the lab was set up, with its top away from the robot."""
+
+    center: tuple[Metres, Metres]
+    scale: Annotated[float, Field(ge=0.5, le=2)] = 1.0  # at which it was printed
+
+
+class PoseSigma(Section):
+    """The standard deviations of the cameras' poses."""
+
+    position: Annotated[float, Field(ge=0, le=1)] = 0.0
+    orientation: Annotated[float, Field(ge=0, le=1)] = 0.0  # radians
+
+
 class TaggedObject(Thing):
     tag: Annotated[int, Field(ge=0, lt=100)]
     tag_size: Annotated[float, Field(ge=0.01, le=0.15)] = 0.04  # the black square's side
@@ -172,8 +201,11 @@ class Workspace(Section):
     named_objects: Annotated[tuple[NamedObject, ...], MayBeBlank, Field(max_length=MAX_NAMED)] = ()
     only_listed: bool = False  # true where people will look at nothing on the table but the listed targets
     seat: Seat | None = None
+    robot: RobotFace | None = None
+    sheet: SheetPlace | None = None
     cameras: dict[Camera, Placement] = Field(default_factory=dict)
     neck: NeckSection | None = None
+    pose_sigma: PoseSigma = PoseSigma()
 
     @model_validator(mode="after")
     def _unambiguous(self) -> "Workspace":

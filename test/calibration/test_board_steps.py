@@ -9,8 +9,8 @@ import pytest
 from boards import BOARD, CAMERAS, HALF, ON_TABLE, RIGHT_IN_LEFT, apart, waved, write_views
 from support import CONFIG, DEMO, LENS, NECK, degrees_between, run, shared
 
-from nico_gaze.calibration.table import lying_at
 from nico_gaze.finding.board import Board
+from nico_gaze.finding.sheet import lying_at
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.scene.workspace import read_workspace

@@ -13,7 +13,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from support import CONFIG, DEMO, NECK, board_picture, looking_at
 
-from nico_gaze.calibration.table import lying_at
+from nico_gaze.finding.sheet import lying_at
 from nico_gaze.nodes import messages
 from nico_gaze.scene.workspace import read_workspace
 

@@ -10,6 +10,7 @@ from nico_gaze.cli.common.options import BoardOptions, Input, MaybeYaml, Setup
 from nico_gaze.cli.common.saving import save_with_report, yaml_output
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.finding.sheet import lying_at
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import read_workspace
@@ -46,7 +47,7 @@ class Command:
 
         gatherer = Gatherer(self.given, board_of(self.pattern), rig, different=bool(rig.neck))
         seen = gatherer.gather(self._neck_needs if rig.neck else self._fixed_needs)
-        lens, lying = rig.lenses[Camera.LEFT].resized(gatherer.sizes[Camera.LEFT]), table.lying_at(x, y, self.thickness)
+        lens, lying = rig.lenses[Camera.LEFT].resized(gatherer.sizes[Camera.LEFT]), lying_at(x, y, self.thickness)
         views = [table.TableView(view.corners[Camera.LEFT], view.joints) for view in seen]
         if rig.neck:
             fitted, report = table.calibrate_neck(views, lens, lying, rig.neck.neck)
