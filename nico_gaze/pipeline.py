@@ -17,6 +17,7 @@ from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.labs import lab_files
 from nico_gaze.people.profile import Profile, read_profile
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.aiming import Aim
@@ -48,16 +49,19 @@ class GazePipeline(Stages):
         right_camera: str | Path | None = None,
         person: str | Path | None = None,
         neck_degrees: Sequence[float] | None = None,
+        lab: str | Path | None = None,
         **settings: Any,
     ) -> "GazePipeline":
-        """`neck_degrees` are the yaw and pitch of a neck that stands still.
+        """`lab` is a folder that stands for `camera`, `right_camera` and `workspace`, where those are not given.
 
+        `neck_degrees` are the yaw and pitch of a neck that stands still.
         `settings` are the fields of `Settings`, such as `gaze_model="synthetic"` or `switch_time=0.2`.
         """
         if unknown := settings.keys() - {setting.name for setting in fields(Settings)}:
             raise GazeError(f"`{min(unknown)}` is not a setting")
-        lenses = read_lenses(camera, right_camera)
-        return cls(lenses, open_workspace(workspace, neck_degrees), Settings(**settings), read_profile(person))
+        files = lab_files(lab, camera, right_camera, workspace)
+        lenses = read_lenses(files.camera, files.right_camera)
+        return cls(lenses, open_workspace(files.workspace, neck_degrees), Settings(**settings), read_profile(person))
 
     @property
     def made_with(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from tyro.conf import Positional, arg
 
 from nico_gaze.defaults import JOINT_TOPIC, Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.labs import lab_files
 
 Yaml = Annotated[Path, arg(metavar="YAML")]
 MaybeYaml = Annotated[Path | None, arg(metavar="YAML")]
@@ -90,6 +91,8 @@ class StereoInput(Input):
 class Setup:
     """The files that describe your robot."""
 
+    lab: MaybeFolder = None
+    """From `nico-gaze setup`. It stands for the next three; one that is also given replaces the lab's"""
     camera: MaybeYaml = None
     """The (left) camera's lens"""
     right_camera: MaybeYaml = None
@@ -99,10 +102,14 @@ class Setup:
     neck_degrees: Annotated[tuple[float, float] | None, arg(metavar="YAW PITCH")] = None
     """The joints of a neck that stands still"""
 
+    def __post_init__(self) -> None:
+        files = lab_files(self.lab, self.camera, self.right_camera, self.workspace)
+        self.camera, self.right_camera, self.workspace = files
+
     def needed(self) -> tuple[Path, Path]:
         """The camera's file and the workspace's, for a command that cannot do without."""
         if not self.camera or not self.workspace:
-            raise GazeError("this needs --camera and --workspace")
+            raise GazeError("this needs --lab, or --camera and --workspace")
         return self.camera, self.workspace
 
 
