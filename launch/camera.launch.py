@@ -7,9 +7,7 @@ from launch import LaunchContext, LaunchDescription
 from nico_gaze.defaults import Camera
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import declare_arguments, given_values, start
-from nico_gaze.nodes.parameters import CAMERA, LIFECYCLE, Parameter
-
-EYE = {"eye": Parameter("left", "Names the node, and sets the default topic and frame_id", choices=("left", "right"))}
+from nico_gaze.nodes.parameters import CAMERA, LIFECYCLE
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
@@ -21,4 +19,4 @@ def _nodes(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*declare_arguments(EYE | CAMERA | LIFECYCLE), OpaqueFunction(function=_nodes)])
+    return LaunchDescription([*declare_arguments(CAMERA | LIFECYCLE), OpaqueFunction(function=_nodes)])

@@ -1,6 +1,5 @@
 """Reads NICO's eyes and publishes gaze/*. `--show-args` lists the arguments."""
 
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -11,6 +10,7 @@ from launch_ros.actions import Node
 from launch import LaunchContext, LaunchDescription
 from nico_gaze.defaults import WORKSPACE_FRAME, Camera
 from nico_gaze.errors import GazeError
+from nico_gaze.labs import workspace_file
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import FLAG, SHARE, declare_arguments, end_launch, given_values, is_on, start
 from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
@@ -31,9 +31,11 @@ EYES = {
 
 def _workspace(context: LaunchContext) -> dict[str, Any]:
     """Empty if it cannot be read; the pipeline then says what is wrong."""
+    files = given_values(context, PIPELINE)
     try:
-        return dict(yaml.safe_load(Path(context.launch_configurations["workspace_file"]).expanduser().read_bytes()))
-    except (OSError, yaml.YAMLError, TypeError, ValueError, RecursionError):
+        path = workspace_file(files.get("lab"), files.get("workspace_file"))
+        return dict(yaml.safe_load(path.expanduser().read_bytes())) if path else {}
+    except (GazeError, OSError, yaml.YAMLError, TypeError, ValueError, RecursionError):
         return {}
 
 
@@ -41,7 +43,7 @@ def _rviz(context: LaunchContext) -> Node:
     arguments = context.launch_configurations
     camera = "right" if arguments["camera"] == "right" else "left"
     frame = arguments[f"{camera}_frame"] or Camera(camera).frame_id
-    if arguments["workspace_file"]:
+    if arguments["workspace_file"] or arguments["lab"]:
         frame = str(_workspace(context).get("frame", WORKSPACE_FRAME)).strip()
     return Node(
         package="rviz2",
@@ -57,12 +59,18 @@ def _cameras(context: LaunchContext, pipeline: dict[str, Any]) -> Node:
     """The camera node, publishing where the pipeline listens."""
     first = "right" if pipeline.get("camera") == "right" else "left"
     values = given_values(context, EYES)
-    values |= {"topic": context.launch_configurations[f"{first}_topic"], "frame_id": Camera(first).frame_id}
+    values |= {
+        "topic": context.launch_configurations[f"{first}_topic"],
+        "frame_id": Camera(first).frame_id,
+        "eye": first,
+    }
     values |= {
         name: pipeline[name]
-        for name in ("right_topic", "camera_file", "right_camera_file", "autostart")
+        for name in ("lab", "right_topic", "camera_file", "right_camera_file", "autostart")
         if name in pipeline
     }
+    if first == "right" and "right_camera_file" in values:
+        values["camera_file"] = values["right_camera_file"]
     need = environment.TWO_CAMERAS if "right_source" in values else environment.CAMERA
     return start(context, "gaze_camera", values, need)
 

@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 
 LEFT, RIGHT, WORKSPACE = "left.yaml", "right.yaml", "workspace.yaml"
@@ -28,12 +29,36 @@ def lab_files(
     given = LabFiles(*(Path(path) if path else None for path in (camera, right_camera, workspace)))
     if not folder:
         return given
-    lab = Path(os.path.expanduser(folder))
-    if not lab.is_dir():
-        fault = "is a file, but a lab is a folder" if lab.exists() else "no such folder"
-        raise GazeError(f"{lab}: {fault}; `nico-gaze setup` makes a lab")
     needed = {LEFT: given.camera, WORKSPACE: given.workspace}
-    if missing := [name for name, other in needed.items() if not other and not (lab / name).exists()]:
-        raise GazeError(f"{lab}: this lab has no {' and no '.join(missing)}; `nico-gaze setup` makes a whole one")
+    lab = _holding(folder, *(name for name, other in needed.items() if not other))
     right = lab / RIGHT if os.path.lexists(lab / RIGHT) else None
     return LabFiles(given.camera or lab / LEFT, given.right_camera or right, given.workspace or lab / WORKSPACE)
+
+
+def workspace_file(folder: Path | str | None, given: Path | str | None = None) -> Path | None:
+    """The same for what needs no lens."""
+    if given or not folder:
+        return Path(given) if given else None
+    return _holding(folder, WORKSPACE) / WORKSPACE
+
+
+def lens_file(folder: Path | str, camera: str) -> Path:
+    """For a camera that is in use, so that a lab without it is an error."""
+    name = RIGHT if camera == Camera.RIGHT else LEFT
+    return _holding(folder, name) / name
+
+
+def is_lab(folder: Path) -> bool:
+    """Whether it is meant as one, whole or not."""
+    return any(os.path.exists(folder / name) for name in (LEFT, RIGHT, WORKSPACE))
+
+
+def _holding(folder: Path | str, *names: str) -> Path:
+    lab = Path(os.path.expanduser(folder))
+    if not os.path.isdir(lab):
+        fault = "is a file, but a lab is a folder" if os.path.exists(lab) else "no such folder"
+        raise GazeError(f"{lab}: {fault}; `nico-gaze setup` makes a lab")
+    if missing := [name for name in names if not (lab / name).exists()]:
+        fix = "`nico-gaze setup` with --right makes it" if RIGHT in missing else "`nico-gaze setup` makes a whole one"
+        raise GazeError(f"{lab}: this lab has no {' and no '.join(missing)}; {fix}")
+    return lab

@@ -17,10 +17,12 @@ from sensor_msgs.msg import CameraInfo
 from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import lens_for
+from nico_gaze.labs import lens_file
 from nico_gaze.media.camera_info import info_topic
 from nico_gaze.media.devices import Framing, device_frames, is_device
 from nico_gaze.media.sources import file_frames
@@ -35,11 +37,12 @@ SAME_MOMENT = 0.002  # seconds; containers round their times
 
 
 class _Eye(Part):
-    def __init__(self, node: GazeNode, prefix: str) -> None:
+    def __init__(self, node: GazeNode, prefix: str, camera: str) -> None:
         super().__init__(node)
         self.source: str = node.values[f"{prefix}source"]
-        lens_file = node.values[f"{prefix}camera_file"]
-        self.lens = read_lens(lens_file) if lens_file else None
+        lab = node.values["lab"]
+        path = node.values[f"{prefix}camera_file"] or (lab and lens_file(lab, camera))
+        self.lens = read_lens(path) if path else None
         self._frame_id = node.values[f"{prefix}frame_id"]
         self.images = self.publisher(ImageMessage, node.values[f"{prefix}topic"], 1)
         self._infos = self.publisher(CameraInfo, info_topic(self.images.topic_name), 1)
@@ -67,9 +70,9 @@ class CameraDriver(Part):
     def __init__(self, node: GazeNode) -> None:
         if bool(node.values["width"]) != bool(node.values["height"]):
             raise GazeError("give both width and height, or neither")
-        self._eyes = [_Eye(node, "")]
+        self._eyes = [_Eye(node, "", node.values["eye"])]
         if node.values["right_source"]:
-            self._eyes.append(_Eye(node, "right_"))
+            self._eyes.append(_Eye(node, "right_", Camera.RIGHT))
         super().__init__(node)  # after its eyes, so that its threads stop before they close
         self._stop = threading.Event()
         threads = ThreadPoolExecutor(len(self._eyes))

@@ -10,6 +10,7 @@ from std_msgs.msg import Header, String
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth, true_target
+from nico_gaze.labs import lab_files
 from nico_gaze.media.overlays import overlay_writer
 from nico_gaze.media.pairing import pair_by_time
 from nico_gaze.media.pixels import raw_to_bgr
@@ -30,6 +31,9 @@ class DemoPlayer(Part):
         self._truth = [true_target(line) or "" for line in read_truth(folder)]
         self._frames = pair_by_time(file_frames(folder / "left.mp4"), file_frames(folder / "right.mp4"))
         self._publishers = {camera: self.publisher(Image, node.values[f"{camera}_topic"], 1) for camera in Camera}
+        lab = node.values["lab"]
+        is_stereo = not lab or lab_files(lab).right_camera
+        self._awaited = list(self._publishers.values()) if is_stereo else [self._publishers[Camera.LEFT]]
         self._answers: list[str] = []
         self._answer: str | None = None
         self._deadline = time.monotonic() + START_TIMEOUT
@@ -53,7 +57,7 @@ class DemoPlayer(Part):
         if not self.node.is_active:
             return
         if not self._answers:
-            if self._answer is None or not all(out.get_subscription_count() for out in self._publishers.values()):
+            if self._answer is None or not all(out.get_subscription_count() for out in self._awaited):
                 if time.monotonic() > self._deadline:
                     raise GazeError("the gaze pipeline did not start; its own messages say why")
                 return

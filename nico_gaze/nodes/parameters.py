@@ -39,12 +39,16 @@ def _settings(*names: str) -> dict[str, Parameter]:
     }
 
 
+LAB = "A folder from `nico-gaze setup`, which stands for camera_file, right_camera_file and workspace_file"
 IMAGES = {
-    "camera": Parameter("left", "Which of NICO's eyes to read", choices=("left", "right", "stereo")),
+    "lab": Parameter("", LAB),
+    "camera": Parameter("left", "Which eyes to read, whichever a lab holds", choices=("left", "right", "stereo")),
     "left_topic": Parameter(Camera.LEFT.topic, "The left eye's Image or CompressedImage topic"),
     "right_topic": Parameter(Camera.RIGHT.topic, "The right eye's Image or CompressedImage topic"),
-    "camera_file": Parameter("", "Calibration of the one camera, or in stereo of the left; empty: use CameraInfo"),
-    "right_camera_file": Parameter("", "Calibration of the right camera; empty: use CameraInfo"),
+    "camera_file": Parameter(
+        "", "Calibration of the one camera, or in stereo of the left; empty: the lab's, or CameraInfo"
+    ),
+    "right_camera_file": Parameter("", "Calibration of the right camera; empty: the lab's, or CameraInfo"),
     **_settings("left_frame", "right_frame"),
 }
 MODELS = {
@@ -52,8 +56,9 @@ MODELS = {
     **_settings("preset", "face_model", "head_model", "gaze_model", "face_weights", "head_weights", "device"),
 }
 POSES = {
+    "lab": Parameter("", LAB, live=True),
     "workspace_file": Parameter(
-        "", "The table, its objects and the cameras' poses; empty: no table results", live=True
+        "", "The table, its objects and the cameras' poses; empty: the lab's, or no table results", live=True
     ),
     "joint_topic": Parameter(JOINT_TOPIC, "The neck's JointState topic"),
     "neck_degrees": Parameter("", "YAW,PITCH of a neck that stands still; empty: read joint_topic"),
@@ -74,13 +79,19 @@ PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | LOOKOUT | 
 
 CAMERA = {
     "source": Parameter("/dev/video0", "A V4L2 device, a video, a folder of images or one image"),
+    "lab": Parameter("", "A folder from `nico-gaze setup`, which stands for camera_file and right_camera_file"),
+    "eye": Parameter(
+        "left",
+        "Which of the lab's cameras `source` is; a launch also names the node, topic and frame_id after it",
+        choices=("left", "right"),
+    ),
     "topic": Parameter(Camera.LEFT.topic, "Where the images go"),
     "frame_id": Parameter(Camera.LEFT.frame_id, "The camera's optical frame"),
-    "camera_file": Parameter("", "The calibration to publish as CameraInfo; empty: none"),
+    "camera_file": Parameter("", "The calibration to publish as CameraInfo; empty: the lab's, or none"),
     "right_source": Parameter("", "The same for the right eye, which makes `source` the left; empty: one camera"),
     "right_topic": Parameter(Camera.RIGHT.topic, "Where the right eye's images go"),
     "right_frame_id": Parameter(Camera.RIGHT.frame_id, "The right camera's optical frame"),
-    "right_camera_file": Parameter("", "The right camera's calibration; empty: none"),
+    "right_camera_file": Parameter("", "The right camera's calibration; empty: the lab's, or none"),
     "width": Parameter(0, "A device's pixels; 0: the calibration's, or the size nearest to 1920x1080", (0, 8192)),
     "height": Parameter(0, "A device's pixels; 0: the calibration's, or the size nearest to 1920x1080", (0, 8192)),
     "zoom": Parameter(0, "The device's digital zoom, which must be the calibration's; 0: leave it", (0, 800)),
@@ -91,6 +102,7 @@ CAMERA = {
 }
 
 DEMO = {
+    "lab": Parameter("", "The lab that the clip is read with, in stereo if it has both eyes; empty: the clip's own"),
     "overlay_file": Parameter("demo.mp4", "Where to write the overlay video; empty: nowhere"),
     "left_topic": IMAGES["left_topic"],
     "right_topic": IMAGES["right_topic"],
