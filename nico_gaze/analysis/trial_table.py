@@ -9,13 +9,15 @@ from pathlib import Path, PureWindowsPath
 
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
+from nico_gaze.labs import is_lab
 from nico_gaze.media.csv_files import read_table, with_decimal_point
 
 NEEDED = ("participant", "recording")
 OF_A_TRIAL = ("target", "trial", "start_s", "length_s")  # markers can stand in for these
-FILES = ("right", "workspace", "profile", "joints", "labels")
+LAB = "lab"
+FILES = (LAB, "right", "workspace", "profile", "joints", "labels")
 FROM, CONFIRM = "participant_from_s", "confirm_at_s"
-OF_A_RECORDING = ("right", "workspace", "joints")
+OF_A_RECORDING = (LAB, "right", "workspace", "joints")
 OF_A_PARTICIPANT = ("profile", "labels", FROM)  # in one recording
 COLUMNS = (*NEEDED, *OF_A_TRIAL, *FILES, FROM, CONFIRM)
 LAST_TRIALS_SHARE = 0.5  # of the shortest other trial
@@ -31,6 +33,7 @@ class Recording:
     workspace: Path | None = None
     profile: Path | None = None
     joints: Path | None = None
+    lab: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class TrialTable:
     trials: list[Trial] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)  # about the rows that cannot be read
     left_out: list[int] = field(default_factory=list)  # rows that are no trials, such as PsychoPy's welcome screen
+    has_own_lab_column: bool = False  # which names no lab's folder, as when it holds the sites of a study
 
 
 @dataclass
@@ -102,7 +106,7 @@ def _row(number: int, written: Mapping[str, str], folder: Path) -> _Row:
             values[name] = _file(ours[name], folder)
         elif name.endswith("_s"):
             values[name] = _seconds(ours[name], name)
-    more = {name: cell for name, cell in written.items() if name.lower() not in COLUMNS}
+    more = {name: cell for name, cell in written.items() if name.lower() == LAB or name.lower() not in COLUMNS}
     return _Row(number, {name: as_name(ours[name]) for name in COLUMNS}, values, more)
 
 
@@ -163,6 +167,11 @@ def read_trials(path: Path, has_markers: bool) -> TrialTable:
             rows.append(_row(number, written, path.parent))
         except GazeError as error:
             table.complaints.append(f"row {number}: {error}")
+    labs = {lab for row in rows if isinstance(lab := row.values.get(LAB), Path)}
+    if labs and not any(map(is_lab, labs)):
+        table.has_own_lab_column = True
+        for row in rows:
+            row.values.pop(LAB, None)
     for column in (*OF_A_RECORDING, *OF_A_PARTICIPANT):
         table.complaints += _share(rows, column, by_participant=column in OF_A_PARTICIPANT)
 

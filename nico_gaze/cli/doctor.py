@@ -3,7 +3,7 @@
 import importlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -73,7 +73,8 @@ def _camera(path: Path) -> Finding:
     return "ok", f"{lens.model}, {lens.size[0]}x{lens.size[1]}"
 
 
-def _workspace(path: Path) -> Finding:
+def _workspace(path: Path, cameras: Sequence[Camera]) -> Finding:
+    """`cameras` are those that have a lens."""
     import numpy as np
 
     from nico_gaze.scene.workspace import read_workspace
@@ -96,9 +97,12 @@ def _workspace(path: Path) -> Finding:
         doubts.append("the right camera is not to the right of the left one")
     if not poses:
         doubts.append("no `cameras` or `neck`, so the cameras' poses must come from TF")
-    return (
-        ("warning", "; ".join(doubts)) if doubts else ("ok", f"{len(workspace.objects)} objects, {len(poses)} cameras")
-    )
+    else:
+        doubts += [str(Problem(Cause.NO_FIXED_POSE, camera)) for camera in cameras if camera not in poses]
+    if (face := workspace.robot) and face.position and not face.frame and face.position[2] <= 0:
+        doubts.append("the robot's face is below the table top")
+    objects = len(workspace.objects) + len(workspace.tagged_objects) + len(workspace.named_objects)
+    return ("warning", "; ".join(doubts)) if doubts else ("ok", f"{objects} objects, {len(poses)} cameras")
 
 
 def _view(setup: Setup) -> Finding:
@@ -136,9 +140,12 @@ class Command:
             "ROS 2": _ros,
             "models": partial(_pipeline, self.backends),
         }
-        for name, check in (("camera", _camera), ("right_camera", _camera), ("workspace", _workspace)):
-            if path := getattr(self.setup, name):
-                checks[name.replace("_", " ")] = partial(check, path)
+        lenses = {Camera.LEFT: self.setup.camera, Camera.RIGHT: self.setup.right_camera}
+        for camera, path in lenses.items():
+            if path:
+                checks["camera" if camera is Camera.LEFT else "right camera"] = partial(_camera, path)
+        if self.setup.workspace:
+            checks["workspace"] = partial(_workspace, self.setup.workspace, [one for one in lenses if lenses[one]])
         if self.setup.camera and self.setup.workspace:
             checks["view"] = partial(_view, self.setup)
         failures = 0

@@ -52,7 +52,7 @@ class Command:
         if self.output:
             check_suffix(self.output, *RECORD_WRITERS)
         if (self.summary or self.given.right) and not self.setup.workspace:
-            raise GazeError(f"--{'summary' if self.summary else 'right'} needs --workspace")
+            raise GazeError(f"--{'summary' if self.summary else 'right'} needs --workspace or --lab")
         if self.summary:
             from nico_gaze.analysis.summary import check_summary_folder
 

@@ -19,7 +19,7 @@ from nico_gaze.analysis.provenance import provenance_of
 from nico_gaze.analysis.report import write_report
 from nico_gaze.analysis.sessions import Session, sessions_of
 from nico_gaze.analysis.target_names import TargetNames
-from nico_gaze.analysis.trial_table import Trial, read_trials, with_markers
+from nico_gaze.analysis.trial_table import Recording, Trial, read_trials, with_markers
 from nico_gaze.cli.common.options import Setup, StereoInput, check_positive, parse_shard
 from nico_gaze.cli.common.study_jobs import Job
 from nico_gaze.defaults import JOINT_TOPIC, Camera
@@ -100,6 +100,8 @@ class Command:
         complaints, by_recording, jobs = table.complaints, defaultdict(list), []
         if clash := {name.lower() for trial in table.trials for name in trial.more} & set(MEASURES):
             complaints.append(f"the column `{min(clash)}` has the name of a measure; rename it")
+        if table.has_own_lab_column and self.setup.lab:
+            complaints.append("no cell of the column `lab` names a lab's folder; correct them, or rename the column")
         read_lenses(self.setup.camera, self.setup.right_camera)
         weights = open_gaze_model(self.settings).fingerprint
         for trial in table.trials:
@@ -114,6 +116,8 @@ class Command:
         if complaints:
             more = f"; and {len(complaints) - MOST_COMPLAINTS} more" if len(complaints) > MOST_COMPLAINTS else ""
             raise GazeError(f"{self.trials}: " + "\n  ".join(complaints[:MOST_COMPLAINTS]) + more)
+        if table.has_own_lab_column:
+            print(f"nico-gaze: {self.trials}: the column `lab` names no lab, so it is only copied", file=sys.stderr)
         if table.left_out:
             rows = ", ".join(map(str, table.left_out))
             print(f"nico-gaze: {self.trials}: left out, with no trial, time or target: rows {rows}", file=sys.stderr)
@@ -133,12 +137,12 @@ class Command:
 
     def _job(self, session: Session, weights: str) -> Job:
         recording = session.recording
-        setup = replace(self.setup, workspace=recording.workspace or self.setup.workspace)
+        setup = self._setup_of(recording)
         if recording.recording.suffix.lower() != ".jsonl":
             if not setup.workspace or not (setup.camera or is_bag(recording.recording)):
-                raise GazeError("its recording needs --camera and --workspace")
+                raise GazeError("its recording needs a lab, or --camera and --workspace")
             if recording.right and not setup.right_camera and not is_bag(recording.recording):
-                raise GazeError("its `right` recording needs --right-camera")
+                raise GazeError("its `right` recording needs --right-camera, or a lab with a right.yaml")
         open_workspace(setup.workspace, setup.neck_degrees)
         read_profile(recording.profile)
         given = StereoInput(
@@ -160,6 +164,14 @@ class Command:
             table_folder=self.trials.parent.resolve(),
             folder=self.output.resolve(),
         )
+
+    def _setup_of(self, recording: Recording) -> Setup:
+        """What the table names comes before the options. No file of another lab is mixed into its lab."""
+        if recording.lab is None:
+            return replace(self.setup, workspace=recording.workspace or self.setup.workspace)
+        setup = Setup(lab=recording.lab, workspace=recording.workspace, neck_degrees=self.setup.neck_degrees)
+        read_lenses(setup.camera, setup.right_camera)
+        return setup
 
     def _claim_folder(self) -> None:
         """A folder of the user's own may hold a looks.csv, or the table of trials itself."""

@@ -94,7 +94,7 @@ def process_input(
     for frames in open_input(given, pipeline.rig, pipeline.scene):
         right = frames.get(Camera.RIGHT)
         if right and not right.lens and Camera.RIGHT not in pipeline.rig.lenses:
-            raise GazeError("--right needs --right-camera")
+            raise GazeError("--right needs --right-camera, or a lab with a right.yaml")
         if stills:
             pipeline.reset()
         capture = pipeline.rig.capture(frames, stereo=len(given.sources) == 2)

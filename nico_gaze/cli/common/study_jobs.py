@@ -80,7 +80,9 @@ class Job:
     def name(self) -> str:
         """Of its files. Files in two folders may share a name, and one recording may be read with two workspaces."""
         trial = self.session.trials[0]
-        own = [path and as_name(os.path.relpath(path, self.table_folder)) for path in vars(self.recording).values()]
+        # A study without labs keeps the names that it had before there were any: a coder may have worked in its files.
+        files = [path for name, path in vars(self.recording).items() if path or name != "lab"]
+        own = [path and as_name(os.path.relpath(path, self.table_folder)) for path in files]
         mark = hashlib.sha256(repr((trial.participant, trial.recording_name, own)).encode()).hexdigest()[:6]
         stem = as_name(self.recording.recording.stem)
         return re.sub(r"[^\w-]+", "_", f"{trial.participant[:40]}-{stem[:40]}-{mark}")
@@ -142,6 +144,7 @@ class Job:
         files = vars(self.recording) | {
             name: getattr(self.setup, name) for name in ("camera", "right_camera", "workspace")
         }
+        del files["lab"]  # those three are all that is read of it
         options = asdict(replace(self.given, input="", right=None, joints=None)) | {"neck": self.setup.neck_degrees}
         inputs: dict[str, object] = {"files": {name: _state(path) for name, path in files.items()}, "options": options}
         return _as_json(inputs | {"version": __version__, "weights": self.weights, "settings": asdict(self.settings)})
