@@ -112,9 +112,12 @@ class GazePipeline(Stages):
         if self._lookout:
             self._lookout.reset()
 
-    def look_at(self, target: str = "", keep_face: bool = False) -> Aim:
-        """The neck's angles for looking at an object, at `person_<id>`, or by default at the primary person."""
-        return self.attention.look_at(target, keep_face, self.scene.objects)
+    def look_at(self, target: str = "", keep_face: bool = False, frame_id: str = "") -> Aim:
+        """The neck's angles for looking at an object, at `person_<id>`, or by default at the primary person.
+
+        With a `frame_id` it needs no neck, and gives the `point` to look at in that frame.
+        """
+        return self.attention.look_at(target, keep_face, self.scene.objects, frame_id)
 
     def robot_looks_at(self, target: str, stamp: float | None = None) -> None:
         """For joint attention, and as a hint that people will look there too. Empty leaves it to the neck again."""

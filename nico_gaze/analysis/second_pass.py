@@ -15,11 +15,13 @@ from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.problems import Cause
-from nico_gaze.scene.targets import NO_TARGETS
+from nico_gaze.scene.targets import NO_TARGETS, Targets
+from nico_gaze.scene.workspace import ROBOT
 
 
 def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -> Iterator[tuple[str, Result]]:
     """`results` are those of a pipeline with the setting `second_pass`, each with its source's name."""
+    follows_tf = pipeline.workspace and pipeline.workspace.robot and pipeline.workspace.robot.frame
     with tempfile.TemporaryFile() as spool:  # our own, so that a long recording takes no memory
         count, things = 0, (NO_TARGETS, NO_TARGETS)
         for source, result in results:
@@ -27,7 +29,8 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
             gazes = Gazes(result.tick, result.frame_id, result.located, result.cameras, people, result.problems)
             has_changed = result.scene is not things[0] or result.unnamed is not things[1]
             things = result.scene, result.unnamed
-            pickle.dump((source, gazes, things if has_changed else None), spool)
+            robot = [result.targets.each[index] for index in result.targets.named(ROBOT)] if follows_tf else None
+            pickle.dump((source, gazes, things if has_changed else None, robot), spool)
             count += 1
         observers = defaultdict(Observer, pipeline.people.observers)
         for observer in observers.values():
@@ -36,15 +39,19 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
         pipeline.attention, things = AttentionStage(pipeline.rig, pipeline.settings), (NO_TARGETS, NO_TARGETS)
         spool.seek(0)
         for _ in range(count):
-            source, gazes, changed = pickle.load(spool)
+            source, gazes, changed, robot = pickle.load(spool)
             objects, unnamed = things = changed or things
             gazes = _in_hindsight(gazes, pipeline.people.roster.earlier)
             around = Surroundings.of(pipeline.rig, gazes.cameras, objects) if gazes.located else NOWHERE
+            if robot is not None and gazes.located:  # the rig knows only where its face was at the end
+                others = [target for target in around.targets.each if target.id != ROBOT]
+                around = replace(around, targets=Targets.of(others + robot))
             learns, people = pipeline.settings.self_calibration, []
             for gaze in gazes.people:
                 theirs = around.for_person(gaze.id, gazes.people, unnamed)
                 people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.time, learns))
-            yield source, pipeline.attention.attend(replace(gazes, people=people), objects, unnamed)
+            gazes = replace(gazes, people=people)
+            yield source, pipeline.attention.attend(gazes, objects, unnamed, around if gazes.located else None)
 
 
 def _in_hindsight(gazes: Gazes, earlier: Mapping[int, Earlier]) -> Gazes:

@@ -11,9 +11,11 @@ import numpy as np
 from nico_gaze.attention.events import Event, EventKind
 from nico_gaze.capture import Tick
 from nico_gaze.defaults import Camera, as_name
+from nico_gaze.geometry.arrays import Vector
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.scene.targets import Kind, Target, Targets
+from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.targets import Target, Targets
 from nico_gaze.scene.workspace import ROBOT
 
 AIMED = math.radians(7)  # between the head's axis and a target
@@ -29,12 +31,31 @@ class _Look(NamedTuple):
     onset: float
 
 
-def _aimed_at(cameras: Mapping[Camera, Pose], targets: Targets) -> str:
-    axis = unit(sum(camera.rotation[:, 2] for camera in cameras.values()))
-    offsets = targets.positions - Target.of_robot(cameras).position
-    cosines = offsets @ axis / (np.linalg.norm(offsets, axis=1) + 1e-6)
-    nearest = targets.each[int(cosines.argmax())]
-    return nearest.name if cosines.max() > math.cos(AIMED) and nearest.kind is Kind.OBJECT else ""
+class Axis(NamedTuple):
+    origin: Vector
+    direction: Vector
+
+
+def head_axis(rig: Rig, cameras: Mapping[Camera, Pose], targets: Targets) -> Axis | None:
+    """Where the robot's head points. None if it never turns, or if that is not known."""
+    face = rig.workspace.robot if rig.workspace else None
+    has_own_frame = face and face.frame not in ("", rig.frame_id) and rig.camera_of(face.frame) is None
+    if has_own_frame:
+        poses = [targets.each[index].pose for index in targets.named(ROBOT)]
+        return Axis(poses[0].position, poses[0].rotation[:, 0]) if poses else None
+    # Beside a face that stands still, a camera that TF moves may be on a wrist, and says nothing about the head.
+    is_apart = face and face.frame in ("", rig.frame_id) and rig.pose_source != "neck"
+    if not cameras or rig.pose_source == "fixed" or is_apart:
+        return None
+    return Axis(Target.of_robot(cameras).position, unit(sum(camera.rotation[:, 2] for camera in cameras.values())))
+
+
+def _aimed_at(head: Axis, targets: Targets) -> str:
+    offsets = targets.positions - head.origin
+    cosines = offsets @ head.direction / (np.linalg.norm(offsets, axis=1) + 1e-6)
+    cosines[targets.named(ROBOT)] = -1
+    is_aimed = cosines.max(initial=-1) > math.cos(AIMED)
+    return targets.each[int(cosines.argmax())].name if is_aimed else ""
 
 
 class JointAttention:
@@ -52,14 +73,14 @@ class JointAttention:
     def tell(self, target: str, stamp: float | None) -> None:
         self._told.append((as_name(target), stamp))
 
-    def watch_robot(self, cameras: Mapping[Camera, Pose] | None, targets: Targets, tick: Tick) -> None:
-        """`cameras` are None unless they are on a neck, whose pose is known. What the robot is told comes first."""
+    def watch_robot(self, head: Axis | None, targets: Targets, tick: Tick) -> None:
+        """What the robot is told comes before where its head points."""
         if self._told:
             target, stamp = self._told.pop()
             self._is_told = bool(target)
             if target != self._robot.target:
                 self._robot = _Look(target, tick.time if stamp is None else tick.time_at(stamp))
-        aimed_at = _aimed_at(cameras, targets) if cameras else ""
+        aimed_at = _aimed_at(head, targets) if head else ""
         if aimed_at != self._head.target:
             self._head = _Look(aimed_at, tick.time)
         has_settled = not aimed_at or tick.time - self._head.onset >= RESTING

@@ -1,17 +1,19 @@
 """The attention stage: from gaze rays and probabilities to table points, looks and events."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from nico_gaze.attention.events import Event
-from nico_gaze.attention.joint import JointAttention
-from nico_gaze.attention.looking_back import look_at
+from nico_gaze.attention.joint import JointAttention, head_axis
+from nico_gaze.attention.looking_back import in_frame, look_at
 from nico_gaze.attention.presence import Presence
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.selection import Selector
 from nico_gaze.attention.table import point_on, project_on_table
 from nico_gaze.capture import Tick
+from nico_gaze.defaults import Camera
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
@@ -33,6 +35,7 @@ class AttentionStage:
         self.joint = JointAttention()
         self._primary: int | None = None
         self._tick = Tick(0.0, -math.inf, 0.0)  # the newest
+        self._cameras: Mapping[Camera, Pose] = {}  # at that tick, in the workspace's frame
         self._newest: Result | None = None  # that showed where people are
 
     def finish(self) -> list[Event]:
@@ -40,13 +43,16 @@ class AttentionStage:
         self._primary = None
         return self._stamped(self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish())
 
-    def attend(self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS) -> Result:
+    def attend(
+        self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS, around: Surroundings | None = None
+    ) -> Result:
+        """`around` is for a moment that the rig has left behind."""
         ended = self.finish() if gazes.has_jumped else []  # by the old stamps, so that no look ends before it began
         objects, unnamed = (objects, unnamed) if gazes.located else (NO_TARGETS, NO_TARGETS)
-        around = self._surroundings(gazes, objects)
+        around = around or self._surroundings(gazes, objects)
         fixed = around.targets
-        on_a_neck = gazes.located and self._rig.pose_source != "fixed"
-        self.joint.watch_robot(gazes.cameras if on_a_neck else None, fixed, gazes.tick)
+        self._cameras = gazes.cameras if gazes.located else {}
+        self.joint.watch_robot(head_axis(self._rig, self._cameras, fixed), fixed, gazes.tick)
         events = self._comings_and_goings(gazes, fixed)
 
         people, looks = [], []
@@ -78,8 +84,13 @@ class AttentionStage:
             self._newest = result
         return result
 
-    def look_at(self, target: str, keep_face: bool, objects: Targets) -> Aim:
-        return look_at(target, keep_face, self._rig, objects, self._newest)
+    def look_at(
+        self, target: str, keep_face: bool, objects: Targets, frame_id: str = "", now: float | None = None
+    ) -> Aim:
+        """Without a `frame_id`, it is the neck's angles that are wanted. `now` is for a head that has moved on."""
+        aim = look_at(target, keep_face, self._rig, objects, self._newest, needs_angles=not frame_id)
+        stamps = [self._tick.stamp] if now is None else [now, self._tick.stamp]
+        return in_frame(aim, frame_id or aim.frame_id, self._rig, self._cameras, stamps)
 
     def _stamped(self, events: Iterable[Event]) -> list[Event]:
         return [replace(event, stamp=self._tick.stamp_at(event.time)) for event in events]

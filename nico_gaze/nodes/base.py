@@ -228,8 +228,9 @@ class Part:
         subscription = self.node.create_subscription(kind, topic, callback, qos, callback_group=group)
         self.opened.callback(self.node.destroy_subscription, subscription)
 
-    def serve(self, kind: type, name: str, callback: Callable[[Any, Any], Any]) -> None:
-        self.opened.callback(self.node.destroy_service, self.node.create_service(kind, name, callback))
+    def serve(self, kind: type, name: str, callback: Callable[[Any, Any], Any], group: Any = None) -> None:
+        service = self.node.create_service(kind, name, callback, callback_group=group)
+        self.opened.callback(self.node.destroy_service, service)
 
     def every(self, seconds: float, callback: Callable[[], None], with_frames: bool = False) -> Any:
         """A timer in real time, which also runs while a bag's clock stands still."""

@@ -78,9 +78,12 @@ class GazeClient:
             raise GazeError(look.message)
         return look
 
-    def look_at(self, target: str = "", keep_face: bool = True) -> LookAt.Response:
-        """The neck's angles: `degrees`, and `joints` in radians. The robot now counts as looking at `target`."""
-        aim = self._call(self._aims, LookAt.Request(target=target, keep_face=keep_face))
+    def look_at(self, target: str = "", keep_face: bool = True, frame_id: str = "") -> LookAt.Response:
+        """The neck's angles: `degrees`, and `joints` in radians. The robot now counts as looking at `target`.
+
+        With a `frame_id` it needs no neck, and gives the `point` to look at in that frame.
+        """
+        aim = self._call(self._aims, LookAt.Request(target=target, keep_face=keep_face, frame_id=frame_id))
         self.robot_looks_at(target)
         return aim
 

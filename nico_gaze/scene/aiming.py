@@ -1,4 +1,4 @@
-"""The neck's angles for looking at something. They are only given: nothing here moves the robot."""
+"""The point to look at, and the neck's angles for it. They are only given: nothing here moves the robot."""
 
 import math
 from dataclasses import dataclass
@@ -19,16 +19,21 @@ STEPS = 40  # on the way from the face to the target
 
 @dataclass(frozen=True)
 class Aim:
-    joints: tuple[str, str]
-    angles: tuple[float, float]  # radians, as the neck's joints count them
-    reached: bool  # false where a joint's limit, or keeping the face, stops it short
-    face_in_view: bool
-    target_in_view: bool
+    """Without a neck, it has no joints, and nothing is reached or in view."""
+
+    joints: tuple[str, ...] = ()  # yaw and pitch
+    angles: tuple[float, ...] = ()  # radians, as the neck's joints count them
+    reached: bool = False  # false where a joint's limit, or keeping the face, stops it short
+    face_in_view: bool = False
+    target_in_view: bool = False
+    point: tuple[float, ...] = ()  # the target's x, y and z in `frame_id`
+    frame_id: str = ""
+    stamp: float = 0.0  # at which that frame's pose was taken
 
     @property
-    def degrees(self) -> tuple[float, float]:
+    def degrees(self) -> tuple[float, ...]:
         """The angles as nicomotion and pypot take them."""
-        return math.degrees(self.angles[0]), math.degrees(self.angles[1])
+        return tuple(map(math.degrees, self.angles))
 
 
 class Aimer:
@@ -37,7 +42,7 @@ class Aimer:
         if section is None:
             raise GazeError(
                 "aiming needs a neck that moves: give a workspace with a `neck` section, "
-                "and publish the joints in place of neck_degrees"
+                "and publish the joints in place of neck_degrees; for another head, ask for the point in a frame_id"
             )
         if not rig.seen_through:
             raise GazeError("aiming needs a lens: give the camera's calibration, or wait for its first image")

@@ -18,7 +18,7 @@ from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.targets import Target
-from nico_gaze.scene.workspace import Workspace
+from nico_gaze.scene.workspace import ROBOT, Workspace
 
 Colour = tuple[float, float, float, float]
 
@@ -67,12 +67,23 @@ def workspace_markers(workspace: Workspace, objects: Sequence[Target], attended:
     return markers
 
 
-def people_markers(result: Result) -> list[Marker]:
+def _robot_markers(header: Header, result: Result, has_own_face: bool) -> list[Marker]:
+    """Eye contact lights up its face, or the cameras if they are its face."""
+    lit = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
+    markers = [
+        _marker(header, "robot", index, Marker.SPHERE, camera.position, (0.04,) * 3, OBJECT if has_own_face else lit)
+        for index, camera in enumerate(result.cameras.values())
+    ]
+    for index in result.targets.named(ROBOT) if has_own_face else ():
+        face = result.targets.each[index]
+        markers.append(_marker(header, "robot_face", 0, Marker.CUBE, face.position, np.maximum(face.size, 0.01), lit))
+        markers[-1].pose = messages.pose(face.pose)
+    return markers
+
+
+def people_markers(result: Result, has_own_face: bool = False) -> list[Marker]:
     header = stamps.header(result.stamp, result.frame_id)
-    markers, zero = [], np.zeros(3)
-    for index, camera in enumerate(result.cameras.values()):
-        colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
-        markers.append(_marker(header, "robot", index, Marker.SPHERE, camera.position, (0.04,) * 3, colour))
+    markers, zero = _robot_markers(header, result, has_own_face), np.zeros(3)
     for person in result.people:
         colour, id = PRIMARY if person.primary else OTHER, person.id
         head = _marker(header, "heads", id, Marker.SPHERE, zero, (0.19, 0.15, 0.22), HEAD)
@@ -106,7 +117,7 @@ class MarkersOutput(Part):
         self._attended = {person.attended for person in result.people}
         if self._markers.get_subscription_count():
             with self.node.health.timing("markers"):
-                self._send(people_markers(result))
+                self._send(people_markers(result, bool(self._rig.workspace and self._rig.workspace.robot)))
 
     def clear(self) -> None:
         self._attended = set()

@@ -16,6 +16,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.names import WAIT_FOR_LOOK
 from nico_gaze.scene.rig import Rig
+from nico_gaze.scene.workspace import ROBOT
 
 TICK = 0.05  # seconds between two feedbacks, by which a client also knows that its goal is alive
 LAST_IMAGES = 0.5  # real seconds after a timeout, for the images that were taken before it to come through
@@ -67,7 +68,7 @@ class WaitForLookServer(Part):
     def _waiter(self, request: WaitForLook.Goal) -> LookWaiter:
         workspace = self._rig.workspace
         things = (*workspace.objects, *workspace.tagged_objects, *workspace.named_objects) if workspace else ()
-        expected = [thing.group or thing.id for thing in things]
+        expected = [thing.group or thing.id for thing in things] + [ROBOT]  # whose frame TF may lack for now
         start = self.node.now() or None
         return LookWaiter(request.targets, start, request.dwell, request.timeout, request.person, expected)
 
