@@ -1,6 +1,7 @@
 """The calibration board: its geometry, its picture, and finding it in an image."""
 
 import itertools
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +26,12 @@ class Corners:
 
     def __getitem__(self, chosen: Numbers) -> "Corners":
         return Corners(self.ids[chosen], self.points[chosen], self.pixels[chosen])
+
+    def distance_to(self, other: "Corners") -> float:
+        """The mean, in pixels, over the corners that both show."""
+        _, mine, others = np.intersect1d(self.ids, other.ids, return_indices=True)
+        steps = np.linalg.norm(self.pixels[mine] - other.pixels[others], axis=1)
+        return float(steps.mean()) if len(steps) else math.inf
 
 
 @dataclass(frozen=True)
