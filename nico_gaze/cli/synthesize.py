@@ -23,6 +23,7 @@ USUAL_AMOUNTS = {
     "scenes": (3, 16),
     "sequence": (1, 8),
     "neck": (1, 9),
+    "sheet": (1, 1),
 }
 
 
@@ -37,8 +38,8 @@ def _claim(folder: Path, settings: dict[str, object]) -> None:
 
 @dataclass(kw_only=True)
 class Command:
-    kind: Positional[Literal["eyes", "loose-eyes", "stock-eyes", "faces", "scenes", "sequence", "neck"]]
-    """Strips across the eyes, whole faces, stereo stills at a table, a stereo film, or a turning neck"""
+    kind: Positional[Literal["eyes", "loose-eyes", "stock-eyes", "faces", "scenes", "sequence", "neck", "sheet"]]
+    """Strips across the eyes, whole faces, stereo stills at a table, a stereo film, a turning neck, or the sheet"""
     output: Path
     people: int | None = None
     """How many"""
@@ -51,11 +52,11 @@ class Command:
     recipe: MaybeYaml = None
     """Changes to the people, looks and light of strips"""
     camera: MaybeYaml = None
-    """The lens for scenes, sequence and neck"""
+    """The lens for scenes, sequence, neck and sheet"""
 
     def run(self) -> None:
         # Imported here, so that --help needs no Blender.
-        from nico_gaze.synthesis.scenes import render_scenes
+        from nico_gaze.synthesis.scenes import render_scenes, render_sheets
         from nico_gaze.synthesis.strips import FRAMINGS, render_people
 
         check_positive(people=self.people, count=self.count)
@@ -72,7 +73,11 @@ class Command:
         recipe = read_yaml(self.recipe, RenderRecipe) if self.recipe else USUAL
         settings = {"kind": self.kind, "count": count, "seed": self.seed, "focal": lens and lens.focal[0]}
         _claim(self.output, settings | recipe.model_dump(mode="json", exclude_defaults=True))
-        if lens:
+        if lens and self.kind == "sheet":
+            from nico_gaze.drawing.sheet import PAGE, page_picture
+
+            render_sheets(self.output, lens, numbers, self.seed, page_picture(), PAGE)
+        elif lens:
             render_scenes(self.output, self.kind, lens, numbers, count, self.seed)
         else:
             render_people(self.output, self.kind, numbers, count, self.seed, recipe)

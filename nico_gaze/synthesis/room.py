@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.arrays import Angles, Image, Vector
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Vector
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
@@ -22,6 +22,7 @@ BALL_COLOURS = {
     "purple": (0.3, 0.04, 0.5),
 }
 BALL_SIZE = 0.05
+INK, PAPER = 0.04, 0.8  # the shares of the light that they give back
 HEAD_RADIUS = 0.2  # of the part of the picture that changes when the head turns
 BACKDROP = Lens((1536, 768), (600.0, 600.0), (767.5, 383.5), "equidistant", (0.0,) * 4)
 
@@ -42,6 +43,7 @@ class Room:
             for colour, (x, y) in zip(BALL_COLOURS, places.round(3).tolist(), strict=True)
         )
         self._furnish()
+        self._details = [(self._neck + self._body @ [0.04, 0, 0], HEAD_RADIUS)]  # centres and radii
         self._rays = lens.unproject(np.stack(np.meshgrid(*map(np.arange, lens.size)), -1))
         self._backdrop_pixels = np.nan_to_num(BACKDROP.project(self._rays), nan=-1e4).astype(np.float32)
         self._backdrops: dict[str, tuple[bytes, Image]] = {}
@@ -55,6 +57,14 @@ class Room:
             ball = lathe(BALL_SIZE / 2 * np.sin(arc), BALL_SIZE / 2 * np.cos(arc), np.array(colour))
             studio.place(self._stage.add(ball, studio.opaque(0.3, 0.04)), np.eye(3), np.array(thing.position))
 
+    def lay(self, page: Image, size: Numbers, pose: Pose) -> None:
+        """A printed page, given in grey, with its centre at `pose`."""
+        uvs = np.array([[0.0, 1], [1, 1], [1, 0], [0, 0]])
+        corners = pose.apply(np.pad((uvs - 0.5) * size * [1, -1], ((0, 0), (0, 1))))
+        paper = studio.opaque(0.6, 0, detail=INK + (PAPER - INK) * page / 255)
+        self._stage.add(Mesh(corners, np.arange(4)[None], np.ones(3)), paper, uvs)
+        self._details.append((pose.position, 0.7 * float(np.linalg.norm(size))))
+
     def eyes(self, head_angles: Angles) -> Vector:
         """The point between the eyes, with the head at this yaw, pitch and roll from facing the robot."""
         return self._neck - turned(*(head_angles + np.array([np.pi, 0, 0]))) @ self.figure.neck
@@ -64,7 +74,7 @@ class Room:
         self.figure.pose(rotation, self.eyes(head_angles), target, Expression(closure=closure), self._body)
 
     def photograph(self, name: str, camera: Pose) -> Image:
-        """The room is rendered once for each camera pose, and the head, more finely, every time."""
+        """The room is rendered once for each camera pose, and the head and any page, more finely, every time."""
         key = camera.rotation.tobytes() + camera.position.tobytes()
         if name not in self._backdrops or self._backdrops[name][0] != key:
             room = self._stage.render(
@@ -72,13 +82,16 @@ class Room:
             )
             self._backdrops[name] = key, sample_at(room, self._backdrop_pixels)
         picture = self._backdrops[name][1].copy()
+        for centre, radius in self._details:
+            self._sharpen(picture, camera, camera.inverse().apply(centre), radius)
+        return studio.develop(picture, 1.0)
 
-        head = camera.inverse().apply(self._neck + self._body @ [0.04, 0, 0])
+    def _sharpen(self, picture: Image, camera: Pose, centre: Vector, radius: float) -> None:
+        """Blends in a close-up. `centre` is in the camera's frame."""
         focal = self._lens.focal[0] * 1.15
-        side = int(2 * focal * HEAD_RADIUS / np.linalg.norm(head))
-        view = View(optical_frame(head), focal, (side, side))
+        side = int(2 * focal * radius / np.linalg.norm(centre))
+        view = View(optical_frame(centre), focal, (side, side))
         close_up = self._stage.render(camera.rotation @ view.rotation, camera.position, view.size, focal, 6)
         pixels = np.nan_to_num(view.pixels(self._rays), nan=-1e4).astype(np.float32)
         weight = smoothstep(np.linalg.norm(pixels - view.centre, axis=-1), 0.49 * side, 0.44 * side)[..., None]
         picture += weight * (cv2.remap(close_up, pixels[..., 0], pixels[..., 1], cv2.INTER_CUBIC) - picture)
-        return studio.develop(picture, 1.0)

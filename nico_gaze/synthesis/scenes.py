@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from nico_gaze.defaults import Camera
 from nico_gaze.files import replacing
-from nico_gaze.geometry.arrays import Angles, Vector
+from nico_gaze.finding.sheet import lying_at
+from nico_gaze.geometry.arrays import Angles, Image, Numbers, Vector
 from nico_gaze.geometry.camera_file import CameraFile
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.lens import Lens
@@ -26,6 +27,7 @@ RATE = 30
 LOOK_FRAMES, TURN_FRAMES = 39, 8
 BLINK = (0.5, 1.0, 1.0, 1.0, 0.8, 0.5, 0.25)  # closure in each frame: lids fall fast and rise slowly
 AWAY = "away"
+SHEET_CENTRE = (0.44, 0.0)
 FORWARD_OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 NECK = NeckSection(
     positive_pitch="down",
@@ -125,3 +127,18 @@ def render_scenes(folder: Path, kind: str, lens: Lens, people: Sequence[int], co
         scene = folder / f"person{number}"
         if not (scene / "truth.jsonl").exists():
             render_scene(scene, kind, lens, count, np.random.default_rng([STREAM, seed, number]))
+
+
+def render_sheets(folder: Path, lens: Lens, people: Sequence[int], seed: int, page: Image, size: Numbers) -> None:
+    """The room of each person's `sequence`, from the same cameras, with the sheet lying among the balls."""
+    for number in people:
+        rng = np.random.default_rng([STREAM, seed, number])
+        room = Room(lens, rng)
+        moment = next(_moments("sequence", room, 1, rng))
+        room.pose(moment.head, moment.target, moment.closure)
+        room.lay(page, size, lying_at(*SHEET_CENTRE, thickness=1e-4))
+        for name, pose in NECK.kinematics.camera_poses(moment.joints).items():
+            with replacing(folder / f"person{number}" / f"sheet_{name}.jpg") as scratch:
+                scratch.write_bytes(
+                    cv2.imencode(".jpg", room.photograph(name, pose), (cv2.IMWRITE_JPEG_QUALITY, 85))[1]
+                )

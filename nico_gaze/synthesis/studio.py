@@ -53,7 +53,7 @@ def opaque(roughness: float, gloss: float, glow: float = 0.0, detail: Image | No
     material, tree, output = _new_material()
     colour = _node(tree, "VertexColor", layer_name="colour")
     if detail is not None:
-        image = bpy.data.images.new("detail", *detail.shape, float_buffer=True, is_data=True)
+        image = bpy.data.images.new("detail", *detail.shape[::-1], float_buffer=True, is_data=True)
         image.pixels.foreach_set(np.dstack([detail] * 3 + [np.ones_like(detail)]).astype(np.float32).ravel())
         texture = _node(tree, "TexImage", {0: _node(tree, "UVMap")}, image=image)
         colour = _node(tree, "VectorMath", {0: colour, 1: texture}, operation="MULTIPLY")
