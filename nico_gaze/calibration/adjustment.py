@@ -35,45 +35,78 @@ def hold_out(views: Sequence[T]) -> tuple[list[T], list[T]]:
 @dataclass(frozen=True)
 class Adjustment:
     shared: Numbers
-    doubts: Numbers  # the standard deviation of each
     boards: list[Pose]
+    bends: Matrix  # of each board
     errors: Numbers  # each view's, RMS in pixels
+    covariance: Matrix  # of `shared`, and then of each board's pose vector and bend, for corners as noisy as was said
+    log_evidence: float  # of two models for the same corners, the likelier has more
+
+    @property
+    def sigmas(self) -> Numbers:
+        """The standard deviations of `shared`."""
+        return np.sqrt(np.diag(self.covariance)[: len(self.shared)])
+
+    def board_covariance(self, view: int) -> Matrix:
+        first = len(self.shared) + view * (6 + self.bends.shape[1])
+        return self.covariance[first : first + 6, first : first + 6]
 
 
 def adjust(
-    offsets: Callable[[Numbers, list[Pose]], list[Numbers]], shared: Numbers, boards: Sequence[Pose], spreads: Matrix
+    offsets: Callable[[Numbers, list[Pose], Matrix], list[Numbers]],
+    shared: Numbers,
+    boards: Sequence[Pose],
+    spreads: Numbers,
+    bend_spreads: Matrix | None = None,
+    noise: float = CORNER_NOISE,
+    start: Numbers | None = None,
 ) -> Adjustment:
-    """Fit `shared` and one board pose for each view. `spreads` say how far `shared` is expected to move."""
-    count, start = len(shared), np.concatenate([shared, *map(as_vector, boards)])
-    owners = np.concatenate([np.full(part.size, n) for n, part in enumerate(offsets(shared, list(boards)))])
+    """Fit the shared unknowns, and for each view its board's pose and any bend.
 
-    def poses(x: Numbers) -> list[Pose]:
-        vectors = x[count:].reshape(-1, 6)
-        return list(map(Pose, Rotation.from_rotvec(vectors[:, :3]).as_matrix(), vectors[:, 3:]))
+    `shared` is what is expected, with `spreads` as standard deviations, and the fit begins there or at `start`.
+    A bend is expected to be zero; `bend_spreads` has a row for each view. `noise` is a corner's, in pixels.
+    """
+    bend_spreads = np.zeros((len(boards), 0)) if bend_spreads is None else bend_spreads
+    count, each = len(shared), 6 + bend_spreads.shape[1]
+    own = np.hstack([[as_vector(board) for board in boards], np.zeros_like(bend_spreads)])
+    expected = np.append(shared, own)
+    weights = noise / np.append(spreads, np.pad(bend_spreads, ((0, 0), (6, 0)), constant_values=np.inf))
+    priors = np.diag(weights)[weights > 0]
+
+    def parts(x: Numbers) -> tuple[Numbers, list[Pose], Matrix]:
+        vectors = x[count:].reshape(-1, each)
+        poses = map(Pose, Rotation.from_rotvec(vectors[:, :3]).as_matrix(), vectors[:, 3:6])
+        return x[:count], list(poses), vectors[:, 6:]
+
+    first = np.append(shared if start is None else start, own)
+    owners = np.concatenate([np.full(part.size, n) for n, part in enumerate(offsets(*parts(first)))])
+
+    def corner_offsets(x: Numbers) -> Numbers:
+        return np.concatenate(offsets(*parts(x))).ravel()
 
     def residuals(x: Numbers) -> Numbers:
-        return np.append(np.concatenate(offsets(x[:count], poses(x))), (x[:count] - shared) / spreads * CORNER_NOISE)
+        return np.append(corner_offsets(x), priors @ (x - expected))
 
     def jacobian(x: Numbers) -> Matrix:
         """A board's pose moves only its own corners, so one step along an axis serves every board."""
-        here, slopes = residuals(x), np.zeros((len(owners) + count, len(x)))
-        for index in range(count + 6):
+        here, slopes = corner_offsets(x), np.zeros((len(owners), len(x)))
+        for index in range(count + each):
             moved = x.copy()
-            moved[index if index < count else slice(index, None, 6)] += STEP
-            slope = (residuals(moved) - here) / STEP
-            if index < count:
-                slopes[:, index] = slope
-            else:
-                slopes[np.arange(len(owners)), index + 6 * owners] = slope[: len(owners)]
-        return slopes
+            moved[index if index < count else slice(index, None, each)] += STEP
+            columns = index if index < count else index + each * owners
+            slopes[np.arange(len(owners)), columns] = (corner_offsets(moved) - here) / STEP
+        return np.vstack([slopes, priors])
 
     found = least_squares(
-        residuals, start, jacobian, loss="soft_l1", f_scale=CORNER_NOISE, x_scale="jac", ftol=1e-5, max_nfev=60
+        residuals, first, jacobian, loss="soft_l1", f_scale=noise, x_scale="jac", ftol=1e-5, max_nfev=60
     )
-    errors = np.array([rms(part) for part in offsets(found.x[:count], poses(found.x))])
+    errors = np.array([rms(part) for part in offsets(*parts(found.x))])
     scale = np.linalg.norm(found.jac, axis=0)
-    variances = np.diag(np.linalg.pinv((found.jac / scale).T @ (found.jac / scale), hermitian=True)) / scale**2
-    return Adjustment(found.x[:count], np.median(errors) * np.sqrt(variances[:count]), poses(found.x), errors)
+    information = (found.jac / scale).T @ (found.jac / scale)
+    covariance = np.linalg.pinv(information, hermitian=True) * noise**2 / np.outer(scale, scale)
+    # Laplace's approximation: how well it fits, less what the unknowns' freedom would have explained anyway.
+    freedom = np.linalg.slogdet(information)[1] / 2 + np.log(scale / noise).sum() + np.log(spreads).sum()
+    log_evidence = -found.cost / noise**2 - len(owners) * np.log(noise) - freedom
+    return Adjustment(*parts(found.x), errors, covariance, float(log_evidence))
 
 
 def sound(errors: Numbers) -> Numbers:

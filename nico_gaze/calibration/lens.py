@@ -12,20 +12,20 @@ from nico_gaze.calibration import adjustment
 from nico_gaze.calibration.adjustment import Adjustment, Report
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
-from nico_gaze.finding.board_pose import board_pose, offsets_of, rms, rough_pose
+from nico_gaze.finding.board_pose import CORNER_NOISE, board_pose, offsets_of, rms, rough_pose
 from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 
 FEWEST_VIEWS, ENOUGH_VIEWS = 6, 20
 MAX_ERROR = 1.5  # pixels in an image 1,000 wide
-MAX_FOCAL_DOUBT = 0.02
+MAX_FOCAL_SIGMA = 0.02
 # Of each coefficient around zero. They keep the polynomial tame where no board has been.
 SPREADS = {"equidistant": (0.3, 0.1, 0.03, 0.01), "plumb_bob": (0.5, 0.5, 0.01, 0.01, 0.2)}
 REGIONS = {"middle": (0, 0), "left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 
 
-def needs(views: Sequence[Corners], size: tuple[int, int]) -> list[str]:
+def needs(views: Sequence[Corners], size: tuple[int, int], enough: int = ENOUGH_VIEWS) -> list[str]:
     half = np.array(size) / 2
     places = np.array([(view.pixels.mean(0) - half) / half.min() for view in views]).reshape(-1, 2)
     missing = [
@@ -34,8 +34,8 @@ def needs(views: Sequence[Corners], size: tuple[int, int]) -> list[str]:
         if not (places @ toward > 0.35 if any(toward) else np.abs(places).max(1) < 0.35).any()
     ]
     wishes = []
-    if len(views) < ENOUGH_VIEWS:
-        wishes.append(f"{ENOUGH_VIEWS - len(views)} more views, tilted in different ways")
+    if len(views) < enough:
+        wishes.append(f"{enough - len(views)} more views, tilted in different ways")
     if missing:
         wishes.append(f"the board near the image's {', '.join(missing)}")
     return wishes
@@ -52,16 +52,20 @@ def image_circle(brightest: Image, lens: Lens) -> float:
     return float(last * scale) if 0 < last < 0.95 * len(shares) else math.inf
 
 
-def _first_guess(views: Sequence[Corners], size: tuple[int, int], model: str) -> Lens:
-    """The ideal lens, from a fisheye to a telephoto, through which the boards look most like boards."""
+def ideal_lens(size: tuple[int, int], model: str) -> Lens:
+    centre = (size[0] - 1) / 2, (size[1] - 1) / 2
+    return Lens(size, (max(size), max(size)), centre, model, (0.0,) * len(SPREADS[model]))
 
-    def misfit(lens: Lens) -> float:
+
+def first_guess(views: Sequence[Corners], lens: Lens) -> Lens:
+    """The lens at that zoom, from a fisheye's to a telephoto's, at which the boards look most like boards."""
+
+    def residual(lens: Lens) -> float:
         poses = ((view, rough_pose(view, lens)) for view in views)
         return float(np.median([rms(offsets_of(view, lens, pose)) if pose else math.inf for view, pose in poses]))
 
-    centre, plain = ((size[0] - 1) / 2, (size[1] - 1) / 2), (0.0,) * len(SPREADS[model])
-    focals = (max(size) * np.geomspace(0.15, 3, 20)).tolist()
-    return min((Lens(size, (focal, focal), centre, model, plain) for focal in focals), key=misfit)
+    zooms = max(lens.size) * np.geomspace(0.15, 3, 20) / lens.focal[0]
+    return min(map(lens.zoomed, zooms.tolist()), key=residual)
 
 
 def _with(lens: Lens, unknowns: Numbers) -> Lens:
@@ -75,7 +79,7 @@ def _fit(views: Sequence[Corners], ideal: Lens) -> tuple[Lens, Adjustment, list[
     if len(placed) < 3:
         raise GazeError("too few views fit one lens; are they all from one camera, at one zoom?")
 
-    def offsets(unknowns: Numbers, boards: list[Pose]) -> list[Numbers]:
+    def offsets(unknowns: Numbers, boards: list[Pose], _: Numbers) -> list[Numbers]:
         lens = _with(ideal, unknowns)
         return [offsets_of(view, lens, board) for (view, _), board in zip(placed, boards, strict=True)]
 
@@ -90,7 +94,7 @@ def calibrate_lens(
 ) -> tuple[Lens, Report]:
     if len(views) < FEWEST_VIEWS:
         raise GazeError(f"the board was found in {len(views)} different views, and {FEWEST_VIEWS} are the least")
-    lens, found, kept = _fit(views, _first_guess(views, size, model))
+    lens, found, kept = _fit(views, first_guess(views, ideal_lens(size, model)))
     ideal = replace(lens, coefficients=(0.0,) * len(lens.coefficients))
     if not (sound := adjustment.sound(found.errors)).all():
         lens, found, kept = _fit(list(compress(kept, sound)), ideal)
@@ -104,7 +108,8 @@ def calibrate_lens(
     pixels = np.concatenate([view.pixels for view in kept])
     if rms(offsets) > MAX_ERROR * max(max(size) / 1000, 1):
         raise GazeError(f"views that were held out are {rms(offsets):.1f} px off; use a flat board and sharp images")
-    if found.doubts[0] > MAX_FOCAL_DOUBT * lens.focal[0]:
+    focal_sigma = found.sigmas[0] * np.median(found.errors) / CORNER_NOISE  # in pixels
+    if focal_sigma > MAX_FOCAL_SIGMA * lens.focal[0]:
         raise GazeError("the views are too alike to fix the focal length; tilt the board and move it to the edges")
     off_centre = np.abs(np.divide(lens.centre, size) - 0.5).max()
     if off_centre > 0.25 or not math.isclose(*lens.focal, rel_tol=0.1) or np.isnan(lens.unproject(pixels)).mean() > 0.1:
@@ -117,7 +122,7 @@ def calibrate_lens(
     lines = [
         f"Used {len(kept)} of {len(views)} views; they fit to {rms(found.errors[:, None]):.2f} px RMS.",
         f"{len(held)} views that a trial fit did not see are {rms(offsets):.2f} px off (RMS); under 0.5 px is good.",
-        f"The focal length is {lens.focal[0]:.1f} ± {found.doubts[0]:.1f} px, and the picture {circle}.",
+        f"The focal length is {lens.focal[0]:.1f} ± {focal_sigma:.1f} px, and the picture {circle}.",
         f"The boards reached {covered:.0f}° from the axis; further out, the lens is extrapolated.",
     ]
     return lens, Report(lines, pixels, np.concatenate([view.pixels for view, _ in held]), offsets)

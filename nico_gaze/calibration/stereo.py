@@ -13,7 +13,7 @@ from nico_gaze.calibration.adjustment import Adjustment, Report
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
 from nico_gaze.finding.board_pose import as_pose, as_vector, board_pose, offsets_of, rms, rough_pose
-from nico_gaze.geometry.arrays import Image, Numbers
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.rays import triangulate
@@ -54,7 +54,7 @@ def _offsets(pair: _Pair, lenses: Sequence[Lens], to_right: Pose, board: Pose) -
 
 
 def _fit(pairs: Sequence[_Pair], lenses: Sequence[Lens]) -> Adjustment:
-    def offsets(right: Image, boards: list[Pose]) -> list[Numbers]:
+    def offsets(right: Numbers, boards: list[Pose], _: Numbers) -> list[Numbers]:
         to_right = as_pose(right).inverse()
         return [_offsets(pair, lenses, to_right, board) for pair, board in zip(pairs, boards, strict=True)]
 

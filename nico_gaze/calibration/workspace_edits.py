@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
+from nico_gaze.calibration.neck import section_of
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Vector
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.neck import Neck
-from nico_gaze.scene.workspace import Placement, TableObject, Workspace, placements
+from nico_gaze.scene.workspace import TableObject, Workspace, placements
 
 
 def _cameras(workspace: Workspace) -> Mapping[Camera, Pose]:
@@ -41,12 +42,7 @@ def with_fixed_camera(workspace: Workspace, left: Pose) -> Workspace:
 
 def with_neck(workspace: Workspace, neck: Neck) -> Workspace:
     assert workspace.neck
-    changes = {
-        "positive_yaw": "left" if neck.signs[0] > 0 else "right",
-        "positive_pitch": "down" if neck.signs[1] > 0 else "up",
-        "base": Placement.of(neck.base),
-    }
-    moved = workspace.model_copy(update={"neck": workspace.neck.model_copy(update=changes)})
+    moved = workspace.model_copy(update={"neck": section_of(neck, workspace.neck)})
     return _with_cameras(moved, _around(neck.cameras[Camera.LEFT], _cameras(workspace)), "table")
 
 

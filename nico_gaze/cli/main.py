@@ -11,6 +11,9 @@ from nico_gaze.errors import GazeError
 
 # Each is the class `Command` in the module of its name. Only the chosen one is imported.
 COMMANDS = {
+    "sheet": "Make the page to print, with which a lab is set up.",
+    "setup": "Measure the lenses and the cameras' poses from the sheet on the table, and write a lab folder.",
+    "check": "Say how far a lab has drifted, from a look at the sheet. It changes nothing.",
     "run": "Read gaze from an image, a folder, a video, a camera or a bag.",
     "study": "Turn a study's recordings into tables and a report. Run it again to go on where it stopped.",
     "export": "Write saved results for review in Rerun, or for ELAN.",

@@ -45,10 +45,42 @@ def board_of(options: BoardOptions) -> Board:
 
 
 def _moved(a: BoardView, b: BoardView) -> float:
-    first, second = a.corners[Camera.LEFT], b.corners[Camera.LEFT]
-    _, in_first, in_second = np.intersect1d(first.ids, second.ids, return_indices=True)
-    steps = np.linalg.norm(first.pixels[in_first] - second.pixels[in_second], axis=1)
-    return float(steps.mean()) if len(steps) else math.inf
+    return a.corners[Camera.LEFT].distance_to(b.corners[Camera.LEFT])
+
+
+class Moments:
+    """Those of an input that every camera saw, and of a stream only one in each `pause`."""
+
+    def __init__(self, given: Input, rig: Rig, pause: float = PAUSE) -> None:
+        self._given, self._rig, self._pause = given, rig, pause
+        self.is_live, self.are_stills = is_live(given.input), is_images(given.input)
+        self.sizes: dict[Camera, tuple[int, int]] = {}  # of each camera's images
+        if self.are_stills:
+            self.sizes = {
+                camera: usual_size(Path(source)) for camera, source in given.sources.items() if is_images(source)
+            }
+
+    def __iter__(self) -> Iterator[Mapping[Camera, Frame]]:
+        searched = -math.inf
+        for frames in tqdm(
+            open_input(self._given, self._rig), unit=" frames", disable=self.is_live or None, leave=False
+        ):
+            if len(frames) < len(self._given.sources):
+                continue
+            stamp = frames[Camera.LEFT].stamp
+            if self.are_stills or not 0 <= stamp - searched < self._pause:
+                searched = stamp
+                if all(self._has_usual_size(camera, frame) for camera, frame in frames.items()):
+                    yield frames
+
+    def _has_usual_size(self, camera: Camera, frame: Frame) -> bool:
+        size = frame.image.shape[1], frame.image.shape[0]
+        is_usual = self.sizes.setdefault(camera, size) == size
+        if not is_usual and not self.are_stills:
+            raise GazeError(f"{frame.source}: differs in size from the images before it")
+        if not is_usual:
+            print(f"Skipped {frame.source}: it is {size[0]}x{size[1]}, unlike the others.")
+        return is_usual
 
 
 class Gatherer:
@@ -56,15 +88,13 @@ class Gatherer:
 
     def __init__(self, given: Input, board: Board, rig: Rig, different: bool = True) -> None:
         self._given, self._board, self._rig = given, board, rig
-        self._live, self._stills = is_live(given.input), is_images(given.input)
+        self._moments = Moments(given, rig)
+        self._live, self._stills, self.sizes = self._moments.is_live, self._moments.are_stills, self._moments.sizes
         # Two free-running cameras, or a camera and a neck, agree only while nothing moves.
         self._must_rest = self._live or (not self._stills and (bool(rig.neck) or len(given.sources) == 2))
         self._least_move = (DUPLICATE if self._stills else NEW) if different else 0.0
         self._previous: BoardView | None = None
         self._without_board = self._without_joints = 0
-        self.sizes: dict[Camera, tuple[int, int]] = {}  # of each camera's images
-        if self._stills:
-            self.sizes = {camera: usual_size(Path(source)) for camera, source in given.sources.items()}
         self.brightest: Image = np.zeros(1, np.uint8)  # the left images' maximum, small and grey
 
     def gather(self, needs: Needs) -> list[BoardView]:
@@ -74,7 +104,8 @@ class Gatherer:
         if self._live:
             print("Looking for the board; hold it still for each view. Ctrl-C stops early.", file=sys.stderr)
         with suppress(KeyboardInterrupt) if self._live else nullcontext():
-            for frames in self._moments():
+            for frames in self._moments:
+                self._note_brightness(frames)
                 view = self._view_of(frames)
                 rests, self._previous = view is not None and self._rests(view), view
                 if view is None or not rests or not self._is_new(view, views):
@@ -87,28 +118,6 @@ class Gatherer:
                     print(f"View {len(views)}. Still needed: {'; '.join(wishes)}.", file=sys.stderr)
         self._conclude(views, wishes)
         return views[:: math.ceil(len(views) / MAX_VIEWS)]
-
-    def _moments(self) -> Iterator[Mapping[Camera, Frame]]:
-        """Those that every camera saw, and of a stream only a few a second."""
-        searched = -math.inf
-        for frames in tqdm(open_input(self._given, self._rig), unit=" frames", disable=self._live or None, leave=False):
-            if len(frames) < len(self._given.sources):
-                continue
-            stamp = frames[Camera.LEFT].stamp
-            if self._stills or not 0 <= stamp - searched < PAUSE:
-                searched = stamp
-                if all(self._has_usual_size(camera, frame) for camera, frame in frames.items()):
-                    self._note_brightness(frames)
-                    yield frames
-
-    def _has_usual_size(self, camera: Camera, frame: Frame) -> bool:
-        size = frame.image.shape[1], frame.image.shape[0]
-        is_usual = self.sizes.setdefault(camera, size) == size
-        if not is_usual and not self._stills:
-            raise GazeError(f"{frame.source}: differs in size from the images before it")
-        if not is_usual:
-            print(f"Skipped {frame.source}: it is {size[0]}x{size[1]}, unlike the others.")
-        return is_usual
 
     def _note_brightness(self, frames: Mapping[Camera, Frame]) -> None:
         columns, rows = self.sizes[Camera.LEFT]

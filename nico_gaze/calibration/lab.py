@@ -1,0 +1,174 @@
+"""From a survey to a lab's files, keeping what an earlier lab had."""
+
+import itertools
+import math
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from nico_gaze import labs
+from nico_gaze.calibration.neck import NICO_NECK, section_of
+from nico_gaze.calibration.sheet_views import attitude
+from nico_gaze.calibration.survey import LEAST_FOCAL_SIGMA, Survey
+from nico_gaze.defaults import Camera
+from nico_gaze.errors import GazeError
+from nico_gaze.files import replacing
+from nico_gaze.geometry.arrays import Numbers
+from nico_gaze.geometry.camera_file import CameraFile, read_lens
+from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.workspace import Seat, SheetPlace, Table, Workspace, placements, read_workspace
+from nico_gaze.yaml_files import as_edit_of, as_yaml, parse_yaml
+
+LENS_FILES = {Camera.LEFT: labs.LEFT, Camera.RIGHT: labs.RIGHT}
+# Metres, from under the cameras.
+TABLE_BEHIND, TABLE_AHEAD, TABLE_WIDTH, BEYOND_SHEET = 0.1, 0.7, 1.2, 0.2
+SEAT_BEYOND_TABLE, SEAT_RADIUS = 0.2, 0.75
+SAME_PLACE, SAME_HEADING = 0.02, 2.0  # metres and degrees
+
+HEADER = """\
+# Made by `nico-gaze setup`, which keeps your changes when it is run again. Lengths are in metres.
+# x points away from the robot, y to its left, and z up from the table. `table` and `seat` are generous guesses.
+"""
+EXAMPLE = """\
+# To have objects found by sight, name them like this, without the # signs:
+# named_objects:
+# - {id: mug, looks_like: red mug}
+# - {id: ball, looks_like: green ball}
+"""
+
+
+@dataclass(frozen=True)
+class EarlierLab:
+    """What a folder holds before it is set up."""
+
+    workspace: Workspace | None = None
+    lenses: Mapping[Camera, Lens] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path) -> "EarlierLab":
+        if folder.exists() and not folder.is_dir():
+            raise GazeError(f"{folder}: is a file, but a lab is a folder")
+        lenses = {camera: read_lens(folder / name) for camera, name in LENS_FILES.items() if (folder / name).exists()}
+        return cls(read_workspace(folder / labs.WORKSPACE) if (folder / labs.WORKSPACE).exists() else None, lenses)
+
+    def full_lens(self, camera: Camera, size: tuple[int, int]) -> Lens | None:
+        """A lens that is better known than one view could make it."""
+        lens = self.lenses.get(camera)
+        if lens is None or lens.trust is not Trust.CALIBRATED or lens.focal_sigma >= LEAST_FOCAL_SIGMA:
+            return None
+        return lens.resized(size) if lens.size[0] * size[1] == lens.size[1] * size[0] else None
+
+    def left_camera(self, joints: Numbers | None) -> Pose | None:
+        if self.workspace and self.workspace.neck:
+            return self.workspace.neck.kinematics.camera_poses(np.zeros(2) if joints is None else joints).get(
+                Camera.LEFT
+            )
+        return self.workspace.fixed_poses.get(Camera.LEFT) if self.workspace else None
+
+
+def _foot(survey: Survey) -> Numbers:
+    return np.mean([pose.position[:2] for pose in survey.cameras.values()], 0)
+
+
+def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
+    """Where the page is, in a frame in which the earlier lab's positions keep their meaning; and why."""
+    before = earlier.left_camera(survey.table_view.joints)
+    sheet = earlier.workspace.sheet if earlier.workspace else None
+    from_sheet = survey.cameras[Camera.LEFT].position[:2] - survey.centre
+    if sheet and (before is None or math.dist(from_sheet + sheet.center, before.position[:2]) < SAME_PLACE):
+        return np.array(sheet.center), "The sheet is taken to lie where it lay before, so the table's frame is kept."
+    if before is None:
+        return survey.centre - _foot(survey), "The table's origin is under the cameras."
+    reason = "The robot is taken to stand where it stood before, so the table's frame is kept."
+    if sheet:
+        reason += f" If the robot has moved and the sheet has not, run again with --at {sheet.center[0]:g} {sheet.center[1]:g}."
+    return before.position[:2] - from_sheet, reason
+
+
+def _doubtful_positions(survey: Survey, earlier: EarlierLab) -> list[str]:
+    old = earlier.workspace
+    if old is None:
+        return []
+    ids = [thing.id for thing in old.objects if not thing.frame] + ["robot"] * bool(old.robot and not old.robot.frame)
+    if not ids:
+        return []
+    before, now = earlier.left_camera(survey.table_view.joints), survey.cameras[Camera.LEFT]
+    change = "The earlier lab did not place the camera"
+    if before:
+        shift, turn = math.dist(before.position[:2], now.position[:2]), abs(attitude(before)[0] - attitude(now)[0])
+        if shift < SAME_PLACE and turn < SAME_HEADING:
+            return []
+        change = f"The camera is {100 * shift:.0f} cm and {turn:.0f}° from where the earlier lab had it"
+    return [
+        f"{change}. The positions of {', '.join(ids[:5])}{' and more' * (len(ids) > 5)} are kept as they were, and are "
+        "right only if the sheet lies square in their frame; check them, or measure them with `calibrate objects`."
+    ]
+
+
+def placed(survey: Survey, earlier: EarlierLab, at: tuple[float, float] | None) -> tuple[Survey, list[str]]:
+    """The survey in the lab's frame, and what to tell the user of that. `at` is the page's centre there."""
+    centre, reason = (np.array(at), "") if at else _centre(survey, earlier)
+    survey = survey.with_centre(*centre.round(4).tolist())
+    where = f"The page's centre is at x = {survey.centre[0]:.3f}, y = {survey.centre[1]:.3f}. {reason}".strip()
+    return survey, [where, *_doubtful_positions(survey, earlier)]
+
+
+def _first_workspace(survey: Survey) -> Workspace:
+    x, y = _foot(survey).tolist()
+    near, far = x - TABLE_BEHIND, max(x + TABLE_AHEAD, survey.centre[0] + BEYOND_SHEET)
+    middle = round((y + survey.centre[1]) / 2, 2)
+    width = round(TABLE_WIDTH + abs(y - survey.centre[1]), 1)
+    return Workspace(
+        table=Table(center=(round((near + far) / 2, 2), middle), size=(round(far - near, 2), width)),
+        seat=Seat(center=(round(far + SEAT_BEYOND_TABLE, 2), middle), radius=SEAT_RADIUS),
+    )
+
+
+def workspace_of(survey: Survey, earlier: Workspace | None) -> Workspace:
+    old = earlier or _first_workspace(survey)
+    changes = {
+        "nominal": False,
+        "calibrated": ("stereo", "table") if Camera.RIGHT in survey.cameras else ("table",),
+        "sheet": SheetPlace(center=survey.centre, scale=round(survey.scale, 4)),
+        "cameras": {} if survey.neck else placements(survey.cameras),
+        "neck": survey.neck and section_of(survey.neck.neck, old.neck or NICO_NECK),
+        "pose_sigma": survey.pose_sigma,
+    }
+    return old.model_copy(update=changes)
+
+
+def _workspace_text(path: Path, survey: Survey) -> str:
+    if not path.exists():
+        return HEADER + as_yaml(workspace_of(survey, None)) + EXAMPLE
+    text = as_edit_of(path, workspace_of(survey, read_workspace(path)))
+    # A comment goes with the section above it, and `cameras` or `neck` may have gone.
+    comments = [line for line in path.read_text("utf-8-sig").splitlines() if line.lstrip().startswith("#")]
+    return text + "".join(f"{line}\n" for line in comments if line.strip() not in text)
+
+
+def _back_up(paths: list[Path]) -> list[Path]:
+    """All under one number, so that the files of one set-up can be told."""
+    for number in itertools.count(1):
+        backups = [path.with_stem(f"{path.stem}.old{number}") for path in paths]
+        if not any(backup.exists() for backup in backups):
+            break
+    return [Path(shutil.copy2(path, backup)) for path, backup in zip(paths, backups, strict=True) if path.exists()]
+
+
+def write_lab(folder: Path, survey: Survey) -> list[Path]:
+    """Writes all of the lab or nothing. Returns the copies that it made of earlier files."""
+    contents = {LENS_FILES[camera]: as_yaml(CameraFile.of(lens)).encode() for camera, lens in survey.lenses.items()}
+    contents[labs.WORKSPACE] = _workspace_text(folder / labs.WORKSPACE, survey).encode()
+    parse_yaml(contents[labs.WORKSPACE], Workspace, folder / labs.WORKSPACE)
+    with ExitStack() as files:
+        for name, content in contents.items():
+            files.enter_context(replacing(folder / name)).write_bytes(content)
+        backups = _back_up([folder / name for name in (labs.LEFT, labs.RIGHT, labs.WORKSPACE)])
+    if labs.RIGHT not in contents:
+        (folder / labs.RIGHT).unlink(missing_ok=True)
+    return backups
