@@ -1,12 +1,13 @@
 """What goes into the pipeline."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Image, RotationMatrix
-from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.lens import Lens, Trust, lens_at_zoom
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.geometry.uncertainty import Uncertainty
 from nico_gaze.problems import Problem
 
 
@@ -51,11 +52,23 @@ class Shot:
     lens: Lens
     frame_id: str
     time: float = 0.0  # its capture's
-    is_contradicted: bool = False  # whether the workspace's objects show that `lens` has another zoom
     rotation: RotationMatrix | None = None  # of its camera in the workspace's frame, where that is known
+    is_fresh: bool = False  # whether it differs from its camera's last image, as that of a frozen camera does not
 
     def is_believed(self, poses: "CameraPoses") -> bool:
-        return self.camera in poses.known and self.lens.trust is not Trust.ASSUMED and not self.is_contradicted
+        return poses.is_believed(self.camera) and self.lens.trust is not Trust.ASSUMED
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What sight says of a camera, in place of its files and its joints."""
+
+    pose: Pose
+    zoom: float  # over that of its calibration
+    uncertainty: Uncertainty  # on top of the calibration's
+
+
+Corrections = Mapping[Camera, Correction]
 
 
 @dataclass(frozen=True)
@@ -63,8 +76,17 @@ class CameraPoses:
     """Where the cameras were at one moment."""
 
     known: Mapping[Camera, Pose]  # the optical frames in the workspace's frame
-    age: float = 0.0  # seconds since the neck was last read, in which it may have begun to turn
     problems: Sequence[Problem] = ()
+    corrections: Corrections = field(default_factory=dict)
+
+    def is_believed(self, camera: Camera) -> bool:
+        correction = self.corrections.get(camera)
+        return camera in self.known and (correction is None or correction.uncertainty.is_believed)
+
+    def corrected(self, corrections: Corrections) -> "CameraPoses":
+        known = {**self.known, **{camera: correction.pose for camera, correction in corrections.items()}}
+        problems = [problem for problem in self.problems if problem.camera not in corrections]
+        return CameraPoses(known, problems, corrections)
 
 
 @dataclass(frozen=True)
@@ -76,3 +98,12 @@ class Capture:
     poses: CameraPoses
     now: float  # by the clock that reported objects age by
     problems: Sequence[Problem] = ()
+
+    def corrected(self, corrections: Corrections, problems: Sequence[Problem]) -> "Capture":
+        shots = [
+            replace(shot, lens=lens_at_zoom(shot.lens, found.zoom), rotation=found.pose.rotation)
+            if (found := corrections.get(shot.camera))
+            else shot
+            for shot in self.shots
+        ]
+        return replace(self, shots=shots, poses=self.poses.corrected(corrections), problems=[*problems, *self.problems])

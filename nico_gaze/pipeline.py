@@ -109,6 +109,7 @@ class GazePipeline(Stages):
         self.people.reset()
         self._ended += self.attention.finish()
         self.rig.reset()
+        self._localiser.reset()
         if self._lookout:
             self._lookout.reset()
 

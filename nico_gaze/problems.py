@@ -32,6 +32,20 @@ class Cause(Enum):
         "the images do not fit the calibration{detail}, so no table result: set each camera to the zoom of its "
         "calibration, and in stereo check that left and right are not swapped, and show the same moment"
     )
+    MOVED = "the {camera} camera has moved by {detail} since it was calibrated; that is followed by sight"
+    ZOOMED = "the {camera} camera's zoom is {detail} times that of its calibration; that is followed by sight"
+    POSE_LOST = (
+        "the {camera} camera is covered, or has been turned or zoomed too far, so no table result from it: "
+        "show the sheet where it lay at the set-up, or run `nico-gaze setup`"
+    )
+    POSE_UNSURE = (
+        "the {camera} camera does not recognise the room, so its pose is unsure and fewer looks get a name: "
+        "show the sheet where it lay at the set-up, or run `nico-gaze setup`"
+    )
+    SHEET_DRIFT = (
+        "by the sheet, the lab has drifted by {detail}; if the sheet lies where it lay at the set-up, "
+        "run `nico-gaze setup` again"
+    )
     ONE_EYE = "one eye only: the other is silent, or their stamps are over 50 ms apart; stamp both from one clock"
     SMALL_FACE = "face too small (under 25 px between the pupils): raise the resolution, or sit closer"
     EYES_DISAGREE = (

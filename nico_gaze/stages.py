@@ -7,10 +7,11 @@ from functools import cached_property
 
 from nico_gaze.attention.result import Result
 from nico_gaze.attention.stage import AttentionStage
-from nico_gaze.capture import Capture, Tick
+from nico_gaze.capture import Capture, Corrections, Tick
 from nico_gaze.defaults import Camera, Word
 from nico_gaze.finding.lookout import Lookout
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.localisation.localiser import Localiser
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.stage import Gazes, PeopleStage
 from nico_gaze.perception.backends import open_gaze_model
@@ -41,6 +42,7 @@ class Work:
     tick: Tick
     now: float  # by the clock that reported objects age by
     capture: Capture | None = None
+    corrections: Corrections = field(default_factory=dict)
     objects: Targets = NO_TARGETS  # the same for all stages, although another thread may report more
     unnamed: Targets = NO_TARGETS
     faces: Sequence[CameraFaces] = ()
@@ -52,7 +54,11 @@ class Work:
 
     @classmethod
     def of(cls, capture: Capture) -> "Work":
-        return cls(capture.tick, capture.now, capture, problems=list(capture.problems))
+        return cls(capture.tick, capture.now, capture)
+
+
+def _geometry_of(workspace: Workspace) -> tuple[object, ...]:
+    return workspace.frame, workspace.cameras, workspace.neck, workspace.sheet
 
 
 class Stages:
@@ -71,6 +77,7 @@ class Stages:
         self.stages = stages
         self.rig = Rig(lenses or {}, workspace, settings)
         self.scene = Scene(self.rig, settings)
+        self._localiser = Localiser(self.rig, settings.live)
         self._lookout = self._new_lookout(workspace)
         self._steps: dict[Stage, Callable[[Work], None]] = {}
         if Stage.FACE in stages:
@@ -95,6 +102,11 @@ class Stages:
         return open_gaze_model(self.settings)
 
     def run(self, work: Work) -> Work:
+        if work.capture:
+            work.capture = self._localiser.correct(work.capture)
+            work.problems += work.capture.problems
+            work.corrections = work.capture.poses.corrections
+        self.rig.adopt(work.corrections)
         work.problems += work.tick.problems
         if not self.settings.live:
             self._look_for_objects(work)
@@ -106,6 +118,8 @@ class Stages:
             start = time.perf_counter()
             step(work)
             work.durations[stage.value] = time.perf_counter() - start
+        if work.capture:
+            self._localiser.learn(work.capture, work.faces)
         if self.settings.live:
             self._look_for_objects(work)  # in the pause before the next frame
         return work
@@ -113,13 +127,18 @@ class Stages:
     def use(self, workspace: Workspace) -> None:
         """A workspace that is refused leaves the old one in place."""
         lookout = self._new_lookout(workspace)
+        earlier = self.workspace
         self.rig.use(workspace)
-        self.close()
+        if earlier is None or _geometry_of(earlier) != _geometry_of(workspace):
+            self._localiser.reset()  # a knock outlasts a change of the objects alone
+        if self._lookout:
+            self._lookout.close()
         self.scene.relist()
         self._lookout = lookout
 
     def close(self) -> None:
-        """Stops the threads that a live pipeline looks for objects on."""
+        """Stops the threads that a live pipeline looks at the table and the room on."""
+        self._localiser.close()
         if self._lookout:
             self._lookout.close()
 
@@ -138,7 +157,10 @@ class Stages:
         work.heads = self._heads.fit(work.faces)
 
     def _estimate_gazes(self, work: Work) -> None:
-        poses = work.capture.poses if work.capture else self.rig.locate(work.faces, [work.tick.host_time])
+        if work.capture:
+            poses = work.capture.poses
+        else:
+            poses = self.rig.locate(work.faces, [work.tick.host_time]).corrected(work.corrections)
         work.gazes = self.people.estimate(work.tick, work.heads, poses, work.objects, work.unnamed)
         work.problems += work.gazes.problems
 

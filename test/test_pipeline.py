@@ -27,7 +27,6 @@ from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.media.sources import file_frames
-from nico_gaze.problems import Cause
 from nico_gaze.scene.targets import Kind
 
 WIDE = read_lens(CONFIG / "see3cam_zoom100.yaml")
@@ -216,14 +215,6 @@ def named(pipeline, *images):
     return pipeline.process(images[0], 0.0, *images[1:]).attended
 
 
-@pytest.mark.parametrize("zoom", [0.9, 1.1])
-def test_the_objects_give_away_a_zoom_that_is_a_tenth_off_in_both_eyes(zoom):
-    pipeline, actual = demo_pipeline(), replace(LENS, focal=tuple(zoom * np.array(LENS.focal)))
-    left, right = (seen_through(looking_at("purple_ball", eye), actual) for eye in ("left", "right"))
-    result = pipeline.process(left, 0.0, right)
-    assert (result.people[0].state, result.problems[0].cause) == ("unknown", Cause.WRONG_ZOOM)
-
-
 @pytest.mark.parametrize("target", STEADY)
 def test_an_upside_down_camera_names_nothing(target):
     assert named(demo_pipeline(), looking_at(target)[::-1, ::-1]) is None
@@ -235,7 +226,8 @@ def test_eyes_out_of_step_name_nothing_wrong(fault):
     lefts = [looks[0]] * len(looks) if fault == "frozen left" else looks
     rights = {"late": np.roll(looks, 6), "early": np.roll(looks, -6), "frozen right": [looks[0]] * 64}.get(fault, looks)
     for number, (left, right) in enumerate(zip(lefts, rights, strict=True)):
-        said.append(pipeline.process(looking_at(left), number / 6, looking_at(right, "right")).attended)
+        noise = np.uint8(number % 2 and fault != "frozen left")  # a live camera never repeats an image exactly
+        said.append(pipeline.process(looking_at(left) ^ noise, number / 6, looking_at(right, "right")).attended)
     assert all(answer in (look, None) for answer, look in zip(said, looks, strict=True))
     assert fault == "frozen left" or sum(map(bool, said)) > len(looks) / 3
 

@@ -27,6 +27,7 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
         for source, result in results:
             people = [person.as_read for person in result.people if person.as_read]
             gazes = Gazes(result.tick, result.frame_id, result.located, result.cameras, people, result.problems)
+            gazes = replace(gazes, corrections=result.corrections)
             has_changed = result.scene is not things[0] or result.unnamed is not things[1]
             things = result.scene, result.unnamed
             robot = [result.targets.each[index] for index in result.targets.named(ROBOT)] if follows_tf else None
@@ -42,7 +43,9 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
             source, gazes, changed, robot = pickle.load(spool)
             objects, unnamed = things = changed or things
             gazes = _in_hindsight(gazes, pipeline.people.roster.earlier)
-            around = Surroundings.of(pipeline.rig, gazes.cameras, objects) if gazes.located else NOWHERE
+            around = (
+                Surroundings.of(pipeline.rig, gazes.cameras, objects, gazes.corrections) if gazes.located else NOWHERE
+            )
             if robot is not None and gazes.located:  # the rig knows only where its face was at the end
                 others = [target for target in around.targets.each if target.id != ROBOT]
                 around = replace(around, targets=Targets.of(others + robot))

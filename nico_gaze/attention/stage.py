@@ -73,6 +73,7 @@ class AttentionStage:
             cameras=gazes.cameras,
             people=people,
             problems=gazes.problems,
+            corrections=gazes.corrections,
             scene=objects,
             targets=fixed.with_faces(faces) if len(faces) > 1 else fixed,
             attended=self._selectors[self._primary].answer.target if self._primary in self._selectors else None,
@@ -97,7 +98,7 @@ class AttentionStage:
 
     def _surroundings(self, gazes: Gazes, objects: Targets) -> Surroundings:
         if gazes.located:
-            return Surroundings.of(self._rig, gazes.cameras, objects)
+            return Surroundings.of(self._rig, gazes.cameras, objects, gazes.corrections)
         return NOWHERE if self._rig.workspace else NO_WORKSPACE
 
     def _comings_and_goings(self, gazes: Gazes, targets: Targets) -> list[Event]:

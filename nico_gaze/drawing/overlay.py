@@ -10,7 +10,7 @@ from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.attention.table import ellipse
 from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Image, Pixels, Vectors
-from nico_gaze.scene.targets import Target
+from nico_gaze.geometry.lens import lens_at_zoom
 from nico_gaze.scene.workspace import ROBOT, Table
 
 Colour = tuple[int, int, int]
@@ -75,10 +75,10 @@ def _top_view(result: Result, table: Table) -> Image:
     if not result.located:
         _label(canvas, "no table result: camera pose or lens unknown", np.array([canvas.shape[1] / 2, 30]), OBJECT)
         return canvas
-    robot = to_pixels(Target.of_robot(result.cameras).position)
-    colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
-    _ring(canvas, robot, 0.06 * scale, colour)
-    _label(canvas, ROBOT, robot + np.array([0, 0.06 * scale + 16]), colour)
+    if (robot := result.targets.position_of(ROBOT)) is not None:
+        colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
+        _ring(canvas, to_pixels(robot), 0.06 * scale, colour)
+        _label(canvas, ROBOT, to_pixels(robot) + np.array([0, 0.06 * scale + 16]), colour)
     for person in result.people:
         _ring(canvas, to_pixels(person.origin - 0.07 * person.head_rotation[:, 0]), 0.08 * scale, _colour(person))
     _draw_scene(canvas, to_pixels, result)
@@ -86,7 +86,8 @@ def _top_view(result: Result, table: Table) -> Image:
 
 
 def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
-    image, lens, camera = shot.image, shot.lens, shot.camera
+    image, camera, correction = shot.image, shot.camera, result.corrections.get(shot.camera)
+    lens = lens_at_zoom(shot.lens, correction.zoom if correction else 1)
     scale = HEIGHT / image.shape[0]
     canvas = cv2.resize(image, (2 * max(round(image.shape[1] * scale / 2), 1), HEIGHT))
     if camera in result.cameras:

@@ -31,7 +31,6 @@ class Trust(Word):
     CALIBRATED = "calibrated"
     NOMINAL = "nominal"  # measured on another camera of this type
     ASSUMED = "assumed"  # a guess
-    CONTRADICTED = "contradicted"  # by what the images show
 
 
 @dataclass(frozen=True)
@@ -162,3 +161,12 @@ def lens_for(lens: Lens | None, size: tuple[int, int]) -> Lens:
     """`lens` at an image's size; without one, an ordinary webcam."""
     check_image_size(size)
     return lens.resized(size) if lens else Lens.webcam(size)
+
+
+@lru_cache(16)  # likewise
+def _zoomed(lens: Lens, zoom: float) -> Lens:
+    return lens.zoomed(zoom)
+
+
+def lens_at_zoom(lens: Lens, zoom: float) -> Lens:
+    return lens if zoom == 1 else _zoomed(lens, zoom)

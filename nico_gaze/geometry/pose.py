@@ -1,5 +1,6 @@
 """Rigid poses."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,11 @@ class Pose:
 
 
 IDENTITY = Pose(np.eye(3), np.zeros(3))
+
+
+def angle_of(rotation: RotationMatrix) -> float:
+    """How far it turns, in radians."""
+    return math.acos(min(max((float(rotation.trace()) - 1) / 2, -1), 1))
 
 
 def fit_similarity(model: Vectors, seen: Vectors, weights: Numbers) -> tuple[RotationMatrix, float, Vector]:

@@ -14,11 +14,12 @@ from std_msgs.msg import Header
 from nico_gaze import msg
 from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult
-from nico_gaze.capture import Tick
+from nico_gaze.capture import Correction, Corrections, Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import RotationMatrix, Vector
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.geometry.uncertainty import Uncertainty
 from nico_gaze.geometry.view import View
 from nico_gaze.nodes import stamps
 from nico_gaze.nodes.stamps import seconds
@@ -53,6 +54,31 @@ def from_pose(position: Any, orientation: geometry.Quaternion) -> Pose:
     return Pose.from_quaternion(from_point(position), [orientation.x, orientation.y, orientation.z, orientation.w])
 
 
+def corrections(found: Corrections) -> list[msg.CameraCorrection]:
+    return [
+        msg.CameraCorrection(
+            camera=str(camera),
+            pose=pose(correction.pose),
+            zoom=float(correction.zoom),
+            position_sigma=float(correction.uncertainty.position),
+            orientation_sigma=float(correction.uncertainty.angle),
+            zoom_sigma=float(correction.uncertainty.zoom),
+        )
+        for camera, correction in found.items()
+    ]
+
+
+def from_corrections(entries: Sequence[msg.CameraCorrection]) -> Corrections:
+    return {
+        Camera(entry.camera): Correction(
+            from_pose(entry.pose.position, entry.pose.orientation),
+            entry.zoom,
+            Uncertainty(entry.position_sigma, entry.orientation_sigma, entry.zoom_sigma),
+        )
+        for entry in entries
+    }
+
+
 def camera_faces(seen: CameraFaces) -> msg.CameraFaces:
     faces = [
         msg.Face(
@@ -74,7 +100,8 @@ def camera_faces(seen: CameraFaces) -> msg.CameraFaces:
         for face in seen.faces
     ]
     header = stamps.header(seen.stamp, seen.frame_id)
-    return msg.CameraFaces(header=header, camera=seen.camera.value, lens_trust=seen.lens_trust.value, faces=faces)
+    camera, trust = seen.camera.value, seen.lens_trust.value
+    return msg.CameraFaces(header=header, camera=camera, lens_trust=trust, fresh=seen.is_fresh, faces=faces)
 
 
 def _from_face(face: msg.Face) -> Face:
@@ -96,8 +123,8 @@ def _from_face(face: msg.Face) -> Face:
 
 def from_camera_faces(message: msg.CameraFaces) -> CameraFaces:
     faces = tuple(map(_from_face, message.faces))
-    header = message.header
-    return CameraFaces(Camera(message.camera), seconds(header.stamp), header.frame_id, Trust(message.lens_trust), faces)
+    header, trust = message.header, Trust(message.lens_trust)
+    return CameraFaces(Camera(message.camera), seconds(header.stamp), header.frame_id, trust, faces, message.fresh)
 
 
 def camera_heads(view: CameraHeads) -> msg.CameraHeads:
@@ -147,6 +174,7 @@ def estimates(gazes: Gazes, age: float = 0.0) -> msg.GazeEstimateArray:
         header=header,
         age=age,
         located=gazes.located,
+        corrections=corrections(gazes.corrections),
         cameras=[msg.CameraPose(camera=str(name), pose=pose(value)) for name, value in gazes.cameras.items()],
         estimates=[estimate(gaze, header) for gaze in gazes.people],
     )
@@ -183,7 +211,8 @@ def from_estimates(message: msg.GazeEstimateArray, tick: Tick) -> Gazes:
     cameras = {
         Camera(camera.camera): from_pose(camera.pose.position, camera.pose.orientation) for camera in message.cameras
     }
-    return Gazes(tick, message.header.frame_id, message.located, cameras, people, problems=())
+    found = from_corrections(message.corrections)
+    return Gazes(tick, message.header.frame_id, message.located, cameras, people, problems=(), corrections=found)
 
 
 def _attention(person: PersonResult) -> msg.Attention:

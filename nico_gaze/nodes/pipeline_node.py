@@ -132,7 +132,7 @@ class PipelineNode:
         arrival = max(self._node.now() - message.age, 0)
         tick = self._pipeline.rig.tick(seconds(message.header.stamp), arrival, is_judged=True)
         assert tick
-        return Work(tick, arrival)
+        return Work(tick, arrival, corrections=messages.from_corrections(message.corrections))
 
     def _run(self, work: Work) -> None:
         """The last stage's results go out first, because the robot waits for those."""
@@ -147,9 +147,9 @@ class PipelineNode:
             self._transforms.publish_gazes(gazes)
             self._humans.publish(gazes, work.faces)
         if Stage.HEAD_POSE in stages:
-            self._heads.publish(work.heads, age)
+            self._heads.publish(work.heads, work.corrections, age)
         if Stage.FACE in stages:
-            self._faces.publish(work.faces, age)
+            self._faces.publish(work.faces, work.corrections, age)
         health.report_all("frame", work.problems)
         for stage, duration in work.durations.items():
             health.record(stage, duration)

@@ -17,7 +17,6 @@ from nico_gaze.people.observer import Observer
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.ray import join, smoothing_step
 from nico_gaze.people.stereo import Group, Measurement, measure
-from nico_gaze.people.two_views import Agreement
 from nico_gaze.perception.gaze.sighting import Sighting
 
 JUST_LOST = 0.5  # seconds
@@ -38,7 +37,7 @@ class Person:
         self.tracks: set[Track] = set()  # under which the cameras know their face
         self.companions: set[int] = set()  # the ids of those who have been in view with them
         self.camera = IDENTITY  # the pose of the one that saw `last`
-        self.size, self.life, self.agreement = FaceSize(), Life(), Agreement()
+        self.size, self.life = FaceSize(), Life()
         self._keeps_history = keeps_history
         self.observer = Observer(keeps_history=keeps_history)
         self._seen_as: list[Track] = []  # in the last frame that showed them

@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from nico_gaze.capture import CameraPoses, Tick
+from nico_gaze.capture import CameraPoses, Corrections, Tick
 from nico_gaze.defaults import Camera, as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.lens import Trust
@@ -19,7 +19,7 @@ from nico_gaze.people.roster import Roster
 from nico_gaze.people.stereo import match_faces
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.people.tracker import PeopleTracker
-from nico_gaze.people.turn_guard import TurnGuard
+from nico_gaze.people.verdict import Verdict
 from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.perception.gaze.sighting import SMALL_FACE, sight_faces
 from nico_gaze.perception.head.pose import CameraHeads
@@ -39,6 +39,7 @@ class Gazes:
     cameras: Mapping[Camera, Pose]  # the optical frames whose pose in `frame_id` is known
     people: Sequence[PersonGaze]  # the primary person first
     problems: Sequence[Problem]
+    corrections: Corrections = field(default_factory=dict, kw_only=True)  # by sight; `cameras` already have them
 
     @property
     def stamp(self) -> float:
@@ -66,12 +67,6 @@ class Gazes:
         return self.people[0] if self.people and self.people[0].primary else None
 
 
-def _is_upright(gaze: PersonGaze) -> bool:
-    """Nobody at a table hangs upside down or lies on their side."""
-    _, sideways, up = gaze.head_rotation[2].tolist()
-    return up > -0.1 and abs(sideways) < 0.87
-
-
 class PeopleStage:
     """Its methods may be called from another thread than the frames'. Without an `id`, they mean the primary person."""
 
@@ -92,7 +87,7 @@ class PeopleStage:
         with self._lock:
             self._tracker.reset()
             self.roster = Roster(self._tracker, self._profile, self._settings)
-            self._turn_guard = TurnGuard()
+            self._verdict = Verdict()
             self._time = -math.inf
 
     def give_profile(self, profile: Profile | None, id: int = 0) -> None:
@@ -161,23 +156,23 @@ class PeopleStage:
         """Without a pose and a lens to believe, the results are in the first view's own frame."""
         first = views[0].seen
         placed = [view for view in views if view.seen.camera in poses.known and view.seen.lens_trust != Trust.ASSUMED]
-        has_turned = self._turn_guard.has_turned(views[0], poses.age, tick.time)
-        located = bool(placed) and placed[0] is views[0] and not has_turned
+        believed = [view for view in placed if poses.is_believed(view.seen.camera)]
+        located = bool(placed) and placed[0] is views[0]
         if located:
-            views, cameras, frame_id = placed, poses.known, self._rig.frame_id
+            views, cameras, frame_id = believed or placed[:1], poses.known, self._rig.frame_id
         else:
             views, cameras, frame_id = views[:1], {first.camera: IDENTITY}, first.frame_id
         faces = match_faces(sight_faces(self.model, views, cameras))
-        is_contradicted = any(view.seen.lens_trust is Trust.CONTRADICTED for view in views)
 
         with self._lock:
             if frame_id != self._frame_id or tick.has_jumped:
                 self._tracker.forget_places()
             self._frame_id, self._time = frame_id, tick.time
             self.roster.join_the_recognised(faces)
-            present = self._tracker.update(faces, cameras, tick.time)
-            problems = [*poses.problems, *self._vet(present, located, is_contradicted)]
-            around = Surroundings.of(self._rig, cameras, objects) if located else NOWHERE
+            self._verdict.begin(tick.time, located, is_believed=bool(believed) or not located)
+            present = self._tracker.update(faces, cameras, tick.time, self._verdict)
+            problems = [*poses.problems, *self._verdict.problems]
+            around = Surroundings.of(self._rig, cameras, objects, poses.corrections) if located else NOWHERE
             seat = self._rig.workspace.seat if self._rig.workspace and located else None
             in_order = self.roster.update(present, seat, tick.time)
             problems += self.roster.problems(in_order)
@@ -186,24 +181,7 @@ class PeopleStage:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
             problems.append(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name))
-        return Gazes(tick, frame_id, located, cameras, people, problems)
-
-    def _vet(self, present: Sequence[Person], located: bool, is_contradicted: bool) -> Iterator[Problem]:
-        """Takes the table result from whoever contradicts the calibration, and says why."""
-        somebody_fits = any(person.last.calibration_fits for person in present)
-        for person in present:
-            gaze = person.last
-            if not person.agreement.holds:
-                yield Problem(Cause.EYES_DISAGREE)
-            if is_contradicted:
-                yield Problem(Cause.WRONG_ZOOM)
-            elif not somebody_fits and gaze.eye_distance and not self._tracker.stereo_fits(self._time):
-                yield Problem(Cause.WRONG_ZOOM, detail=f" (the eyes come out {1000 * gaze.eye_distance:.0f} mm apart)")
-            is_overturned = located and not _is_upright(gaze)
-            if is_overturned:
-                yield Problem(Cause.NOT_UPRIGHT)
-            if is_contradicted or is_overturned:
-                person.last = replace(gaze, calibration_fits=False)
+        return Gazes(tick, frame_id, located, cameras, people, problems, corrections=poses.corrections)
 
     def _judge(self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets) -> list[PersonGaze]:
         learns, judged = self._settings.self_calibration, []

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.geometry.directions import unit
@@ -15,6 +17,8 @@ POSSIBLE_EYE_DISTANCES = (0.044, 0.082)  # a small child to a large adult, with 
 MAX_SIZE_RATIO = 1.3  # between the two cameras' measures of one face
 MAX_RAY_GAP = 0.05  # radians
 MATCH_ANGLE = 0.6  # loose, so that a wrong zoom shows as a bad pair and not as two people
+LEAST_TOLERANCE, SIGMAS = math.radians(7), 1.4  # between the two gazes
+HEAD_TOLERANCE = math.radians(12)
 
 Group = tuple[Sighting, ...]  # of one person: the left and the right sighting, or only one
 
@@ -37,6 +41,15 @@ def measure(left: Sighting, right: Sighting) -> Measurement:
         and gap < MAX_RAY_GAP * lengths[0]
     )
     return Measurement((a, b), eye_distance, bool(possible))
+
+
+def show_one_moment(left: Sighting, right: Sighting) -> bool:
+    if math.dist(left.head.rotation[:, 0], right.head.rotation[:, 0]) > HEAD_TOLERANCE:
+        return False
+    if not (left.eyes_usable and right.eyes_usable):
+        return True
+    sigma = math.hypot(*np.maximum(left.sigma, right.sigma))
+    return math.dist(left.direction, right.direction) < max(SIGMAS * sigma, LEAST_TOLERANCE)
 
 
 def _mismatch(left: Sighting, right: Sighting) -> float:

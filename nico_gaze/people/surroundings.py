@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from nico_gaze.capture import Corrections
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.people.gaze import PersonGaze
@@ -18,10 +19,10 @@ class Surroundings:
     clutter: float = 1.0  # multiplies the odds of things that are neither listed nor seen
 
     @classmethod
-    def of(cls, rig: Rig, cameras: Mapping[Camera, Pose], objects: Targets) -> "Surroundings":
+    def of(cls, rig: Rig, cameras: Mapping[Camera, Pose], objects: Targets, corrections: Corrections) -> "Surroundings":
         """`cameras` are in the workspace's frame."""
         is_bare = rig.workspace and rig.workspace.only_listed
-        return cls(rig.targets(objects, cameras), BARE_TABLE if is_bare else 1.0)
+        return cls(rig.targets(objects, cameras, corrections), BARE_TABLE if is_bare else 1.0)
 
     def for_person(self, id: int, people: Iterable[PersonGaze], unnamed: Targets) -> "Surroundings":
         """With the other people's faces, and with the things that are seen on the table but have no name."""

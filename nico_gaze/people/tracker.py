@@ -9,8 +9,8 @@ from nico_gaze.defaults import Camera
 from nico_gaze.geometry.assignment import best_pairs
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.person import Person, track_of
-from nico_gaze.people.stereo import Group, measure
-from nico_gaze.people.two_views import StereoFit
+from nico_gaze.people.stereo import Group
+from nico_gaze.people.verdict import Verdict
 from nico_gaze.perception.faces.recognition import MOST_REMEMBERED, RECALL
 from nico_gaze.perception.gaze.sighting import Sighting
 
@@ -24,31 +24,22 @@ class PeopleTracker:
 
     def reset(self) -> None:
         self.known: list[Person] = []
-        self._stereo = StereoFit()
 
     def forget_places(self) -> None:
         """Keep who is who when the results change their frame, or time jumps."""
         for person in self.known:
             person.forget_place()
 
-    def stereo_fits(self, time: float) -> bool:
-        return self._stereo.holds(time)
-
-    def update(self, faces: Sequence[Group], cameras: Mapping[Camera, Pose], time: float) -> list[Person]:
+    def update(
+        self, faces: Sequence[Group], cameras: Mapping[Camera, Pose], time: float, verdict: Verdict
+    ) -> list[Person]:
         """The people in view, each with a new `last`."""
         groups = self._identify(faces, time)
-        believed = {person: person.agreement.believed(group, time) for person, group in groups.items()}
-        pairs = {person: measure(*group) for person, group in groups.items() if len(group) == 2}
-        measurements = {person: pair for person, pair in pairs.items() if person.agreement.holds}
-        if pairs:
-            self._stereo.note(any(pair.possible for pair in pairs.values()), bool(measurements), time)
-        for person, group in groups.items():
-            measurement = measurements.get(person)
-            person.notice(group, measurement or (None if self._stereo.holds(time) else pairs.get(person)), time)
-            fits = measurement.possible if measurement else bool(believed[person]) and self._stereo.holds(time)
-            person.read(believed[person] if fits else group[:1], cameras[group[0].camera], fits)
-            person.life.notice(person.last, measurement.possible if measurement else None, time)
-            if measurement and measurement.possible:
+        for (person, group), finding in zip(groups.items(), verdict.judge(list(groups.values())), strict=True):
+            person.notice(group, finding.measurement, time)
+            person.read(finding.sightings, cameras[group[0].camera], finding.fits)
+            person.life.notice(person.last, finding.is_possible, time)
+            if finding.is_possible:
                 self._give_track(group[1], person)
         for person, other in itertools.permutations(groups, 2):
             person.meet(other)

@@ -77,10 +77,6 @@ class NeckHistory:
         angles = self.angles(stamp, max_age)
         return {} if angles is None else self.neck.camera_poses(angles)
 
-    def age(self, stamp: float) -> float:
-        """Seconds from the neck's newest reading to `stamp`; 0 if it has been read since."""
-        return max(stamp - self._newest(stamp), 0)
-
     def nearest(self, stamps: Sequence[float]) -> float:
         """Of one image's stamps by several clocks, the neck's own is that nearest to its newest reading."""
         newest = self._newest(stamps[0])

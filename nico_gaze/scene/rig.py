@@ -7,21 +7,22 @@ from typing import Protocol
 
 import numpy as np
 
-from nico_gaze.capture import CameraPoses, Capture, Frame, Shot, Tick
+from nico_gaze.capture import CameraPoses, Capture, Corrections, Frame, Shot, Tick
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.lens import Lens, Trust, lens_at_zoom
 from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.geometry.uncertainty import Uncertainty
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.clock import Clock
 from nico_gaze.scene.lenses import lens_of
 from nico_gaze.scene.neck import NeckHistory
 from nico_gaze.scene.targets import Kind, Target, Targets
 from nico_gaze.scene.workspace import ROBOT, Workspace
-from nico_gaze.scene.zoom_check import ZoomCheck
 from nico_gaze.settings import Settings
 
-NOMINAL_DOUBT = 0.12  # metres by which another robot's table lies elsewhere before its cameras
+NOMINAL = Uncertainty(position=0.12)  # another robot's table lies elsewhere before its cameras
+SAMPLE_STEP = 61  # pixels
 
 
 class Transforms(Protocol):
@@ -61,12 +62,25 @@ def _pose_source(workspace: Workspace | None, wanted: str) -> str:
     return "tf" if workspace and not has_cameras else "fixed"
 
 
+def _widened(targets: Targets, uncertainty: Uncertainty, cameras: Mapping[Camera, Pose]) -> Targets:
+    """An error in a camera's pose cancels for what that camera has placed itself."""
+    if uncertainty == Uncertainty() or all(target.by_sight for target in targets.each):
+        return targets
+    distances = np.linalg.norm(targets.positions - next(iter(cameras.values())).position, axis=1)
+    return Targets.of(
+        target if target.by_sight else replace(target, doubt=math.hypot(target.doubt, uncertainty.at(distance)))
+        for target, distance in zip(targets.each, distances.tolist(), strict=True)
+    )
+
+
 class Rig:
     """Sources feed `neck` with joints, and give it their TF through `follow`."""
 
     def __init__(self, lenses: Mapping[Camera, Lens], workspace: Workspace | None, settings: Settings) -> None:
         self.lenses, self._settings = lenses, settings
-        self.seen_through = dict(lenses)  # at the size of each camera's newest image
+        self._calibrated = dict(lenses)  # at the size of each camera's newest image
+        self.seen_through = dict(lenses)  # and at its zoom
+        self._samples: dict[Camera, bytes] = {}
         self._clock = Clock(settings.clock)
         self._stamp = 0.0  # of the newest frame
         self._transforms: Transforms | None = None
@@ -89,12 +103,28 @@ class Rig:
         else:
             self.neck = NeckHistory(neck) if neck else None
         self._is_nominal = bool(workspace and workspace.nominal and self.pose_source != "tf")
-        self._zoom_checks = {camera: ZoomCheck(workspace.objects) for camera in Camera} if workspace else {}
-        self._targets: tuple[Targets, Targets, Mapping[Camera, Pose], Targets] | None = None
+        self._corrections: Corrections = {}
+        self._doubted: tuple[Targets, Uncertainty, Targets] | None = None
+        self._targets: tuple[Targets, Mapping[Camera, Pose], Targets] | None = None
+        self.uncertainty = self._uncertainty_of_files()
+
+    def _uncertainty_of_files(self) -> Uncertainty:
+        lenses = Uncertainty(zoom=max((lens.focal_sigma for lens in self.lenses.values()), default=0.0))
+        if self.workspace is None or self.pose_source == "tf":
+            return lenses
+        sigma = self.workspace.pose_sigma
+        return lenses + (NOMINAL if self._is_nominal else Uncertainty(sigma.position, sigma.orientation))
+
+    def adopt(self, corrections: Corrections) -> None:
+        """Those of the newest frame. They also hold for whatever is asked about its cameras."""
+        self._corrections = corrections
+        for camera, lens in self._calibrated.items():
+            self.seen_through[camera] = lens_at_zoom(lens, corrections[camera].zoom if camera in corrections else 1)
 
     def reset(self) -> None:
         self.use(self.workspace)
         self._clock.reset()
+        self._samples.clear()
 
     def robot(self, cameras: Mapping[Camera, Pose]) -> Target | None:
         """Its face, which is between the cameras unless the workspace places it. None while its frame is unknown."""
@@ -107,29 +137,22 @@ class Rig:
         pose = Pose(parent.rotation, parent.apply(np.array(face.position or (0.0, 0.0, 0.0))))
         return Target(ROBOT, Kind.ROBOT, pose, face.size)
 
-    def targets(self, objects: Targets, cameras: Mapping[Camera, Pose]) -> Targets:
-        """The objects as these cameras must doubt them, and the robot."""
-        last = self._targets
-        if (
-            last is None
-            or last[0] is not objects
-            or last[2] is not cameras
-            or (self.workspace and self.workspace.robot)
-        ):
-            doubted = last[1] if last and last[0] is objects else self._doubted(objects)
-            last = self._targets = objects, doubted, cameras, doubted + Targets.of(filter(None, [self.robot(cameras)]))
-        return last[3]
+    def targets(self, objects: Targets, cameras: Mapping[Camera, Pose], corrections: Corrections) -> Targets:
+        """The objects and the robot, each as uncertain as it is from these cameras."""
+        uncertainty = self.uncertainty
+        if believed := [one.uncertainty for one in corrections.values() if one.uncertainty.is_believed]:
+            uncertainty = (uncertainty + max(believed, key=lambda one: one.position)).rounded()
+        if self._doubted is None or self._doubted[0] is not objects or self._doubted[1] != uncertainty:
+            self._doubted = objects, uncertainty, _widened(objects, uncertainty, cameras)
+        objects, last = self._doubted[2], self._targets
+        may_have_moved = bool(self.workspace and self.workspace.robot and self.workspace.robot.frame)
+        if last is None or last[0] is not objects or last[1] is not cameras or may_have_moved:
+            robot = Targets.of(filter(None, [self.robot(cameras)]))
+            last = self._targets = objects, cameras, objects + _widened(robot, uncertainty, cameras)
+        return last[2]
 
     def camera_of(self, frame_id: str) -> Camera | None:
         return self._cameras_by_frame.get(frame_id)
-
-    def _doubted(self, objects: Targets) -> Targets:
-        if not self._is_nominal:
-            return objects
-        return Targets.of(
-            thing if thing.by_sight else replace(thing, doubt=math.hypot(thing.doubt, NOMINAL_DOUBT))
-            for thing in objects.each
-        )
 
     def follow(self, transforms: Transforms, on_jump: Callable[[], None] | None = None) -> None:
         self._transforms, self._on_jump = transforms, on_jump
@@ -145,7 +168,8 @@ class Rig:
     def shot(self, camera: Camera, frame: Frame, time: float = 0.0) -> Shot:
         frame_id = self._frame_names[camera] or frame.frame_id or camera.frame_id
         self._cameras_by_frame[frame_id] = camera
-        lens = self.seen_through[camera] = lens_of(frame, self.lenses.get(camera))
+        lens = self._calibrated[camera] = lens_of(frame, self.lenses.get(camera))
+        self.adopt(self._corrections)
         return Shot(camera, frame.image, frame.stamp, lens, frame_id, time)
 
     def capture(
@@ -166,35 +190,46 @@ class Rig:
             problems.append(Problem(Cause.UNFINISHED, detail=first.loss))
         now = tick.stamp if first.received is None else first.received
         located = self.locate(shots, [tick.host_time, first.stamp]) if poses is None else CameraPoses(poses)
-        shots = [self._placed(shot, located.known.get(shot.camera)) for shot in shots]
+        shots = [self._placed(shot, located.known.get(shot.camera), len(shots) == 2) for shot in shots]
         return Capture(tick, shots, located, now, problems)
 
-    def _placed(self, shot: Shot, pose: Pose | None) -> Shot:
-        if pose is None:
-            return shot
-        check = None if self._is_nominal else self._zoom_checks.get(shot.camera)
-        return replace(shot, rotation=pose.rotation, is_contradicted=bool(check and check.fails(shot, pose)))
+    def _placed(self, shot: Shot, pose: Pose | None, is_stereo: bool) -> Shot:
+        """Only stereo needs to know of a frozen camera."""
+        is_fresh = False
+        if is_stereo:
+            sample = shot.image[::SAMPLE_STEP, ::SAMPLE_STEP].tobytes()
+            is_fresh, self._samples[shot.camera] = self._samples.get(shot.camera, sample) != sample, sample
+        return replace(shot, rotation=pose.rotation if pose else None, is_fresh=is_fresh)
 
     def locate(self, exposures: Sequence[Exposure], other_stamps: Sequence[float] = ()) -> CameraPoses:
         """`other_stamps` are the first exposure's by other clocks, one of which may be the neck's."""
         if self.workspace is None:
             return CameraPoses({}, problems=[Problem(Cause.NO_WORKSPACE)])
-        known, age = self._fixed, 0.0
+        known = self._fixed
         if self.neck:
             stamp = self.neck.nearest([exposures[0].stamp, *other_stamps])
-            known, age = self._from_neck(self.neck, exposures, stamp), self.neck.age(stamp)
+            known = self._from_neck(self.neck, exposures, stamp)
         elif self.pose_source == "tf":
             known = {seen.camera: pose for seen in exposures if (pose := self._from_tf(seen.frame_id, seen.stamp))}
         problems = [self._missing(exposure) for exposure in exposures if exposure.camera not in known]
         if self._is_nominal:
             problems.append(Problem(Cause.NOMINAL_POSES))
-        return CameraPoses(known, age, problems)
+        return CameraPoses(known, problems)
 
     def pose_of(self, frame_id: str, stamp: float) -> Pose | None:
         """Where any named frame was in the workspace's."""
         if frame_id in ("", self.frame_id):
             return IDENTITY
         camera = self._cameras_by_frame.get(frame_id)
+        then = self._given(frame_id, camera, stamp)
+        if camera is None or camera not in self._corrections:
+            return then
+        corrected, newest = self._corrections[camera], self._given(frame_id, camera, self._stamp)
+        if not corrected.uncertainty.is_believed:
+            return None
+        return corrected.pose @ newest.inverse() @ then if newest and then else corrected.pose
+
+    def _given(self, frame_id: str, camera: Camera | None, stamp: float) -> Pose | None:
         if camera is None or self.pose_source == "tf":
             return self._from_tf(frame_id, stamp)
         cameras = self.neck.camera_poses(stamp, self._settings.max_pose_age) if self.neck else self._fixed

@@ -16,7 +16,7 @@ from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.numbering import numbered_ids
 from nico_gaze.scene.placing import LARGEST, Outline, Place, box_edges, standing_or_held
 from nico_gaze.scene.reports import Change, Report
-from nico_gaze.scene.rig import NOMINAL_DOUBT, Rig
+from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import NO_TARGETS, Kind, Target, Targets
 from nico_gaze.scene.workspace import MAX_OBJECTS, TableObject
 from nico_gaze.settings import Settings
@@ -84,8 +84,8 @@ class Scene:
 
     def _apart_from(self, objects: Targets, seen: Sequence[Target]) -> tuple[Target, ...]:
         """A thing whose box touches an object's, give or take their doubts, may be that object, its part or shadow."""
-        is_nominal = bool(self._rig.workspace and self._rig.workspace.nominal)
-        doubts = [NOMINAL_DOUBT if is_nominal and not thing.by_sight else thing.doubt for thing in objects.each]
+        of_cameras = self._rig.uncertainty.position
+        doubts = [thing.doubt if thing.by_sight else math.hypot(thing.doubt, of_cameras) for thing in objects.each]
         extents = np.reshape([np.abs(thing.pose.rotation) @ thing.size for thing in objects.each], (-1, 3))
 
         def is_apart(other: Target) -> bool:

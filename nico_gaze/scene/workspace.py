@@ -1,5 +1,6 @@
 """The workspace file: the table, its objects, and where the cameras are."""
 
+import hashlib
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from nico_gaze.defaults import NECK_JOINTS, WORKSPACE_FRAME, Camera, as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Pixels, Vector
-from nico_gaze.geometry.pose import Pose
+from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.scene.background_file import StoredKeyframe, read_background
 from nico_gaze.scene.neck import Neck
 from nico_gaze.yaml_files import Section, Span, Version, read_yaml
 
@@ -206,6 +208,7 @@ class Workspace(Section):
     cameras: dict[Camera, Placement] = Field(default_factory=dict)
     neck: NeckSection | None = None
     pose_sigma: PoseSigma = PoseSigma()
+    _keyframes: tuple[StoredKeyframe, ...] = ()
 
     @model_validator(mode="after")
     def _unambiguous(self) -> "Workspace":
@@ -221,9 +224,28 @@ class Workspace(Section):
     def fixed_poses(self) -> dict[Camera, Pose]:
         return {name: camera.pose for name, camera in self.cameras.items()}
 
+    @property
+    def poses_at_rest(self) -> dict[Camera, Pose]:
+        return self.neck.kinematics.camera_poses(np.zeros(2)) if self.neck else self.fixed_poses
+
+    @property
+    def poses_digest(self) -> str:
+        """It changes with anything that places the left camera."""
+        left = self.poses_at_rest.get(Camera.LEFT, IDENTITY)
+        numbers = np.append(left.rotation, left.position).round(4) + 0.0
+        return hashlib.sha256(str(numbers.tolist()).encode()).hexdigest()[:16]
+
+    @property
+    def keyframes(self) -> tuple[StoredKeyframe, ...]:
+        """Of the lab's stored background."""
+        return self._keyframes
+
 
 def read_workspace(path: Path | str) -> Workspace:
-    return read_yaml(path, Workspace)
+    workspace, background = read_yaml(path, Workspace), read_background(path)
+    if background and background.poses == workspace.poses_digest:
+        workspace._keyframes = background.keyframes
+    return workspace
 
 
 def open_workspace(path: Path | str | None, neck_degrees: Sequence[float] | None) -> Workspace | None:

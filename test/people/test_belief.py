@@ -36,7 +36,7 @@ def table_with(places, unnamed=(), **changes):
     rig = Rig({}, WORKSPACE.model_copy(update=changes), Settings())
     objects = Targets.of(thing(id, position) for id, position in places.items() if id != "robot")
     others = Targets.of(thing("", position, Kind.UNNAMED) for position in unnamed)
-    return Surroundings.of(rig, WORKSPACE.fixed_poses, objects).for_person(1, [], others)
+    return Surroundings.of(rig, WORKSPACE.fixed_poses, objects, {}).for_person(1, [], others)
 
 
 def listing(names, **options):

@@ -1,21 +1,14 @@
 """The people stage's rays and stereo, on invented sightings."""
 
 from dataclasses import replace
-from types import SimpleNamespace
-from unittest.mock import patch
 
-import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from sightings import CAMERAS, LEFT, RIGHT, estimates, new_stage, seen, toward, track
-from support import degrees_between, tick
+from sightings import LEFT, RIGHT, estimates, new_stage, seen, toward, track
+from support import degrees_between
 
-from nico_gaze.capture import CameraPoses
-from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.people.stereo import match_faces
-from nico_gaze.people.turn_guard import TurnGuard
-from nico_gaze.perception.head.pose import CameraHeads
 from nico_gaze.problems import Cause
 
 
@@ -78,17 +71,18 @@ def test_faces_are_matched_for_the_least_total_mismatch():
 
 
 @pytest.mark.parametrize(
-    ("lefts", "rights", "expected"),
+    ("lefts", "rights", "is_fresh", "expected"),
     [
-        ([0, 30, 30], [0, 0, 30], [0, 30, 30]),
-        ([0, 0, 30, 30], [0, 30, 30, 60], [0, None, 30, 30]),
-        ([0, 0, 0], [0, 30, 60], [0, None, None]),
-        ([0], [30], [None]),
+        ([0, 30, 30], [0, 0, 30], True, [0, 30, 30]),
+        ([0, 0, 30, 30], [0, 30, 30, 60], True, [0, 0, 30, 30]),
+        ([0, 0, 0], [0, 30, 60], False, [0, None, None]),
+        ([0], [30], False, [None]),
     ],
     ids=["the right is late", "the right is early", "the left is frozen", "a still"],
 )
-def test_views_that_disagree_are_not_fused(lefts, rights, expected):
-    moments = [[seen(LEFT, degrees=a), seen(RIGHT, degrees=b)] for a, b in zip(lefts, rights, strict=True)]
+def test_views_that_disagree_are_not_fused(lefts, rights, is_fresh, expected):
+    lefts = [replace(seen(LEFT, degrees=degrees), is_fresh=is_fresh) for degrees in lefts]
+    moments = [[left, seen(RIGHT, degrees=degrees)] for left, degrees in zip(lefts, rights, strict=True)]
     read = [
         round(degrees_between(one.direction, toward(0))) if one.calibration_fits else None
         for (one,) in track(*moments, rate=1)
@@ -112,34 +106,6 @@ def test_heads_that_are_turned_apart_are_not_fused_although_their_gazes_agree():
     assert (fits(10), fits(14)) == (True, False)
 
 
-def test_faces_that_sweep_before_the_neck_is_read_again_give_no_table_result():
-    stage, located = new_stage(), []
-    for time, degrees in ((0.0, 0), (0.1, 1), (0.2, 6)):
-        seen_faces = SimpleNamespace(
-            camera=LEFT, frame_id="eye", lens_trust=Trust.CALIBRATED, faces=[SimpleNamespace(id=1)]
-        )
-        view = CameraHeads(seen_faces, [Pose(np.eye(3), toward(degrees))])
-        with patch("nico_gaze.people.stage.sight_faces", return_value=[seen()]):
-            located.append(stage.estimate(tick(time), [view], CameraPoses(CAMERAS, age=time)).located)
-    assert located == [True, True, False]
-
-
 def test_a_known_eye_distance_places_a_child_with_one_camera():
     ((child,),) = track([seen(true_size=0.8)], stage=new_stage(eye_distance=0.0504))
     assert child.origin == pytest.approx([1, 0, 0])
-
-
-@pytest.mark.parametrize(
-    ("sweeps", "pose_age", "turned"),
-    [((5,), 0.2, True), ((2,), 0.2, False), ((5, 0), 0.2, False), ((5,), 0.02, False)],
-    ids=["swept", "a person's own movement", "one of two moves", "just read"],
-)
-def test_a_neck_that_starts_to_turn_between_readings_shows_in_the_faces(sweeps, pose_age, turned):
-    def view(stamp, degrees):
-        faces = [SimpleNamespace(id=id) for id in range(len(degrees))]
-        heads = [Pose(np.eye(3), toward(angle)) for angle in degrees]
-        return SimpleNamespace(seen=SimpleNamespace(camera=LEFT, stamp=stamp, faces=faces), heads=heads)
-
-    guard = TurnGuard()
-    assert not guard.has_turned(view(0.0, np.zeros(len(sweeps))), 0.1, 0.0)
-    assert guard.has_turned(view(0.1, sweeps), pose_age, 0.1) == turned

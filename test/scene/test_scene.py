@@ -39,7 +39,7 @@ def test_the_files_entry_outlasts_a_report_but_not_a_removal():
 def test_the_robot_is_a_target_that_follows_its_cameras():
     scene, rig = scene_of(NECK)
     for yaw in (0.5, -0.5):
-        targets = rig.targets(scene.objects, rig.neck.neck.camera_poses(np.array([yaw, 0])))
+        targets = rig.targets(scene.objects, rig.neck.neck.camera_poses(np.array([yaw, 0])), {})
         assert targets.position_of("robot")[1] == pytest.approx(0.1 * np.sin(yaw))
 
 

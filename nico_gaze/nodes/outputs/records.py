@@ -6,6 +6,7 @@ from geometry_msgs.msg import PointStamped
 
 from nico_gaze import msg
 from nico_gaze.attention.result import Result
+from nico_gaze.capture import Corrections
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.stamps import header
@@ -22,10 +23,14 @@ class FacesOutput(Part):
         super().__init__(node)
         self._faces = self.publisher(msg.FaceArray, FACES, DEPTH)
 
-    def publish(self, views: Sequence[CameraFaces], age: float) -> None:
+    def publish(self, views: Sequence[CameraFaces], corrections: Corrections, age: float) -> None:
         if self._faces.get_subscription_count():
             entries = list(map(messages.camera_faces, views))
-            self._faces.publish(msg.FaceArray(header=entries[0].header, views=entries, age=age))
+            self._faces.publish(
+                msg.FaceArray(
+                    header=entries[0].header, views=entries, corrections=messages.corrections(corrections), age=age
+                )
+            )
 
 
 class HeadsOutput(Part):
@@ -33,10 +38,14 @@ class HeadsOutput(Part):
         super().__init__(node)
         self._heads = self.publisher(msg.HeadPoseArray, HEAD_POSES, DEPTH)
 
-    def publish(self, views: Sequence[CameraHeads], age: float) -> None:
+    def publish(self, views: Sequence[CameraHeads], corrections: Corrections, age: float) -> None:
         if self._heads.get_subscription_count():
             entries = list(map(messages.camera_heads, views))
-            self._heads.publish(msg.HeadPoseArray(header=entries[0].seen.header, views=entries, age=age))
+            self._heads.publish(
+                msg.HeadPoseArray(
+                    header=entries[0].seen.header, views=entries, corrections=messages.corrections(corrections), age=age
+                )
+            )
 
 
 class EstimatesOutput(Part):

@@ -52,6 +52,7 @@ class CameraFaces:
     frame_id: str
     lens_trust: Trust
     faces: tuple[Face, ...]
+    is_fresh: bool = False  # as its shot
 
 
 def _blockiness(image: Image, eyes: Pixels) -> float:

@@ -11,8 +11,7 @@ import numpy as np
 from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Image, Vector
 from nico_gaze.geometry.directions import optical_frame
-from nico_gaze.geometry.image_circle import zoom_contradicts
-from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.carrying import Carrier
 from nico_gaze.perception.faces.face import CameraFaces, Face, describe_face
@@ -104,11 +103,8 @@ class FaceTracker:
             if self._finder.follows and not self._portraits:
                 self._carriers[id] = Carrier(faces[id], sampler, fit.view, shot)
         self._remember(views, shot.time)
-        trust = (
-            Trust.CONTRADICTED if shot.is_contradicted or zoom_contradicts(shot.image, shot.lens) else shot.lens.trust
-        )
         confirmed = tuple(faces[id] for id in sorted(faces) if id > 0)
-        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, trust, confirmed)
+        return CameraFaces(shot.camera, shot.stamp, shot.frame_id, shot.lens.trust, confirmed, shot.is_fresh)
 
     def _glimpse(self, face: Face, fit: Fit, shot: Shot, everyone: Iterable[View]) -> Glimpse:
         return Glimpse(

@@ -10,7 +10,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.geometry.arrays import Angles, Image, Numbers, Pixels, Vector
 from nico_gaze.geometry.directions import angles_from_direction, direction_from_angles
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.perception.faces.face import Face
+from nico_gaze.perception.faces.face import CameraFaces, Face
 from nico_gaze.perception.faces.fit import SURE
 from nico_gaze.perception.faces.shape import average_face
 from nico_gaze.perception.gaze.closure import CROP, HIDDEN, closures, resolution
@@ -43,6 +43,7 @@ class Sighting:
     closure: float = 0.0  # the probability that the eyes are shut or covered
     eye_share: float = 1.0  # of `direction` that was read from the eyes; the rest is the head's
     former_track: int = 0  # that it had until it was recognised
+    is_fresh: bool = False  # whether its image is known not to be a frozen camera's
 
     @property
     def eyes_are_read(self) -> bool:
@@ -86,7 +87,7 @@ def _read(model: GazeModel, faces: Sequence[Face], heads: Angles) -> tuple[Predi
 
 
 def _sighting(
-    name: Camera, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions, closure: float
+    seen: CameraFaces, camera: Pose, face: Face, head: Pose, turn: Angles, said: Predictions, closure: float
 ) -> Sighting:
     """`turn` holds the head's angles, and `said` is the network's answer for this one face."""
     usable, widening = closure < HIDDEN, _widening(face, said)
@@ -94,7 +95,7 @@ def _sighting(
     in_strip = direction_from_angles(share * said.angles + (1 - share) * turn[:2])
     shape = average_face()
     return Sighting(
-        camera=name,
+        camera=seen.camera,
         track=face.id,
         viewpoint=camera.position,
         head=camera @ head,
@@ -107,17 +108,18 @@ def _sighting(
         closure=closure,
         eye_share=share,
         former_track=face.former_id,
+        is_fresh=seen.is_fresh,
     )
 
 
 def sight_faces(model: GazeModel, views: Sequence[CameraHeads], cameras: Mapping[Camera, Pose]) -> list[Sighting]:
     """All faces go through each network as one batch."""
-    seen = [(view.seen.camera, *pair) for view in views for pair in zip(view.seen.faces, view.heads, strict=True)]
+    seen = [(view.seen, *pair) for view in views for pair in zip(view.seen.faces, view.heads, strict=True)]
     if not seen:
         return []
     turns = np.array([head_angles(face, head) for _, face, head in seen])
     batch, closure = _read(model, [face for _, face, _ in seen], turns)
     return [
-        _sighting(name, cameras[name], face, head, turn, Predictions(*said), hidden)
-        for (name, face, head), turn, hidden, *said in zip(seen, turns, closure.tolist(), *batch, strict=True)
+        _sighting(view, cameras[view.camera], face, head, turn, Predictions(*said), hidden)
+        for (view, face, head), turn, hidden, *said in zip(seen, turns, closure.tolist(), *batch, strict=True)
     ]

@@ -1,16 +1,15 @@
-"""Noticing a wrong zoom from where a fisheye's image circle ends.
-
-Stereo cannot see it when both eyes are zoomed alike: the face and its disparity then change together.
-"""
+"""Where a fisheye's image circle ends. Unlike the rest of the background, the lens itself says where that must be."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
+from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Image, Numbers
-from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.lens import Lens, lens_at_zoom
 
+PERIOD = 0.25  # seconds
 DARK, LIT = 28, 45  # grey levels
 # In focal lengths from the centre. No fisheye's circle ends before the first or reaches the last.
 INSIDE, NARROWEST, WIDEST = (0.5, 0.7), 1.0, 2.15
@@ -25,9 +24,9 @@ def _probes(lens: Lens) -> list[tuple[Numbers, Numbers]]:
     return [(rows[ring], columns[ring]) for ring in ((radii > INSIDE[0]) & (radii < INSIDE[1]), rim, radii > WIDEST)]
 
 
-def zoom_contradicts(image: Image, lens: Lens) -> bool:
+def _contradicts(image: Image, lens: Lens) -> bool:
     """Whether there is picture where this lens has none, or a black surround where it has picture."""
-    if lens.model != "equidistant" or lens.trust is Trust.ASSUMED:
+    if lens.model != "equidistant":
         return False
     inside, rim, beyond = (image[rows, columns, 1] for rows, columns in _probes(lens))
 
@@ -35,3 +34,13 @@ def zoom_contradicts(image: Image, lens: Lens) -> bool:
         return len(flags) >= 12 and int(np.count_nonzero(flags)) > share * len(flags)
 
     return mostly(beyond > LIT, 0.45) or (mostly(rim < DARK, 0.97) and mostly(inside > LIT, 0.75))
+
+
+class Rim:
+    def __init__(self) -> None:
+        self._checked_at, self._is_off = -math.inf, False
+
+    def contradicts(self, shot: Shot, zoom: float) -> bool:
+        if self._is_off or shot.time - self._checked_at >= PERIOD:
+            self._checked_at, self._is_off = shot.time, _contradicts(shot.image, lens_at_zoom(shot.lens, zoom))
+        return self._is_off

@@ -1,0 +1,51 @@
+"""The parts of an image that may move while the camera does not: people, and whatever lies on the table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nico_gaze.geometry.arrays import Numbers, Pixels, Vectors
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.perception.faces.face import Face
+from nico_gaze.scene.workspace import Table
+
+# The corners of a box around a head, and of one around a body. They are in eye distances, from between the eyes.
+PERSON = np.array([[[-3.0, -3.5], [3.0, 3.0]], [[-6.0, 1.5], [6.0, 9.0]]])
+NOBODY = np.zeros((0, 2, 2))
+
+
+def boxes_of(faces: Iterable[Face], lens: Lens) -> Numbers:
+    """What these people may cover of the image."""
+    boxes = [face.eye_places.mean(0) * lens.size + face.eye_pixels * PERSON for face in faces]
+    return np.nan_to_num(np.concatenate([NOBODY, *boxes]))
+
+
+def outside(boxes: Numbers, pixels: Pixels) -> Numbers:
+    """Whether each pixel is in none of the boxes."""
+    inside = (pixels[:, None] >= boxes[:, 0]) & (pixels[:, None] <= boxes[:, 1])
+    return np.asarray(~inside.all(2).any(1))
+
+
+@dataclass(frozen=True)
+class Foreground:
+    people: Numbers  # boxes
+    table: Table
+    camera: Pose
+    lens: Lens
+
+    def directions(self, pixels: Pixels) -> Vectors:
+        """In the workspace's frame."""
+        return self.lens.unproject(pixels) @ self.camera.rotation.T
+
+    def spares(self, pixels: Pixels) -> Numbers:
+        """Whether each pixel shows the background."""
+        directions = self.directions(pixels)
+        return np.isfinite(directions[:, 0]) & ~self.meets_table(directions) & outside(self.people, pixels)
+
+    def meets_table(self, directions: Vectors, margin: float = 0.0) -> Numbers:
+        position = self.camera.position
+        lengths = position[2] / np.maximum(-directions[:, 2:], 1e-6)
+        from_centre = np.abs(position[:2] + lengths * directions[:, :2] - self.table.center)
+        return np.asarray((from_centre < np.array(self.table.size) / 2 + margin).all(1))

@@ -1,0 +1,68 @@
+"""The keyframes of one camera: which to try, what a match means, and when to add one."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nico_gaze.geometry.arrays import RotationMatrix
+from nico_gaze.geometry.pose import Pose, angle_of
+from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
+from nico_gaze.localisation.keyframes import Keyframe
+from nico_gaze.localisation.turn import Turn
+
+MOST_KEYFRAMES, MOST_TRIED = 32, 3
+NEAR = math.radians(12)  # a keyframe serves up to here
+IN_VIEW = math.radians(25)  # a keyframe that is nearer than this should match
+NEAR_ZOOM = 0.15
+HARMLESS = 0.15  # the share of a turn that parallax and the neck's model can account for
+
+
+class Room:
+    def __init__(self, stored: Sequence[Keyframe]) -> None:
+        self._stored = list(stored)
+        self._own: deque[Keyframe] = deque(maxlen=MOST_KEYFRAMES)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._own
+
+    def expects(self, rotation: RotationMatrix) -> bool:
+        """Whether the lab has stored what a camera that is turned so should see."""
+        return any(angle_of(keyframe.rotation.T @ rotation) < IN_VIEW for keyframe in self._stored)
+
+    def covers(self, rotation: RotationMatrix, zoom: float) -> bool:
+        return any(
+            angle_of(keyframe.rotation.T @ rotation) < NEAR and abs(math.log(zoom / keyframe.zoom)) < NEAR_ZOOM
+            for keyframe in self._own
+        )
+
+    def to_try(self, rotation: RotationMatrix) -> list[Keyframe]:
+        """The lab's comes first, because it has inherited no error. Then the nearest, and of those the newest."""
+
+        def distance(keyframe: Keyframe) -> float:
+            return angle_of(keyframe.rotation.T @ rotation) // (NEAR / 2)
+
+        stored = sorted(self._stored, key=distance)[:1]
+        own = sorted(self._own, key=distance)[:MOST_TRIED]
+        is_far = stored and own and distance(stored[0]) > distance(own[0]) + 2
+        return own + stored if is_far else stored + own
+
+    def add(self, keyframe: Keyframe) -> None:
+        self._own.appendleft(keyframe)
+
+    def forget_own(self) -> None:
+        """They were laid down by a pose that has proved wrong."""
+        self._own.clear()
+
+    def judge(self, keyframe: Keyframe, turn: Turn, then: Estimate, reference: Pose, blur: float) -> Estimate:
+        """The estimate by a match. `blur` is the angle by which a turning neck's joints may lag or lead the image."""
+        travel = angle_of(keyframe.rotation.T @ turn.rotation)
+        residual = angle_of(then.pose(reference).rotation.T @ turn.rotation)
+        standing = keyframe.standing
+        if keyframe in self._stored and then.standing is not Standing.CHECKED and residual > NEAR / 4:
+            self.forget_own()
+        if residual <= HARMLESS * travel + blur and abs(math.log(turn.zoom / then.zoom)) <= HARMLESS * travel / 2:
+            return replace(then, standing=standing, uncertainty=after_turning(angle_of(then.turn)))
+        rotation = turn.rotation @ reference.rotation.T
+        return Estimate(rotation, keyframe.shift, turn.zoom, after_turning(angle_of(rotation)), standing)
