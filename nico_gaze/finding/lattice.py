@@ -8,7 +8,7 @@ import numpy as np
 
 from nico_gaze.geometry.arrays import Image, Matrix, Numbers, Pixels
 
-MAX_SADDLES, MAX_SEEDS, MAX_GROWTHS = 400, 20, 12
+MAX_SADDLES, MAX_SEEDS, MAX_GROWTHS = 400, 20, 14
 RING = 2.2 * np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(6) * np.pi / 6])  # pixels; half of it
 MIN_CONTRAST = 3.0  # grey levels around the ring, as a standard deviation
 QUADRANTS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1)]) / 4  # in squares, from a corner
@@ -110,10 +110,10 @@ def _grown(members: Numbers, pixels: Pixels, colours: Numbers) -> tuple[Numbers,
         misses = np.abs(places - whole).max(1)
         fitting = np.flatnonzero((misses < 0.2) & ((whole.sum(1) % 2 == 0) == is_alike))
         fitting = fitting[np.argsort(misses[fitting])]
-        # Neighbours only, also in the image: far from its data, the warp may fold back.
+        # Only neighbours, also in the image: far from its data, the warp goes astray.
         steps = np.abs(whole[fitting, None] - nodes).sum(-1)
         gaps = np.linalg.norm(pixels[fitting, None] - pixels[members], axis=-1)
-        fitting = fitting[((steps <= 2) & (gaps < reach)).any(1)]
+        fitting = fitting[((steps <= 1) & (gaps < reach)).any(1)]
         fitting = fitting[np.unique(whole[fitting] @ [1, 1000], return_index=True)[1]]
         if len(fitting) <= len(members):
             break
@@ -163,6 +163,8 @@ def refined(grey: Image, nodes: Numbers, warp: Warp) -> tuple[Pixels, Numbers]:
     contrast, asymmetry = (first + second)[..., 0].std(1) / 2, differences[..., 0].std(1) / 2
     pixels = pixels + moved
     is_whole = (asymmetry < MAX_ASYMMETRY * contrast) & (np.abs(moved) < 0.8 * reaches).all(1)
+    leanings = ((first + second)[..., 0] @ WINDOW.prod(1)) * (-1.0) ** nodes.sum(1)  # which diagonal is the light one
+    is_whole &= leanings * np.median(leanings) > 0
     is_whole &= ((pixels > reaches) & (pixels < np.array(grey.shape[::-1]) - 1 - reaches)).all(1)
     if is_whole.sum() > len(POWERS):
         is_whole &= contrast > 0.3 * np.median(contrast[is_whole])
