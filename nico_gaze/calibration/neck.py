@@ -24,7 +24,7 @@ NICO_NECK = NeckSection(
     cameras={Camera.LEFT: Placement(position=(0.1, 0.035, 0.09), orientation=(-0.5, 0.5, -0.5, 0.5))},
 )
 # Standard deviations, of a turn and then of a shift.
-POSE_NOISE = np.repeat([math.radians(0.2), 0.002], 3)  # of one view, with its joints' play
+POSE_NOISE = np.repeat([math.radians(0.3), 0.003], 3)  # of one view, with its joints' play
 BASE_SPREADS = np.array([0.03, 0.03, 3.0, 1.0, 1.0, 1.0])  # a robot stands upright, anywhere
 CAMERA_SPREADS = np.repeat([0.07, 0.02], 3)  # from the drawing
 AXIS_SPREAD = 0.005  # of the pitch axis, ahead of the yaw axis
@@ -63,7 +63,8 @@ def _fit(start: Neck, poses: Sequence[Pose], joints: Sequence[Angles]) -> tuple[
 
     found = least_squares(residuals, np.zeros(13), x_scale=np.minimum(spreads, 0.1), ftol=1e-4, max_nfev=15)
     worst = np.abs(found.fun[:-13].reshape(-1, 6)).max(1)
-    return found.cost, found.x, worst, np.linalg.inv(found.jac.T @ found.jac)
+    excess = max(float(np.mean(found.fun**2)), 1)  # a neck with more play than was expected
+    return found.cost, found.x, worst, excess * np.linalg.inv(found.jac.T @ found.jac)
 
 
 def _sigmas(start: Neck, x: Numbers, covariance: Matrix, joints: Angles) -> tuple[float, float]:
@@ -88,7 +89,7 @@ def fit_neck(poses: Sequence[Pose], joints: Sequence[Angles], expected: Neck) ->
         del used[worst.argmax()]
         if len(used) < fewest:
             raise GazeError(
-                "the joints do not explain how the camera turned; leave the sheet where it lies, let the neck settle "
+                "the joints do not explain how the camera turned; leave the pattern where it lies, let the neck settle "
                 "before each view, and check that yaw and pitch are not swapped"
             )
     start, middle = starts[best], np.mean([joints[n] for n in used], 0)

@@ -3,25 +3,25 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, product
 
 import numpy as np
 
 from nico_gaze.calibration import adjustment
 from nico_gaze.calibration.adjustment import Report
+from nico_gaze.calibration.neck import NeckFit, describe_signs, fit_neck
+from nico_gaze.calibration.sheet_views import HEIGHTS
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
-from nico_gaze.finding.board_pose import as_pose, as_vector, fit, offsets_of, rms, rough_pose
+from nico_gaze.finding.board_pose import as_pose, as_vector, board_pose, fit, offsets_of
 from nico_gaze.geometry.arrays import Angles, Numbers
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.neck import Neck
 
 FEWEST_NECK_VIEWS, ENOUGH_NECK_VIEWS = 6, 12
 NECK_TRAVEL = (0.5, 0.25)  # radians of yaw and of pitch
 MAX_MISS = 0.015  # metres on the table
-HEIGHTS = (0.05, 1.5)
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def neck_needs(joints: Sequence[Angles], views: int = ENOUGH_NECK_VIEWS) -> list
     ]
 
 
-def _rough_camera(view: TableView, lens: Lens, board: Pose) -> Pose:
-    if (seen := rough_pose(view.corners, lens)) is None:
+def _camera_of(view: TableView, lens: Lens, board: Pose) -> Pose:
+    if (seen := board_pose(view.corners, lens)) is None:
         raise GazeError("the board lies outside the lens's valid circle; move it toward the middle of the image")
     return board @ seen.inverse()
 
@@ -87,7 +87,7 @@ def calibrate_fixed(views: Sequence[TableView], lens: Lens, board: Pose) -> tupl
         def offsets(vector: Numbers) -> Numbers:
             return np.concatenate(_offsets(chosen, lens, board, lambda _: as_pose(vector)))
 
-        return as_pose(fit(offsets, as_vector(_rough_camera(chosen[0], lens, board))))
+        return as_pose(fit(offsets, as_vector(_camera_of(chosen[0], lens, board))))
 
     trial, held = adjustment.hold_out(views)
     if not held:  # a single view is split by its corners
@@ -101,38 +101,18 @@ def _left_of(neck: Neck) -> Callable[[TableView], Pose]:
     return lambda view: neck.camera_poses(np.asarray(view.joints))[Camera.LEFT]
 
 
-def _fit_neck(views: Sequence[TableView], lens: Lens, board: Pose, start: Neck) -> tuple[Neck, Numbers]:
-    """The base and the camera move. The offset between the two axes is the robot model's, and stays."""
-
-    def moved(x: Numbers) -> Neck:
-        return replace(start, base=as_pose(x[:6]), cameras={Camera.LEFT: as_pose(x[6:])})
-
-    def offsets(x: Numbers) -> list[Numbers]:
-        return _offsets(views, lens, board, _left_of(moved(x)))
-
-    base = _rough_camera(views[0], lens, board) @ _left_of(replace(start, base=IDENTITY))(views[0]).inverse()
-    found = fit(lambda x: np.concatenate(offsets(x)), np.append(as_vector(base), as_vector(start.cameras[Camera.LEFT])))
-    return moved(found), np.array([rms(part) for part in offsets(found)])
-
-
 def calibrate_neck(views: Sequence[TableView], lens: Lens, board: Pose, nominal: Neck) -> tuple[Neck, Report]:
     if wishes := neck_needs([np.asarray(view.joints) for view in views], FEWEST_NECK_VIEWS):
         raise GazeError(f"the neck cannot be fitted without {' and '.join(wishes)}")
-    # A wrong sign fits too, with the neck or the camera upside down.
-    tries = [_fit_neck(views, lens, board, replace(nominal, signs=signs)) for signs in product((1, -1), (1, -1))]
-    upright = [
-        (neck, e)
-        for neck, e in tries
-        if neck.base.rotation[2, 2] > 0.7 and neck.cameras[Camera.LEFT].rotation[1, 0] < -0.7
-    ]
-    if not upright:
-        raise GazeError("no upright neck fits these views; check that the yaw and pitch joints are not swapped")
-    neck, errors = min(upright, key=lambda attempt: float(np.median(attempt[1])))
-    kept = list(compress(views, adjustment.sound(errors)))
+
+    def fitted(chosen: Sequence[TableView]) -> NeckFit:
+        poses = [_camera_of(view, lens, board) for view in chosen]
+        return fit_neck(poses, [np.asarray(view.joints) for view in chosen], nominal)
+
+    found = fitted(views)
+    kept = [views[number] for number in found.used]
     trial, held = adjustment.hold_out(kept)
     advice = "keep the board still, let the neck settle before each view, and give the joints in radians"
-    report = _judge(kept, held, lens, board, _left_of(_fit_neck(trial, lens, board, neck)[0]), advice)
-    signs = f"Positive yaw turns {'left' if neck.signs[0] > 0 else 'right'}; positive pitch looks "
-    signs += "down." if neck.signs[1] > 0 else "up."
-    lines = [f"Used {len(kept)} views and dropped {len(views) - len(kept)}.", signs, *report.lines]
-    return _fit_neck(kept, lens, board, neck)[0], replace(report, lines=lines)
+    report = _judge(kept, held, lens, board, _left_of(fitted(trial).neck), advice)
+    lines = [f"Used {len(kept)} views and dropped {len(views) - len(kept)}.", describe_signs(found.neck), *report.lines]
+    return found.neck, replace(report, lines=lines)
