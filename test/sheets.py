@@ -8,12 +8,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from support import DEMO, looking_at
 
+from nico_gaze.calibration.lens_priors import cut_to
 from nico_gaze.drawing.sheet import DPI, INCH, PAGE, page_picture
 from nico_gaze.finding.sheet import lying_at
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.lenses import SEE3CAM_100, SEE3CAM_200
 from nico_gaze.scene.workspace import read_workspace
 
 BALLS = np.array([thing.position for thing in read_workspace(DEMO / "workspace.yaml").objects])
+VGA_100, VGA_200 = (cut_to(lens, (640, 480)) for lens in (SEE3CAM_100, SEE3CAM_200))
 LYING = lying_at(0.44, 0)
 SAMPLES = 3  # across each pixel, where the sheet is small
 
@@ -65,7 +68,7 @@ def sheet_picture(lens, camera, sheet=LYING, scale=1.0, curl=0.0, balls=(), blur
 
 
 def eyes(height=0.34, pitch=21.0, yaw=0.0, baseline=0.07):
-    """The left and the right camera, 0.1 m ahead of the table's origin. Pitch is in degrees down, and yaw to the left."""
+    """Both cameras, 0.1 m ahead of the table's origin. Pitch is in degrees down, and yaw to the left."""
     head = turned(Pose(np.eye(3), np.array([0.1, 0, height])), z=yaw, y=pitch)
     optical = Rotation.from_quat([-0.5, 0.5, -0.5, 0.5]).as_matrix()
     return [head @ Pose(optical, np.array([0, side * baseline / 2, 0])) for side in (1, -1)]

@@ -86,7 +86,8 @@ def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
         return survey.centre - _foot(survey), "The table's origin is under the cameras."
     reason = "The robot is taken to stand where it stood before, so the table's frame is kept."
     if sheet:
-        reason += f" If the robot has moved and the sheet has not, run again with --at {sheet.center[0]:g} {sheet.center[1]:g}."
+        x, y = sheet.center
+        reason += f" If the robot has moved and the sheet has not, run again with --at {x:g} {y:g}."
     return before.position[:2] - from_sheet, reason
 
 

@@ -48,7 +48,7 @@ def known_prior(lens: Lens, zoom_spread: float = KNOWN_ZOOM) -> LensPrior:
     return LensPrior(KNOWN, replace(lens, trust=Trust.CALIBRATED, rectified=None), spreads)
 
 
-def _at_size(lens: Lens, size: tuple[int, int]) -> Lens:
+def cut_to(lens: Lens, size: tuple[int, int]) -> Lens:
     """Another aspect is taken to show more or less of the sensor's height."""
     scale, middle = size[0] / lens.size[0], (np.array(size) - 1) / 2
     x, y = (middle + scale * (lens.centre - (np.array(lens.size) - 1) / 2)).tolist()
@@ -58,7 +58,7 @@ def _at_size(lens: Lens, size: tuple[int, int]) -> Lens:
 
 def see3cam_zoom(lens: Lens) -> float:
     """The setting that gives this focal length."""
-    focals = [_at_size(known, lens.size).focal[0] for known in (SEE3CAM_100, SEE3CAM_200)]
+    focals = [cut_to(known, lens.size).focal[0] for known in (SEE3CAM_100, SEE3CAM_200)]
     return 100 + 100 * (lens.focal[0] - focals[0]) / (focals[1] - focals[0])
 
 
@@ -71,13 +71,13 @@ def lens_priors(views: Sequence[Corners], size: tuple[int, int], known: Sequence
         return lens.zoomed(fisheye.focal[0] / lens.focal[0])
 
     lenses = {
-        SEE3CAM: zoomed(_at_size(see3cam, size)),
+        SEE3CAM: zoomed(cut_to(see3cam, size)),
         FISHEYE: fisheye,
         WEBCAM: first_guess(views, ideal_lens(size, "plumb_bob")),
     }
     priors = [LensPrior(kind, lens, (ANY_ZOOM, *SPREADS[kind])) for kind, lens in lenses.items()]
     if size[0] * LOGITECH.size[1] == size[1] * LOGITECH.size[0]:  # it has no zoom
-        priors.append(LensPrior(NICO_LOGITECH, _at_size(LOGITECH, size), (0.05, *SPREADS[NICO_LOGITECH])))
+        priors.append(LensPrior(NICO_LOGITECH, cut_to(LOGITECH, size), (0.05, *SPREADS[NICO_LOGITECH])))
     for lens in known:
         priors += [known_prior(lens), known_prior(first_guess(views, lens), ANY_ZOOM)]
     return priors

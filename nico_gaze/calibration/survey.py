@@ -139,12 +139,9 @@ def _pose_sigma(fit: SheetFit, scale_sigma: float, neck: NeckFit | None) -> Pose
     # Paper that curls may not rest on its middle, so the table's plane is in question by a part of the curl.
     tilt = 0.25 * np.abs(fit.adjustment.bends[0]).max() / EDGES[1]
     distance, (neck_turn, neck_shift) = np.linalg.norm(sheet.position), neck.sigmas if neck else (0, 0)
-    return PoseSigma(
-        position=round(
-            math.hypot(shift, distance * tilt, distance * scale_sigma, neck_shift, LEAST_POSE_SIGMA.position), 4
-        ),
-        orientation=round(math.hypot(turn, tilt, neck_turn, LEAST_POSE_SIGMA.orientation), 4),
-    )
+    position = math.hypot(shift, distance * tilt, distance * scale_sigma, neck_shift, LEAST_POSE_SIGMA.position)
+    orientation = math.hypot(turn, tilt, neck_turn, LEAST_POSE_SIGMA.orientation)
+    return PoseSigma(position=round(position, 4), orientation=round(orientation, 4))
 
 
 def _neck(views: Sequence[SheetView], poses: Sequence[Pose], earlier: Neck | None) -> NeckFit | None:

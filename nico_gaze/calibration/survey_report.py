@@ -18,6 +18,7 @@ from nico_gaze.scene.workspace import Workspace
 NOTABLE_CURL = 0.002  # metres
 GOOD_FOCAL_SIGMA = 0.01
 ENOUGH_NECK_VIEWS = 6
+TURN = "turn it and nod it during the set-up"
 MEASURE = f"measure the page's ruler, and if it is not {1000 * RULER:g} mm long, give its length with --ruler"
 
 
@@ -35,8 +36,8 @@ def measurements(survey: Survey) -> Iterator[str]:
             f"The {camera} camera has a focal length of {found.focal[0]:.0f} px ±{found.focal_sigma:.1%}{zoom}. It is "
             f"{100 * pose.position[2]:.1f} cm above the table, and looks {attitude(pose)[1]:.1f}° down."
         )
-    sigma = survey.pose_sigma
-    yield f"The standard deviation of a pose is {100 * sigma.position:.1f} cm and {math.degrees(sigma.orientation):.1f}°."
+    position, orientation = 100 * survey.pose_sigma.position, math.degrees(survey.pose_sigma.orientation)
+    yield f"The standard deviation of a pose is {position:.1f} cm and {orientation:.1f}°."
     if len(survey.cameras) == 2:
         yield f"The eyes are {1000 * _baseline(survey):.1f} mm apart."
     if survey.neck:
@@ -62,7 +63,7 @@ def _neck_advice(survey: Survey, neck: NeckFit, had_neck: bool) -> Iterator[str]
     joints = [np.asarray(survey.views[number].joints) for number in neck.used]
     source = "the earlier lab" if had_neck else "NICO's drawings"
     if len(joints) == 1:
-        yield f"The neck did not turn, so its geometry is from {source}. Turn it and nod it during the set-up to measure it."
+        yield f"The neck did not turn, so its geometry is from {source}. To measure it, {TURN}."
     elif wishes := neck_needs(joints, ENOUGH_NECK_VIEWS):
         yield f"The neck's geometry is partly from {source}. It needs {' and '.join(wishes)}."
     if unknown := [name for name, known in zip(("yaw", "pitch"), neck.knows_signs, strict=True) if not known]:
@@ -90,9 +91,12 @@ def weaknesses(survey: Survey, earlier: Workspace | None) -> Iterator[str]:
     if survey.neck:
         yield from _neck_advice(survey, survey.neck, had_neck)
     elif survey.table_view.joints is not None:
-        yield "One level pose does not show which way the neck nods, so the head must not move. Or turn it and nod it during the set-up."
+        yield f"One level pose does not show which way the neck nods, so the head must not move. If it is to, {TURN}."
     else:
         lost = ", in place of the earlier lab's `neck`" if had_neck else ""
-        yield f"The input has no neck joints, so the cameras are written as fixed{lost}. If the head is to move, leave the sheet in view, or set up with joints while it turns."
+        yield (
+            f"The input has no neck joints, so the cameras are written as fixed{lost}. If the head is to move, leave "
+            "the sheet in view, or set up with joints while it turns."
+        )
     if earlier and not (earlier.neck or earlier.cameras):
         yield "The earlier lab took its poses from TF. To go on with that, set pose_source to tf."

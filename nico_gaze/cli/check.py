@@ -16,6 +16,7 @@ from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import SheetPlace, open_workspace
 from nico_gaze.settings import Settings
 
+CAVEAT = "Height, tilt and zoom are true wherever the sheet lies; the rest only if it lies where it lay at set-up."
 LOOK = 1.0  # seconds
 DRIFTED, UNDECIDED = 1, 3  # exit codes
 
@@ -68,9 +69,7 @@ class Command:
             drifts[camera] = drift_of(corners, lens, stored, workspace.sheet or SheetPlace(center=(0, 0)))
             _describe(camera, drifts[camera], bool(workspace.sheet))
         if workspace.sheet:
-            print(
-                "Height, tilt and zoom are true wherever the sheet lies; the rest only if it lies where it lay at set-up."
-            )
+            print(CAVEAT)
         code, verdict = _verdict(list(drifts.values()), bool(workspace.sheet))
         print(verdict)
         if code:

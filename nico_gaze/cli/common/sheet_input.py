@@ -66,8 +66,9 @@ class SheetInput:
         if is_live:
             print(f"Looking for the sheet, until it has been still for {rest:g} s or Ctrl-C.", file=sys.stderr)
         with suppress(KeyboardInterrupt) if is_live else nullcontext():
-            for self._frames in self._moments:
-                if self._add(self._frames):
+            for frames in self._moments:
+                self._frames = frames
+                if self._add(frames):
                     seen = time.monotonic()
                     if (is_live or not whole) and self._views[-1].rest >= rest:
                         break
