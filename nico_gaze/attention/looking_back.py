@@ -43,7 +43,7 @@ def in_frame(aim: Aim, frame_id: str, rig: Rig, cameras: Mapping[Camera, Pose], 
     """The frame's pose is taken at the first of `stamps` at which it is known. `cameras` are those of the last."""
     camera = rig.camera_of(frame_id)
     poses = [(rig.pose_of(frame_id, stamp), stamp) for stamp in stamps]
-    if camera in cameras:  # as the results place it, also where the caller gave the poses
+    if camera and camera in cameras:  # as the results place it, also where the caller gave the poses
         poses = [(cameras[camera], stamps[-1])]
     for pose, stamp in poses:
         if pose:
