@@ -6,9 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.spatial.transform import Rotation
 
-from nico_gaze.finding.board_pose import CORNER_NOISE, as_vector, rms
+from nico_gaze.finding.board_pose import CORNER_NOISE, as_pose, as_vector, rms
 from nico_gaze.geometry.arrays import Matrix, Numbers, Pixels
 from nico_gaze.geometry.pose import Pose
 
@@ -59,11 +58,13 @@ def adjust(
     bend_spreads: Matrix | None = None,
     noise: float = CORNER_NOISE,
     start: Numbers | None = None,
+    tolerance: float = 1e-5,
 ) -> Adjustment:
     """Fit the shared unknowns, and for each view its board's pose and any bend.
 
     `shared` is what is expected, with `spreads` as standard deviations, and the fit begins there or at `start`.
     A bend is expected to be zero; `bend_spreads` has a row for each view. `noise` is a corner's, in pixels.
+    The fit ends when a step takes less than `tolerance` of the cost away.
     """
     bend_spreads = np.zeros((len(boards), 0)) if bend_spreads is None else bend_spreads
     count, each = len(shared), 6 + bend_spreads.shape[1]
@@ -74,8 +75,7 @@ def adjust(
 
     def parts(x: Numbers) -> tuple[Numbers, list[Pose], Matrix]:
         vectors = x[count:].reshape(-1, each)
-        poses = map(Pose, Rotation.from_rotvec(vectors[:, :3]).as_matrix(), vectors[:, 3:6])
-        return x[:count], list(poses), vectors[:, 6:]
+        return x[:count], list(map(as_pose, vectors)), vectors[:, 6:]
 
     first = np.append(shared if start is None else start, own)
     owners = np.concatenate([np.full(part.size, n) for n, part in enumerate(offsets(*parts(first)))])
@@ -97,7 +97,7 @@ def adjust(
         return np.vstack([slopes, priors])
 
     found = least_squares(
-        residuals, first, jacobian, loss="soft_l1", f_scale=noise, x_scale="jac", ftol=1e-5, max_nfev=60
+        residuals, first, jacobian, loss="soft_l1", f_scale=noise, x_scale="jac", ftol=tolerance, max_nfev=60
     )
     errors = np.array([rms(part) for part in offsets(*parts(found.x))])
     scale = np.linalg.norm(found.jac, axis=0)

@@ -18,9 +18,11 @@ from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import IDENTITY, Pose
 
 EDGES = np.array([0.14, 0.105])  # metres from the page's centre
+UP = np.array([0.0, 0, 1])
 CURL, HELD_CURL = 0.001, 0.005  # metres by which an edge is expected to lift: on the table, and in a hand
 FIRST_NOISE, LEAST_NOISE = 0.2, 0.05  # pixels
-TRIAL_VIEWS = 5  # on which each kind of lens is tried
+TRIAL_VIEWS = 4  # on which each kind of lens is tried
+ROUGH = 1e-2  # the tolerance of a fit that only leads to another
 
 
 def lifts(points: Vectors) -> Matrix:
@@ -87,6 +89,7 @@ def fit_views(
     priors: Mapping[Camera, LensPrior],
     curls: Sequence[float],
     lenses: Mapping[Camera, Lens] | None = None,
+    tolerance: float = 1e-4,
 ) -> SheetFit:
     """`curls` say how far each view's paper is expected to bend. `lenses` are the best so far, to start from."""
     boards, right = rough_sheets(views, lenses or {camera: prior.lens for camera, prior in priors.items()})
@@ -94,12 +97,12 @@ def fit_views(
     shapes = [{camera: lifts(corners.points) for camera, corners in view.corners.items()} for view in views]
 
     def offsets(shared: Numbers, boards: list[Pose], bends: Matrix) -> list[Numbers]:
-        unknowns = dict(zip(priors, np.split(shared, ends), strict=False))
+        unknowns = {camera: shared[end - len(priors[camera].spreads) : end] for camera, end in zip(priors, ends, strict=True)}
         lenses = {camera: prior.changed(unknowns[camera]) for camera, prior in priors.items()}
         to_camera = {camera: mount.inverse() for camera, mount in _mounts(list(priors), shared).items()}
 
         def seen(camera: Camera, corners: Corners, board: Pose, heights: Numbers) -> Numbers:
-            bent = replace(corners, points=corners.points + np.outer(heights, [0, 0, 1]))
+            bent = Corners(corners.ids, corners.points + heights[:, None] * UP, corners.pixels)
             return offsets_of(bent, lenses[camera], to_camera[camera] @ board)
 
         return [
@@ -114,10 +117,10 @@ def fit_views(
         prior = priors[camera]
         start[ends[list(priors).index(camera)] - len(prior.spreads)] = math.log(lens.focal[0] / prior.lens.focal[0])
     bend_spreads = np.outer(curls, np.ones(5))
-    found = adjust(offsets, expected, boards, spreads, bend_spreads, FIRST_NOISE, start)
+    found = adjust(offsets, expected, boards, spreads, bend_spreads, FIRST_NOISE, start, ROUGH)
     # The first round shows how noisy the corners are, and so how much they may overrule what was expected.
     noise = math.hypot(float(np.median(found.errors)), LEAST_NOISE)
-    return SheetFit(priors, adjust(offsets, expected, found.boards, spreads, bend_spreads, noise, found.shared))
+    return SheetFit(priors, adjust(offsets, expected, found.boards, spreads, bend_spreads, noise, found.shared, tolerance))
 
 
 def likeliest_lenses(
@@ -130,7 +133,7 @@ def likeliest_lenses(
         alone = [SheetView({camera: seen}) for seen in corners]
         curls = [CURL if len(alone) == 1 else HELD_CURL] * len(alone)
         tries = [
-            fit_views(alone, {camera: prior}, curls)
+            fit_views(alone, {camera: prior}, curls, tolerance=ROUGH)
             for prior in lens_priors(corners, size, known.get(camera, ()))
             if all(rough_pose(seen, prior.lens) for seen in corners)
         ]

@@ -171,7 +171,7 @@ def survey(
     scale: float | None = None,
     is_nico: bool = False,
 ) -> Survey:
-    """The origin is the page's centre. `known` lenses and `neck` are from earlier, and `scale` is a measured print's."""
+    """The origin is the page's centre. `known` lenses and `neck` are from earlier, and `scale` is the ruler's."""
     views = [view for view in views if view.corners]
     if blind := [camera for camera in sizes if not any(camera in view.corners for view in views)]:
         raise GazeError(f"the {blind[0]} camera does not see the sheet")

@@ -21,7 +21,7 @@ def as_vector(pose: Pose) -> Numbers:
 
 
 def as_pose(vector: Numbers) -> Pose:
-    return Pose(Rotation.from_rotvec(vector[:3]).as_matrix(), vector[3:6])
+    return Pose(cv2.Rodrigues(np.asarray(vector[:3], float))[0], vector[3:6])  # far quicker than SciPy
 
 
 def rms(offsets: Numbers) -> float:
