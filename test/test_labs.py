@@ -103,6 +103,12 @@ def test_each_recording_of_a_study_may_have_its_own_lab(lab):
     assert [row["lab"] for row in measures] == ["", "moved"]
     results = sorted(lab.with_name("out").glob("results/*.jsonl"))
     assert [json.loads(path.read_text())["people"][0]["attended"] for path in results] == ["red_ball", "apple"]
+
+    written = [path.stat().st_mtime_ns for path in results]
+    (lab / "background.json").write_text('{"poses": "", "keyframes": []}')
+    (lab.with_name("moved") / "notes.txt").touch()
+    study(lab, ("left.jpg", "red_ball", ""), ("later.jpg", "apple", "moved"), options=["--lab", "lab"])
+    assert [path.stat().st_mtime_ns > then for path, then in zip(results, written, strict=True)] == [True, False]
     with pytest.raises(SystemExit, match=r"row 2: .*mvoed: no such"):
         study(lab, ("left.jpg", "red_ball", "lab"), ("later.jpg", "red_ball", "mvoed"), options=["--lab", "lab"])
 

@@ -26,6 +26,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.results import Records
+from nico_gaze.scene.background_file import BACKGROUND_FILE
 from nico_gaze.scene.workspace import Workspace, read_workspace
 from nico_gaze.settings import Settings
 
@@ -41,7 +42,7 @@ def _state(path: Path | None) -> object:
     """Enough to notice that a file or a folder has changed, without reading a whole video."""
     if path is None:
         return None
-    if path.suffix.lower() in (".yaml", ".yml", ".csv"):
+    if path.suffix.lower() in (".yaml", ".yml", ".csv", ".json"):
         return sha256(path)
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     states = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
@@ -144,7 +145,9 @@ class Job:
         files = vars(self.recording) | {
             name: getattr(self.setup, name) for name in ("camera", "right_camera", "workspace")
         }
-        del files["lab"]  # those three are all that is read of it
+        del files["lab"]  # its other files, such as old copies, are never read
+        if self.setup.workspace and (background := self.setup.workspace.with_name(BACKGROUND_FILE)).exists():
+            files["background"] = background
         options = asdict(replace(self.given, input="", right=None, joints=None)) | {"neck": self.setup.neck_degrees}
         inputs: dict[str, object] = {"files": {name: _state(path) for name, path in files.items()}, "options": options}
         return _as_json(inputs | {"version": __version__, "weights": self.weights, "settings": asdict(self.settings)})
