@@ -79,7 +79,7 @@ class PeopleStage:
         self._profile = None if self._unfit_profile else profile
         self._tracker = PeopleTracker(keeps_history=settings.second_pass)
         self._lock = threading.RLock()
-        self._frame_id = ""
+        self._placed_in = "", True  # the frame of the last results, and whether their pose was believed
         self.observers: dict[int, Observer] = {}  # of everyone so far, for a second pass
         self.reset()
 
@@ -158,6 +158,7 @@ class PeopleStage:
         placed = [view for view in views if view.seen.camera in poses.known and view.seen.lens_trust != Trust.ASSUMED]
         believed = [view for view in placed if poses.is_believed(view.seen.camera)]
         located = bool(placed) and placed[0] is views[0]
+        is_believed = bool(believed) or not located
         if located:
             views, cameras, frame_id = believed or placed[:1], poses.known, self._rig.frame_id
         else:
@@ -165,11 +166,11 @@ class PeopleStage:
         faces = match_faces(sight_faces(self.model, views, cameras))
 
         with self._lock:
-            if frame_id != self._frame_id or tick.has_jumped:
+            if (frame_id, is_believed) != self._placed_in or tick.has_jumped:
                 self._tracker.forget_places()
-            self._frame_id, self._time = frame_id, tick.time
+            self._placed_in, self._time = (frame_id, is_believed), tick.time
             self.roster.join_the_recognised(faces)
-            self._verdict.begin(tick.time, located, is_believed=bool(believed) or not located)
+            self._verdict.begin(tick.time, located, is_believed)
             present = self._tracker.update(faces, cameras, tick.time, self._verdict)
             problems = [*poses.problems, *self._verdict.problems]
             around = Surroundings.of(self._rig, cameras, objects, poses.corrections) if located else NOWHERE
