@@ -1,7 +1,8 @@
 """The stages in order, wired once. A process runs all of them, or with `separate_processes` only one."""
 
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -25,6 +26,8 @@ from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.targets import NO_TARGETS, Targets
 from nico_gaze.scene.workspace import Workspace
 from nico_gaze.settings import Settings
+
+LOCALISATION = "localisation"
 
 
 class Stage(Word):
@@ -55,6 +58,12 @@ class Work:
     @classmethod
     def of(cls, capture: Capture) -> "Work":
         return cls(capture.tick, capture.now, capture)
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.durations[name] = self.durations.get(name, 0.0) + time.perf_counter() - start
 
 
 def _geometry_of(workspace: Workspace) -> tuple[object, ...]:
@@ -102,11 +111,7 @@ class Stages:
         return open_gaze_model(self.settings)
 
     def run(self, work: Work) -> Work:
-        if work.capture:
-            work.capture = self._localiser.correct(work.capture)
-            work.problems += work.capture.problems
-            work.corrections = work.capture.poses.corrections
-        self.rig.adopt(work.corrections)
+        self._localise(work)
         work.problems += work.tick.problems
         if not self.settings.live:
             self._look_for_objects(work)
@@ -115,11 +120,11 @@ class Stages:
         self.scene.advance(work.now)
         work.objects, work.unnamed = self.scene.objects, self.scene.unnamed
         for stage, step in self._steps.items():
-            start = time.perf_counter()
-            step(work)
-            work.durations[stage.value] = time.perf_counter() - start
+            with work.timing(stage.value):
+                step(work)
         if work.capture:
-            self._localiser.learn(work.capture, work.faces)
+            with work.timing(LOCALISATION):
+                self._localiser.learn(work.capture, work.faces)
         if self.settings.live:
             self._look_for_objects(work)  # in the pause before the next frame
         return work
@@ -144,6 +149,15 @@ class Stages:
 
     def _new_lookout(self, workspace: Workspace | None) -> Lookout | None:
         return Lookout(workspace, self.settings) if workspace and Stage.OBJECTS in self.stages else None
+
+    def _localise(self, work: Work) -> None:
+        """A stage without images has been sent its corrections."""
+        if work.capture:
+            with work.timing(LOCALISATION):
+                work.capture = self._localiser.correct(work.capture)
+            work.problems += work.capture.problems
+            work.corrections = work.capture.poses.corrections
+        self.rig.adopt(work.corrections)
 
     def _look_for_objects(self, work: Work) -> None:
         if self._lookout and work.capture:

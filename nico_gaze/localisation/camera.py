@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 
 from nico_gaze.capture import Shot
 from nico_gaze.finding.workers import Worker
@@ -17,17 +18,15 @@ from nico_gaze.localisation.look import Findings, Look
 from nico_gaze.localisation.neck_motion import NeckMotion
 from nico_gaze.localisation.odometry import RICH, Odometry, Vanished
 from nico_gaze.localisation.room import Room
+from nico_gaze.localisation.room_schedule import RoomSchedule
 from nico_gaze.localisation.sheet_schedule import SheetSchedule
 from nico_gaze.localisation.sheet_watch import SheetWatch, Situation, apart
 from nico_gaze.localisation.thumbnail import Thumbnail
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.scene.workspace import Workspace
 
-LOOK_PERIOD = 1.5  # seconds between two looks at the room, while the camera keeps turning
-IDLE_PERIOD = 20.0  # and while it is still, so that the keyframes keep up with the room
-SEARCH_PERIODS = (0.2, 3.0)  # and while it is not recognised: at first, and in the end
 SETTLED = 0.6  # seconds after which a turn is no longer one that slow joints are about to report
-PEOPLE_PERIOD = 0.1  # seconds
+PEOPLE_PERIOD = 0.5  # seconds
 OVERRULED = (0.05, math.radians(3))  # metres and radians by which the sheet may differ from a right keyframe
 
 
@@ -44,15 +43,16 @@ class CameraLocaliser:
     def __init__(self, workspace: Workspace, stored: Sequence[Keyframe], at_rest: Pose | None, worker: Worker) -> None:
         """`at_rest` is about where the camera is while the rig does not know."""
         self._table, self._worker = workspace.table, worker
-        self._neck, self._odometry, self._room = NeckMotion(at_rest), Odometry(), Room(stored)
-        self._sheet, self._schedule = SheetWatch(workspace.sheet), SheetSchedule()
+        self._neck, self._odometry = NeckMotion(at_rest), Odometry()
+        self._room, self._room_schedule = Room(stored), RoomSchedule()
+        self._sheet, self._sheet_schedule = SheetWatch(workspace.sheet), SheetSchedule()
         self.estimate = self.settled = Estimate()
-        self._changed_at = self._looked_at = self._unsure_since = self._people_at = -math.inf
-        self._has_turned = self._has_turned_since_sheet = self._is_placed_by_sheet = False
+        self._changed_at = self._people_at = -math.inf
+        self._has_looked = self._has_turned_since_sheet = self._is_placed_by_sheet = False
         self._before_loss: tuple[Anchor, Estimate] | None = None
         self._pending: _Pending | None = None
         self._new_keyframe: tuple[Features, Estimate, Pose] | None = None
-        self._people = NOBODY
+        self._people = NOBODY  # the boxes of those who were last seen
 
     @property
     def reference(self) -> Pose:
@@ -61,24 +61,30 @@ class CameraLocaliser:
     @property
     def is_placed(self) -> bool:
         """Whether the estimate holds a pose."""
-        return self.estimate.standing is not Standing.LOST and (self._neck.is_given or self._is_placed_by_sheet)
+        return self._has_source and self.estimate.standing is not Standing.LOST
 
     @property
     def is_watched(self) -> bool:
         """Whether a knock would have been seen."""
-        return self._odometry.has_background or self._schedule.is_in_view
+        return self._odometry.has_background or self._sheet_schedule.is_in_view
 
     @property
     def sheet_drift(self) -> tuple[float, float] | None:
-        return self._sheet.drift if self._schedule.is_in_view else None
+        return self._sheet.drift if self._sheet_schedule.is_in_view else None
+
+    @property
+    def _has_source(self) -> bool:
+        """The background alone gives no pose: it only carries on from the rig's, or from the sheet's."""
+        return self._neck.is_given or self._is_placed_by_sheet
 
     def see(self, shot: Shot, given: Pose | None) -> None:
         """`shot` has the lens as calibrated, and `given` is the rig's pose."""
         self._shot, self._thumbnail = shot, Thumbnail(shot.image)
         if self._neck.has_turned(given, shot.time):
-            self.estimate, self._has_turned, self._before_loss = self.settled, True, None
+            self.estimate, self._before_loss = self.settled, None
+            self._room_schedule.has_changed = True
             self._odometry.drop()
-        if not (self._neck.is_given or self._is_placed_by_sheet):
+        if not self._has_source:
             self._odometry.drop()
         self._follow()
         self._collect()
@@ -91,18 +97,17 @@ class CameraLocaliser:
     def learn(self, faces: Sequence[Face]) -> None:
         """Choose what to know the room by, now that it is known where the people of this frame are."""
         time = self._shot.time
-        if faces and time - self._people_at >= PEOPLE_PERIOD:
+        needs_corners = self._odometry.is_due(time) and self._has_source and not self._neck.is_turning
+        if faces and (needs_corners or self._new_keyframe or time - self._people_at >= PEOPLE_PERIOD):
             self._people, self._people_at = boxes_of(faces, self._shot.lens), time
             self._odometry.leave_out(self._people, self._thumbnail)
-        is_located = self._neck.is_given or self._is_placed_by_sheet
-        if self._odometry.is_due(time) and is_located and not self._neck.is_turning:
-            self._people = boxes_of(faces, self._shot.lens) if faces else self._people
+        if needs_corners:
             self._odometry.renew(self._thumbnail, self._foreground(self.estimate, self.reference), time)
+            self._room_schedule.has_changed |= self._odometry.has_background
         if self._new_keyframe:
-            (features, estimate, reference), self._new_keyframe = self._new_keyframe, None
-            self._people = boxes_of(faces, self._shot.lens) if faces else self._people
-            if keyframe := Keyframe.of(features, self._foreground(estimate, reference)):
-                self._room.add(replace(keyframe, zoom=estimate.zoom, shift=estimate.shift, standing=estimate.standing))
+            features, estimate, reference = self._new_keyframe
+            self._room.add(features, self._foreground(estimate, reference), estimate)
+            self._new_keyframe = None
 
     def _lens(self, estimate: Estimate) -> Lens:
         return lens_at_zoom(self._shot.lens, round(estimate.zoom, 3))
@@ -111,12 +116,10 @@ class CameraLocaliser:
         return Foreground(self._people, self._table, estimate.pose(reference), self._lens(estimate))
 
     def _believe(self, estimate: Estimate) -> None:
-        if estimate.standing is not self.estimate.standing:
-            self._unsure_since = self._shot.time
         self.estimate, self._changed_at = estimate, self._shot.time
 
     def _follow(self) -> None:
-        if self._before_loss and self._before_loss[0].held(self._thumbnail).mean() >= STILL_SHARE:
+        if self._before_loss and self._before_loss[0].held(self._shot.image) >= STILL_SHARE:
             self._believe(self._before_loss[1])  # it was only covered
             self._before_loss = self._pending = None
             self._odometry.drop()
@@ -130,50 +133,34 @@ class CameraLocaliser:
             turned = self.estimate.placed(Pose(pose.rotation @ step.rotation, pose.position), self.reference)
             uncertainty = max(turned.uncertainty, after_turning(angle_of(turned.turn)), key=lambda one: one.position)
             self._believe(replace(turned, zoom=turned.zoom * step.zoom, uncertainty=uncertainty))
-            self._has_turned = self._has_turned_since_sheet = True
+            self._room_schedule.has_changed = self._has_turned_since_sheet = True
 
     def _lose(self, anchor: Anchor) -> None:
         self._pending, self._has_turned_since_sheet = None, True
         if self.estimate.standing is Standing.LOST:
             return
         self._before_loss = self._before_loss or (anchor, self.estimate)
-        self._looked_at = -math.inf
-        self._schedule.hurry()
+        self._room_schedule.hurry()
+        self._sheet_schedule.hurry()
         self._believe(replace(self.estimate, standing=Standing.LOST if len(anchor.points) >= RICH else Standing.UNSURE))
 
-    def _is_room_due(self) -> bool:
-        time, estimate = self._shot.time, self.estimate
-        if not (self._neck.is_given or self._is_placed_by_sheet) or self._neck.is_fast:
-            return False
-        if estimate.standing in (Standing.LOST, Standing.UNSURE):
-            period = min(max((time - self._unsure_since) / 4, SEARCH_PERIODS[0]), SEARCH_PERIODS[1])
-        elif self._has_turned or (self.is_watched and self._room.is_empty):
-            period = LOOK_PERIOD
-        else:
-            period = IDLE_PERIOD
-        return time - self._looked_at >= period
-
     def _start_look(self) -> None:
-        shot, estimate, is_first = self._shot, self.estimate, self._looked_at == self._changed_at == -math.inf
-        seeks_room = self._is_room_due()
-        seeks_sheet = not self._neck.is_turning and self._schedule.is_due(
-            self._thumbnail,
-            shot.time,
-            foreground=(lambda: self._foreground(estimate, self.reference)) if self.is_placed else None,
-            has_background=self._odometry.has_background,
-        )
+        shot, estimate, is_first = self._shot, self.estimate, not self._has_looked
+        foreground = partial(self._foreground, estimate, self.reference) if self.is_placed else None
+        seeks_room = seeks_sheet = False
+        if self._has_source and not self._neck.is_fast:
+            seeks_room = self._room_schedule.is_due(shot.time, is_searching=not estimate.standing.is_trusted)
+        if not self._neck.is_turning:
+            seeks_sheet = self._sheet_schedule.is_due(shot.image, shot.time, foreground, self._odometry.has_background)
         if not (seeks_room or seeks_sheet):
             return
-        if seeks_room:
-            self._looked_at, self._has_turned = shot.time, False
-        is_tied = estimate.standing is Standing.CHECKED
         look = Look(
             shot.image,
             shot.lens,
             estimate.zoom,
             self._people if self.is_placed else NOBODY,
             keyframes=self._room.to_try(estimate.pose(self.reference).rotation) if seeks_room else None,
-            tries_zooms=is_first or not (is_tied or estimate.standing is Standing.ASSUMED),
+            tries_zooms=is_first or not estimate.standing.is_trusted,
             sheet_scale=self._sheet.scale if seeks_sheet else None,
         )
         situation = Situation(
@@ -183,8 +170,9 @@ class CameraLocaliser:
             is_placed=self.is_placed,
             has_background=self._odometry.has_background,
             has_turned=self._has_turned_since_sheet,
-            kept_sheet=self._schedule.was_just_in_view(shot.time),
+            kept_sheet=self._sheet_schedule.was_just_in_view(shot.time),
         )
+        self._has_looked = True
         self._has_turned_since_sheet &= not seeks_sheet
         worker = Worker(live=False) if is_first else self._worker  # no result may come before the lab is checked
         self._pending = _Pending(worker.submit(look.make), shot, situation, self._neck.blur, seeks_sheet)
@@ -199,7 +187,7 @@ class CameraLocaliser:
             better = self._by_sheet(findings, pending, better)
         if better is not then:
             self._believe(self.estimate.amended(then, better))
-        if better.standing in (Standing.ASSUMED, Standing.CHECKED):
+        if better.standing.is_trusted:
             self._before_loss = None
         if pending.blur:  # the joints were moving, so they are not about to explain this
             self.settled = self.estimate
@@ -224,7 +212,7 @@ class CameraLocaliser:
 
     def _by_sheet(self, findings: Findings, pending: _Pending, estimate: Estimate) -> Estimate:
         situation = pending.situation
-        self._schedule.note(findings.sheet, pending.shot)
+        self._sheet_schedule.note(findings.sheet, pending.shot)
         if findings.sheet is None:
             if situation.has_background or findings.turn or not situation.kept_sheet:
                 return estimate
@@ -240,5 +228,5 @@ class CameraLocaliser:
         distance, angle = apart(better.pose(situation.reference), estimate.pose(situation.reference))
         if distance > OVERRULED[0] or angle > OVERRULED[1] or estimate.standing is not better.standing:
             self._room.forget_own()
-            self._looked_at = -math.inf
+            self._room_schedule.hurry()
         return better

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from nico_gaze.geometry.arrays import RotationMatrix, Vector
 from nico_gaze.geometry.pose import Pose, angle_of
@@ -21,6 +23,10 @@ class Standing(Enum):
     CHECKED = "it is tied to the lab's stored background, or to the sheet"
     UNSURE = "what it was tied to does not show, which has many harmless causes"
     LOST = "a rich background has vanished at once"
+
+    @property
+    def is_trusted(self) -> bool:
+        return self in (Standing.ASSUMED, Standing.CHECKED)
 
 
 def after_turning(angle: float) -> Uncertainty:
@@ -44,14 +50,14 @@ class Estimate:
 
     def amended(self, then: "Estimate", better: "Estimate") -> "Estimate":
         """A look has found `better` for a moment at which `then` was believed. What has happened since still holds."""
-        turn = better.turn @ then.turn.T @ self.turn
+        turn = Rotation.from_matrix(better.turn @ then.turn.T @ self.turn).as_matrix()  # or rounding errors multiply
         shift = self.shift + (better.shift - then.shift)
         return replace(better, turn=turn, shift=shift, zoom=self.zoom * better.zoom / then.zoom)
 
-    @property
+    @cached_property
     def has_moved(self) -> bool:
         return angle_of(self.turn) > LEAST_ANGLE or math.hypot(*self.shift) > LEAST_SHIFT
 
-    @property
+    @cached_property
     def has_zoomed(self) -> bool:
         return abs(math.log(self.zoom)) > LEAST_ZOOM

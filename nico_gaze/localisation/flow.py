@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from nico_gaze.geometry.arrays import Numbers, Pixels
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.localisation.foreground import Foreground
 from nico_gaze.localisation.probes import Probes
@@ -48,16 +48,17 @@ class Anchor:
 
     def __init__(self, thumbnail: Thumbnail, points: Pixels) -> None:
         self.points = points
-        self._probes = Probes(thumbnail.image, thumbnail.to_image(points))
+        self.probes = Probes(thumbnail.image, thumbnail.to_image(points))
         self._picture = thumbnail.contrast
 
-    def held(self, thumbnail: Thumbnail) -> Numbers:
-        """Whether each corner is still in its place."""
-        return self._probes.held(thumbnail.image)
+    def held(self, image: Image) -> float:
+        """The share of the corners that are still in their places."""
+        are_held = self.probes.held(image)
+        return np.count_nonzero(are_held) / max(len(are_held), 1)
 
     def keep(self, kept: Numbers) -> None:
         self.points = self.points[kept]
-        self._probes.keep(kept)
+        self.probes.keep(kept)
 
     def follow(self, thumbnail: Thumbnail, lens: Lens) -> tuple[Turn, Pixels] | None:
         """The camera's turn since, and where the corners are now. None if they cannot be followed."""

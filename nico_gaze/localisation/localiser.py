@@ -44,7 +44,7 @@ class Localiser:
         for shot in shots:
             self._camera_of(shot).see(shot, capture.poses.known.get(shot.camera))
         seeing = {shot.camera: self._cameras[shot.camera] for shot in shots}
-        corrections = self._corrections(seeing, capture.poses.known) if seeing else {}
+        corrections = self._corrections(seeing, capture.poses.known)
         problems = list(self._problems(seeing, corrections, capture.poses.known))
         for shot in shots:
             correction = corrections.get(shot.camera)
@@ -78,10 +78,11 @@ class Localiser:
     ) -> dict[Camera, Correction]:
         """One eye leads. The other keeps its place in the head, unless it has seen otherwise: stereo needs that."""
         assert self._rig.workspace
+        if all(camera in given and _is_quiet(one.estimate) for camera, one in seeing.items()):
+            return {}
         name = min(seeing, key=lambda camera: _rank(seeing[camera]))
         leader = seeing[name]
-        is_quiet = all(_is_quiet(one.estimate) for one in seeing.values())
-        if (name in given and is_quiet) or (name not in given and not leader.is_placed):
+        if name not in given and not leader.is_placed:
             return {}
         head = given if name in given else self._rig.workspace.poses_at_rest or {name: leader.reference}
         has_moved = name not in given or leader.estimate.has_moved

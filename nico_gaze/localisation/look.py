@@ -39,10 +39,10 @@ class Look:
             return Findings(None, None, None, sheet)
         features = Features.of(Thumbnail(self.image), self.people)
         keyframe, turn = self._match(features, self.keyframes)
-        if turn is None and self.tries_zooms and self.keyframes:
+        if self.tries_zooms and self.keyframes and not (keyframe and keyframe.standing.is_trusted):
             nearest = self.keyframes[:1]
             tries = (self._match(Features.of(Thumbnail(self.image, zoom)), nearest) for zoom in OTHER_ZOOMS)
-            keyframe, turn = next((found for found in tries if found[1]), (None, None))
+            keyframe, turn = next((found for found in tries if found[1]), (keyframe, turn))
         return Findings(features, keyframe, turn, sheet)
 
     def _match(self, features: Features, keyframes: Sequence[Keyframe]) -> tuple[Keyframe | None, Turn | None]:

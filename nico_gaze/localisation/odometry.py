@@ -6,11 +6,13 @@ from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.localisation.flow import STILL_SHARE, Anchor, is_background, strong_corners
 from nico_gaze.localisation.foreground import Foreground, outside
+from nico_gaze.localisation.probes import Glance
 from nico_gaze.localisation.thumbnail import Thumbnail
 from nico_gaze.localisation.turn import Turn
 
 FRESH_SHARE = 0.7  # of the corners; with fewer left, new ones are chosen
 RENEWAL_PERIOD = 1.0  # seconds
+GLANCE_TIME = 0.5  # seconds for which a glance stands in for all the corners
 RICH = 20  # corners
 
 
@@ -26,20 +28,25 @@ class Odometry:
         self._anchor: Anchor | None = None
         self._chosen, self._chosen_at = 0, -math.inf  # how many corners, and when
         self._is_worn = False
+        self._glance: Glance | None = None
+        self._glance_until = -math.inf
 
     @property
     def has_background(self) -> bool:
         return self._anchor is not None
 
     def drop(self) -> None:
-        self._anchor, self._chosen_at = None, -math.inf
+        self._anchor, self._glance, self._chosen_at = None, None, -math.inf
 
     def step(self, thumbnail: Thumbnail, lens: Lens, time: float) -> Turn | None:
         """The turn since the last step, or None if there has been none."""
         if self._anchor is None:
             return None
-        share = float(self._anchor.held(thumbnail).mean())
+        if time < self._glance_until and self._glance and self._glance.is_unchanged(thumbnail.image):
+            return None
+        share, self._glance = self._anchor.held(thumbnail.image), None
         if share >= FRESH_SHARE or (share >= STILL_SHARE and time - self._chosen_at < RENEWAL_PERIOD):
+            self._glance, self._glance_until = self._anchor.probes.glance(thumbnail.image), time + GLANCE_TIME
             return None
         # Also before a renewal, so that a creeping camera does not pass for a changing room.
         followed = self._anchor.follow(thumbnail, lens)

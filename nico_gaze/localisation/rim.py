@@ -9,7 +9,7 @@ from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens, lens_at_zoom
 
-PERIOD = 0.25  # seconds
+PERIOD = 0.5  # seconds
 DARK, LIT = 28, 45  # grey levels
 # In focal lengths from the centre. No fisheye's circle ends before the first or reaches the last.
 INSIDE, NARROWEST, WIDEST = (0.5, 0.7), 1.0, 2.15

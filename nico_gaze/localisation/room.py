@@ -8,7 +8,8 @@ from dataclasses import replace
 from nico_gaze.geometry.arrays import RotationMatrix
 from nico_gaze.geometry.pose import Pose, angle_of
 from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
-from nico_gaze.localisation.keyframes import Keyframe
+from nico_gaze.localisation.foreground import Foreground
+from nico_gaze.localisation.keyframes import Features, Keyframe
 from nico_gaze.localisation.turn import Turn
 
 MOST_KEYFRAMES, MOST_TRIED = 32, 3
@@ -22,10 +23,6 @@ class Room:
     def __init__(self, stored: Sequence[Keyframe]) -> None:
         self._stored = list(stored)
         self._own: deque[Keyframe] = deque(maxlen=MOST_KEYFRAMES)
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._own
 
     def expects(self, rotation: RotationMatrix) -> bool:
         """Whether the lab has stored what a camera that is turned so should see."""
@@ -43,13 +40,17 @@ class Room:
         def distance(keyframe: Keyframe) -> float:
             return angle_of(keyframe.rotation.T @ rotation) // (NEAR / 2)
 
-        stored = sorted(self._stored, key=distance)[:1]
-        own = sorted(self._own, key=distance)[:MOST_TRIED]
-        is_far = stored and own and distance(stored[0]) > distance(own[0]) + 2
-        return own + stored if is_far else stored + own
+        stored, own = sorted(self._stored, key=distance)[:1], sorted(self._own, key=distance)
+        trusted = [keyframe for keyframe in own if keyframe.standing.is_trusted][:MOST_TRIED]
+        unsure = [keyframe for keyframe in own if not keyframe.standing.is_trusted][:1]
+        is_far = stored and trusted and distance(stored[0]) > distance(trusted[0]) + 2
+        return (trusted + stored if is_far else stored + trusted) + unsure
 
-    def add(self, keyframe: Keyframe) -> None:
-        self._own.appendleft(keyframe)
+    def add(self, features: Features, foreground: Foreground, estimate: Estimate) -> None:
+        if keyframe := Keyframe.of(features, foreground):
+            self._own.appendleft(
+                replace(keyframe, zoom=estimate.zoom, shift=estimate.shift, standing=estimate.standing)
+            )
 
     def forget_own(self) -> None:
         """They were laid down by a pose that has proved wrong."""

@@ -22,7 +22,8 @@ class Thumbnail:
         """Things in an image that has been zoomed by `zoom` get their earlier size."""
         self.image = image
         self.scale = WIDTH / max(image.shape[:2]) / zoom
-        self._corner = (np.array(image.shape[1::-1]) * max(1 - zoom, 0) / 2).astype(int)
+        margin = max(1 - zoom, 0) / 2
+        self._corner = int(margin * image.shape[1]), int(margin * image.shape[0])
 
     def to_image(self, points: Pixels) -> Pixels:
         return (points + 0.5) / self.scale - 0.5 + self._corner
