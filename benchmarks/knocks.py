@@ -1,0 +1,109 @@
+"""Knocks and zooms in the middle of rendered films, and real films in which the camera is never touched.
+
+python benchmarks/knocks.py ../shared/data
+"""
+
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from nico_gaze import GazePipeline
+from nico_gaze.evaluation.scenes import read_truth
+from nico_gaze.geometry.arrays import Image, Numbers
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.view import sample_at
+from nico_gaze.media.sources import file_frames
+from nico_gaze.problems import Cause
+
+DEMO = Path(__file__).parents[1] / "demo"
+RATE, LOOK_FRAMES, SETTLING = 10, 6, 3  # frames a second; frames of each look; and those of them that are not scored
+# Degrees of yaw, pitch and roll; the zoom; and the frames that it takes.
+KNOCKS = {
+    "none": ((0, 0, 0), 1.0, 1),
+    "15° sideways": ((15, 0, 0), 1.0, 1),
+    "15° in a second": ((-15, 0, 0), 1.0, RATE),
+    "12° up, 5° roll": ((0, 12, 5), 1.0, 1),
+    "35° sideways": ((35, 0, 0), 1.0, 1),
+    "zoom 250": ((0, 0, 0), 1.25, 1),
+    "zoom 150": ((0, 0, 0), 0.75, 1),
+}
+CORRECTED = {Cause.MOVED, Cause.ZOOMED, Cause.POSE_LOST, Cause.POSE_UNSURE}
+
+
+def looks_of(folder: Path) -> list[tuple[str, Image]]:
+    truth = [line["looking_at"] for line in read_truth(folder)]
+    if folder == DEMO:
+        frames = zip(truth, file_frames(folder / "left.mp4"), strict=True)
+        return [(name, frame.image) for number, (name, frame) in enumerate(frames) if number % 39 == 15]
+    return [(name, frame.image) for name, frame in zip(truth, file_frames(folder / "left"), strict=True)]
+
+
+def knocked(lens: Lens, degrees: Numbers, zoom: float) -> Numbers:
+    """Where each pixel of the knocked camera was before. It turns about its own centre."""
+    rays = lens.zoomed(zoom).unproject(np.stack(np.meshgrid(*map(np.arange, lens.size)), -1))
+    turned = rays @ Rotation.from_euler("yxz", degrees, degrees=True).as_matrix().T
+    return np.nan_to_num(lens.project(turned), nan=-1e4).astype(np.float32)
+
+
+def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int) -> Numbers:
+    """After the knock: the frames, the right names, the wrong ones, and the seconds until it is followed."""
+    pipeline = GazePipeline.from_files(folder / "left.yaml", folder / "workspace.yaml")
+    lens, looks, number, counts = pipeline.rig.lenses["left"], looks_of(folder), 0, np.zeros(4)
+    for number in range(LOOK_FRAMES):
+        pipeline.process(looks[0][1], (number - LOOK_FRAMES) / RATE)
+    for number in range(len(looks) * LOOK_FRAMES):
+        name, image = looks[number // LOOK_FRAMES]
+        if number < frames:
+            share = (number + 1) / frames
+            pixels = knocked(lens, share * degrees, zoom**share)
+        result = pipeline.process(sample_at(image, pixels), number / RATE)
+        counts[3] += any(problem.cause is Cause.POSE_LOST for problem in result.problems) / RATE
+        if number % LOOK_FRAMES >= SETTLING:
+            counts[:3] += 1, result.attended == name, result.attended not in (name, None)
+    return counts
+
+
+def real_films(data: Path) -> Iterator[tuple[str, Iterator[Image]]]:
+    for path in sorted((data / "real-footage").glob("*.mp4")):
+        yield path.name, (frame.image for frame in file_frames(path))
+    for folder in sorted({path.parent for path in (data / "real-table").rglob("*.jpg")}):
+        yield folder.name, (frame.image for frame in file_frames(folder) for _ in range(5))
+
+
+def in_changing_light(images: Iterator[Image]) -> Iterator[Image]:
+    """Once a second, the light is switched to another level and another side."""
+    rng = np.random.default_rng(0)
+    for number, image in enumerate(images):
+        if number % 30 == 0:
+            gains = np.linspace(*rng.uniform(0.3, 1.5, 2), image.shape[1], dtype=np.float32)[:, None]
+        yield cv2.convertScaleAbs(image * gains)
+
+
+def main(data: Path) -> None:
+    cv2.setNumThreads(1)
+    for name, (degrees, zoom, frames) in KNOCKS.items():
+        folders = chain([DEMO], sorted((data / "scenes").glob("person*")))
+        counts = np.array([score_knock(folder, np.array(degrees, float), zoom, frames) for folder in folders])
+        scored, right, wrong, _ = counts.sum(0)
+        print(f"{name}: {right / scored:.0%} right, {wrong / scored:.1%} wrong; seconds lost {counts[:, 3].round(1)}")
+    for name, images in real_films(data):
+        pipeline, alarms = None, []
+        for number, image in enumerate(in_changing_light(images)):
+            if pipeline is None:
+                webcam = Lens.webcam(image.shape[1::-1])
+                lens = Lens(webcam.size, webcam.focal, webcam.centre)
+                pipeline = GazePipeline(
+                    {"left": lens}, GazePipeline.from_files(None, DEMO / "workspace.yaml").workspace
+                )
+            alarms.append({problem.cause for problem in pipeline.process(image, number / 30).problems} & CORRECTED)
+        shares = {cause.name: f"{np.mean([cause in found for found in alarms]):.0%}" for cause in set().union(*alarms)}
+        print(f"{name}: {len(alarms)} frames, {shares or 'no correction'}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
