@@ -135,7 +135,7 @@ def workspace_of(survey: Survey, earlier: Workspace | None) -> Workspace:
     changes = {
         "nominal": False,
         "calibrated": ("stereo", "table") if Camera.RIGHT in survey.cameras else ("table",),
-        "sheet": SheetPlace(center=survey.centre, scale=round(survey.scale, 4)),
+        "sheet": SheetPlace(center=survey.centre, scale=round(survey.scale.value, 4)),
         "cameras": {} if survey.neck else placements(survey.cameras),
         "neck": survey.neck and section_of(survey.neck.neck, old.neck or NICO_NECK),
         "pose_sigma": survey.pose_sigma,

@@ -97,7 +97,9 @@ def fit_views(
     shapes = [{camera: lifts(corners.points) for camera, corners in view.corners.items()} for view in views]
 
     def offsets(shared: Numbers, boards: list[Pose], bends: Matrix) -> list[Numbers]:
-        unknowns = {camera: shared[end - len(priors[camera].spreads) : end] for camera, end in zip(priors, ends, strict=True)}
+        unknowns = {
+            camera: shared[end - len(priors[camera].spreads) : end] for camera, end in zip(priors, ends, strict=True)
+        }
         lenses = {camera: prior.changed(unknowns[camera]) for camera, prior in priors.items()}
         to_camera = {camera: mount.inverse() for camera, mount in _mounts(list(priors), shared).items()}
 
@@ -120,7 +122,9 @@ def fit_views(
     found = adjust(offsets, expected, boards, spreads, bend_spreads, FIRST_NOISE, start, ROUGH)
     # The first round shows how noisy the corners are, and so how much they may overrule what was expected.
     noise = math.hypot(float(np.median(found.errors)), LEAST_NOISE)
-    return SheetFit(priors, adjust(offsets, expected, found.boards, spreads, bend_spreads, noise, found.shared, tolerance))
+    return SheetFit(
+        priors, adjust(offsets, expected, found.boards, spreads, bend_spreads, noise, found.shared, tolerance)
+    )
 
 
 def likeliest_lenses(

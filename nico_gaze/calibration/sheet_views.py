@@ -23,6 +23,7 @@ MAX_HEADING = 50  # degrees by which the camera may look past the page's top
 LEVEL_ROLL = 4  # degrees; among waved stills, only a sheet as level as this is believed to lie
 MAX_DEPTH = 0.03  # metres by which a sheet may seem to be under the table
 LONG_REST = 2.0  # seconds for which no hand holds a sheet still
+NECK_TURN = math.radians(2)  # less is a neck that stood still
 LAY_IT = "lay it flat on the table, with its text toward the robot"
 
 
@@ -52,6 +53,11 @@ def as_jpegs(images: Mapping[Camera, Image]) -> dict[Camera, Numbers]:
 
 def evenly(items: Sequence[T], most: int) -> list[T]:
     return [items[index] for index in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
+def neck_has_turned(views: Sequence[SheetView]) -> bool:
+    joints = [view.joints for view in views if view.joints is not None]
+    return bool(joints and np.ptp(joints, axis=0).max() > NECK_TURN)
 
 
 def camera_over(sheet: Pose) -> Pose:
@@ -95,14 +101,16 @@ def lying_view(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int)
         raise GazeError(f"the sheet is tilted by {abs(roll):.0f}° sideways, or the camera is not upright; {LAY_IT}")
     is_waved = len(level) < len(views)
     candidates = [index for index in level if not views[index].is_moving]
-    if is_waved:
-        centres = np.array([sheet.position for sheet in sheets])
-        candidates = [
-            index
-            for index in candidates
-            if views[index].rest >= LONG_REST
-            or (is_level(overs[index], LEVEL_ROLL) and overs[index].apply(centres)[:, 2].min() > -MAX_DEPTH)
-        ]
+    centres = np.array([sheet.position for sheet in sheets])
+    # No sheet is ever under the table. But a head that moved between views can make it seem so.
+    lowest = [
+        index
+        for index in candidates
+        if views[index].rest >= LONG_REST
+        or (is_level(overs[index], LEVEL_ROLL) and overs[index].apply(centres)[:, 2].min() > -MAX_DEPTH)
+    ]
+    if lowest or is_waved:
+        candidates = lowest
     if not candidates:
         raise GazeError(f"the sheet is never seen at rest on the table; {LAY_IT}, and leave it for two seconds")
     candidates = [index for index in candidates if len(views[index].corners) == cameras]

@@ -4,14 +4,23 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Literal
 
 import numpy as np
 
 from nico_gaze.calibration import adjustment
-from nico_gaze.calibration.lens_priors import KNOWN, NICO_LOGITECH, SEE3CAM
+from nico_gaze.calibration.lens_priors import KNOWN
 from nico_gaze.calibration.neck import NICO_NECK, NeckFit, fit_neck
 from nico_gaze.calibration.sheet_fit import CURL, EDGES, HELD_CURL, SheetFit, fit_views, likeliest_lenses, rough_sheets
-from nico_gaze.calibration.sheet_views import SheetView, camera_over, check_heading, evenly, is_level, lying_view
+from nico_gaze.calibration.sheet_views import (
+    SheetView,
+    camera_over,
+    check_heading,
+    evenly,
+    is_level,
+    lying_view,
+    neck_has_turned,
+)
 from nico_gaze.calibration.stereo import BASELINES
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
@@ -25,11 +34,10 @@ from nico_gaze.scene.workspace import PoseSigma
 MOST_LYING, MOST_HELD, MOST_SNAPSHOTS = 12, 16, 4
 MAX_ERROR = 0.6  # pixels in an image 1,000 wide
 MAX_FOCAL_SIGMA, MAX_CURL = 0.06, 0.02
-NECK_TURN = math.radians(2)  # less is a neck that stood still
 NICO_BASELINE, BASELINE_SPREAD = 0.07, 0.0005
 PRINT_SCALES = (0.88, 1.065)  # a baseline that needs any other is more likely another rig's
-# Standard deviations of the print's scale, by what it is known from.
-SCALE_SIGMAS = {"ruler": 0.003, "baseline": 0.007, "": 0.01}
+LEAST_MISPRINT = 0.018  # less is more likely this NICO's own baseline
+RULER_SIGMA, ASSUMED_SCALE_SIGMA = 0.003, 0.01
 # No fit is believed beyond these. Only a lens that has been seen all over, or was known, gets the first.
 FULL_LENS_SIGMA, LEAST_FOCAL_SIGMA, FULL_LENS_VIEWS = 0.002, 0.005, 8
 LEAST_POSE_SIGMA = PoseSigma(position=0.002, orientation=math.radians(0.15))
@@ -44,6 +52,13 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
+class PrintScale:
+    value: float
+    sigma: float
+    source: Literal["ruler", "baseline", "assumed"]
+
+
+@dataclass(frozen=True)
 class Survey:
     """Its poses are in a table's frame, whose axes are the sheet's."""
 
@@ -52,8 +67,7 @@ class Survey:
     cameras: dict[Camera, Pose]  # as they were in `table_view`
     neck: NeckFit | None  # with every camera
     pose_sigma: PoseSigma
-    scale: float  # of the print
-    scale_source: str  # a key of SCALE_SIGMAS
+    scale: PrintScale
     curl: float  # metres by which the paper's edges lift
     residual: float  # RMS, in pixels
     views: list[SheetView]  # those that were used
@@ -87,25 +101,23 @@ def _lying(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int) -> 
         for index, view in enumerate(views)
         if view.joints is not None and len(view.corners) == cameras and is_level(camera_over(sheets[index]))
     ]
-    joints = np.array([views[index].joints for index in with_joints])
-    if len(joints) and np.ptp(joints, axis=0).max() > NECK_TURN:
+    if neck_has_turned([views[index] for index in with_joints]):
+        joints = np.array([views[index].joints for index in with_joints])
         middle = with_joints.pop(int(np.linalg.norm(joints - joints.mean(0), axis=1).argmin()))
         return [middle, *evenly(with_joints, MOST_LYING - 1)]
     return [lying_view(views, sheets, cameras)]
 
 
-def _print_scale(fit: SheetFit, is_nico: bool) -> tuple[float, str]:
+def _print_scale(fit: SheetFit, is_nico: bool, assumed: float) -> PrintScale:
     """A shrunken page looks further away, and so the eyes seem further apart."""
-    if Camera.RIGHT not in fit.mounts:
-        return 1.0, ""
-    scale = NICO_BASELINE / float(np.linalg.norm(fit.mounts[Camera.RIGHT].position))
-    has_nicos_eyes = fit.priors[Camera.LEFT].kind in (SEE3CAM, NICO_LOGITECH) or (
-        fit.priors[Camera.LEFT].kind == KNOWN and fit.lenses[Camera.LEFT].model == "equidistant"
-    )
-    if not (is_nico or (has_nicos_eyes and PRINT_SCALES[0] < scale < PRINT_SCALES[1])):
-        return 1.0, ""
-    is_off = abs(scale - 1) > 2.5 * math.hypot(fit.baseline_sigma, BASELINE_SPREAD) / NICO_BASELINE
-    return scale if is_off else 1.0, "baseline"
+    if Camera.RIGHT in fit.mounts:
+        scale = NICO_BASELINE / float(np.linalg.norm(fit.mounts[Camera.RIGHT].position))
+        has_fisheyes = fit.lenses[Camera.LEFT].model == "equidistant"
+        if is_nico or (has_fisheyes and PRINT_SCALES[0] < scale < PRINT_SCALES[1]):
+            sigma = math.hypot(fit.baseline_sigma, BASELINE_SPREAD) / NICO_BASELINE
+            is_off = abs(scale - 1) > max(1.5 * sigma, LEAST_MISPRINT)
+            return PrintScale(scale if is_off else 1.0, min(sigma, 2 * ASSUMED_SCALE_SIGMA), "baseline")
+    return PrintScale(assumed, ASSUMED_SCALE_SIGMA, "assumed")
 
 
 def _check(fit: SheetFit) -> None:
@@ -168,10 +180,11 @@ def survey(
     sizes: Mapping[Camera, tuple[int, int]],
     known: Mapping[Camera, Sequence[Lens]] | None = None,
     neck: Neck | None = None,
-    scale: float | None = None,
+    measured_scale: float | None = None,
+    assumed_scale: float = 1.0,
     is_nico: bool = False,
 ) -> Survey:
-    """The origin is the page's centre. `known` lenses and `neck` are from earlier, and `scale` is the ruler's."""
+    """The origin is the page's centre. `known` lenses and `neck` are from earlier; the scales are the print's."""
     views = [view for view in views if view.corners]
     if blind := [camera for camera in sizes if not any(camera in view.corners for view in views)]:
         raise GazeError(f"the {blind[0]} camera does not see the sheet")
@@ -190,9 +203,11 @@ def survey(
         fit = fit_views(lying + held, priors, [CURL] * len(lying) + [HELD_CURL] * len(held), fit.lenses)
     _check(fit)
 
-    scale, source = (scale, "ruler") if scale else _print_scale(fit, is_nico)
-    mounts = {camera: _scaled(mount, scale) for camera, mount in fit.mounts.items()}
-    poses = [camera_over(_scaled(sheet, scale)) for sheet in fit.adjustment.boards[: len(lying)]]
+    scale = _print_scale(fit, is_nico, assumed_scale)
+    if measured_scale:
+        scale = PrintScale(measured_scale, RULER_SIGMA, "ruler")
+    mounts = {camera: _scaled(mount, scale.value) for camera, mount in fit.mounts.items()}
+    poses = [camera_over(_scaled(sheet, scale.value)) for sheet in fit.adjustment.boards[: len(lying)]]
     if neck_fit := _neck(lying, poses, neck):
         cameras = {camera: neck_fit.neck.cameras[Camera.LEFT] @ mount for camera, mount in mounts.items()}
         neck_fit = replace(neck_fit, neck=replace(neck_fit.neck, cameras=cameras))
@@ -202,9 +217,8 @@ def survey(
         lens_kind=priors[Camera.LEFT].kind,
         cameras={camera: poses[shown[0]] @ mount for camera, mount in mounts.items()},
         neck=neck_fit,
-        pose_sigma=_pose_sigma(fit, SCALE_SIGMAS[source], neck_fit),
+        pose_sigma=_pose_sigma(fit, scale.sigma, neck_fit),
         scale=scale,
-        scale_source=source,
         curl=float(np.abs(fit.adjustment.bends[0]).max()),
         residual=float(np.median(fit.adjustment.errors)),
         views=lying + held,

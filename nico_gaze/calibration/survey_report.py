@@ -19,7 +19,6 @@ NOTABLE_CURL = 0.002  # metres
 GOOD_FOCAL_SIGMA = 0.01
 ENOUGH_NECK_VIEWS = 6
 TURN = "turn it and nod it during the set-up"
-MEASURE = f"measure the page's ruler, and if it is not {1000 * RULER:g} mm long, give its length with --ruler"
 
 
 def _baseline(survey: Survey) -> float:
@@ -47,16 +46,18 @@ def measurements(survey: Survey) -> Iterator[str]:
 
 
 def _scale_advice(survey: Survey) -> Iterator[str]:
-    if survey.scale_source == "baseline" and survey.scale != 1:
+    scale, source = survey.scale.value, survey.scale.source
+    length = f"{1000 * RULER * scale:.0f} mm"
+    measure = f"Measure the page's ruler, and if it is not {length} long, give its length with --ruler."
+    if source == "baseline" and scale != 1:
         yield (
-            f"The sheet seems to be printed at a scale of {survey.scale:.1%}, because NICO's eyes are "
-            f"{1000 * NICO_BASELINE:g} mm apart. That has been corrected. Its ruler should measure "
-            f"{1000 * RULER * survey.scale:.0f} mm; if not, or if this is no NICO, give the length with --ruler."
+            f"The sheet seems to be printed at a scale of {scale:.1%}, if these are NICO's eyes, which are "
+            f"{1000 * NICO_BASELINE:g} mm apart. That has been corrected. {measure}"
         )
-    elif not survey.scale_source and len(survey.cameras) == 2:
-        yield f"These do not seem to be NICO's eyes, so they cannot check the print's scale; {MEASURE}."
-    elif not survey.scale_source:
-        yield f"One camera cannot check the print's scale; {MEASURE}."
+    elif source == "assumed":
+        cause = "One camera" if len(survey.cameras) == 1 else "These do not seem to be NICO's eyes, so they"
+        earlier = "" if scale == 1 else f", so the earlier lab's {scale:.1%} is kept"
+        yield f"{cause} cannot check the print's scale{earlier}. {measure}"
 
 
 def _neck_advice(survey: Survey, neck: NeckFit, had_neck: bool) -> Iterator[str]:

@@ -55,8 +55,16 @@ class Command:
             camera: [lens for lens in (seen.lenses.get(camera), earlier.full_lens(camera, size)) if lens]
             for camera, size in seen.sizes.items()
         }
-        scale = self.ruler / (1000 * RULER) if self.ruler else None
-        found = survey(views, seen.sizes, known, neck.kinematics if neck else None, scale, seen.is_nico)
+        sheet = earlier.workspace.sheet if earlier.workspace else None
+        found = survey(
+            views,
+            seen.sizes,
+            known,
+            neck=neck.kinematics if neck else None,
+            measured_scale=self.ruler / (1000 * RULER) if self.ruler else None,
+            assumed_scale=sheet.scale if sheet else 1.0,
+            is_nico=seen.is_nico,
+        )
         found, frame_lines = placed(found, earlier, self.at)
         backups = write_lab(folder, found)
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from bags import Bag
 from boards import CAMERAS, HALF, apart, waved
 from sheets import BALLS, LYING, VGA_200, eyes, sheet_picture, turned
-from support import CONFIG, DEMO, LENS, NECK, degrees_between, run
+from support import CONFIG, DEMO, LENS, NECK, STEADY, degrees_between, looking_at, run
 
+from nico_gaze import GazePipeline
 from nico_gaze.calibration import lab as lab_module
 from nico_gaze.calibration.sheet_views import SheetView
 from nico_gaze.calibration.survey import survey
@@ -72,6 +74,17 @@ def test_the_demos_pair_gives_its_cameras_within_the_stated_errors(lab, capsys):
     assert (sigma.position < 0.005, sigma.orientation < 0.007) == (True, True)
     assert np.linalg.norm(found["left"].position - found["right"].position) == pytest.approx(0.07, abs=5e-4)
 
+    # With no edit but the objects' names, the lab reads the demo's clip.
+    balls = [name for name in STEADY if name.endswith("_ball")]
+    names = "".join(f"- {{id: {name}, looks_like: {name.replace('_', ' ')}}}\n" for name in balls)
+    text = (lab / "workspace.yaml").read_text()
+    (lab / "workspace.yaml").write_text(text.replace("# named_objects:\n", f"named_objects:\n{names}"))
+    pipeline = GazePipeline.from_files(lab=lab)
+    for number, target in enumerate([*balls, "robot"]):
+        left, right = looking_at(target), looking_at(target, "right")
+        results = [pipeline.process(left, number + step / 5, right=right) for step in range(4)]
+        assert results[-1].attended == target
+
 
 def test_each_eye_has_its_own_zoom_and_a_snapshot_with_its_pose():
     lenses = {"left": HALF.zoomed(1.2), "right": HALF.zoomed(0.55)}
@@ -106,6 +119,9 @@ def test_the_prints_scale_comes_from_nicos_baseline_or_the_ruler(lab, saved, cap
     assert words in capsys.readouterr().out
     assert read_workspace(lab / "workspace.yaml").sheet.scale == pytest.approx(scale, abs=0.008)
     assert apart(left_of(lab), cameras[0])[0] < 5
+    if options:  # the same page, in a later set-up
+        run("setup", saved(*pictures(cameras[:1], scale=scale)), "--output", lab, *AT)
+        assert apart(left_of(lab), cameras[0])[0] < 5
 
 
 def test_curl_is_fitted_and_widens_the_stated_errors(lab, saved, capsys):
@@ -186,6 +202,18 @@ def test_a_turning_neck_gives_its_geometry_and_signs(lab, saved):
     (folder / "joints.csv").write_text((folder / "joints.csv").read_text().replace("head_z,head_y", "head_y,head_z"))
     with pytest.raises(SystemExit, match="not swapped"):
         run("setup", folder, "--output", lab)
+
+
+def test_a_bag_gives_its_own_lens_and_a_neck_that_never_pauses(lab, tmp_path, capsys):
+    bag = Bag(tmp_path, 2)
+    for time, joints in enumerate([(-0.3, 0.4), (0, 0.7), (0.3, 0.45)], 1):
+        bag.add_info("/eye/camera_info", time)
+        bag.add_joints("/joints", time, joints)
+        bag.add_image("/eye/image", time, sheet_picture(HALF, TRUE_NECK.camera_poses(np.array(joints))["left"]))
+    run("setup", bag.close(), "--output", lab, *AT)
+    assert re.search(r"a calibrated lens(.|\n)*fitted to 3 (.|\n)*3 more neck positions", capsys.readouterr().out)
+    found, at = read_workspace(lab / "workspace.yaml").neck.kinematics, np.array([0.2, 0.3])
+    assert (apart(found.camera_poses(at)["left"], TRUE_NECK.camera_poses(at)["left"]) < [5, 0.5]).all()
 
 
 @pytest.mark.parametrize(("pitch", "words"), [(-0.4, "did not turn"), (0.0, "head must not move")])

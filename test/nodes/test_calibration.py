@@ -5,11 +5,12 @@ import time
 
 import numpy as np
 import pytest
-from boards import BOARD, HALF, apart
+from boards import BOARD, CAMERAS, HALF, apart
 from geometry_msgs.msg import PointStamped
 from nico_gaze.srv import CalibratePerson
 from ros_graph import FILES, header
 from sensor_msgs.msg import JointState
+from sheets import VGA_200, sheet_picture
 from std_srvs.srv import Trigger
 from support import CONFIG, DEMO, NECK, board_picture, looking_at
 
@@ -82,6 +83,15 @@ def test_the_neck_is_calibrated_while_it_moves_from_rest_to_rest(graph, tmp_path
     graph.until(lambda: process.poll() is not None, move_on_when_told, timeout=90)
     found = read_workspace(tmp_path / "lab.yaml").neck.kinematics
     assert (apart(found.camera_poses(stops[0])["left"], true.camera_poses(stops[0])["left"]) < [5, 0.5]).all()
+
+
+def test_a_lab_is_set_up_from_live_topics_once_the_sheet_has_rested(graph):
+    show = graph.show(**{eye: sheet_picture(VGA_200, pose) for eye, pose in CAMERAS.items()})
+    topics = [f"ros:{graph.namespace}/left", "--right", f"ros:{graph.namespace}/right"]
+    process = graph.spawn(["nico-gaze", "setup", *topics, "--output", "lab", "--at", "0.44", "0", "--wait", "0.5"])
+    graph.until(lambda: process.poll() is not None, show)
+    found = read_workspace(graph.log.parent / "lab/workspace.yaml").fixed_poses
+    assert all((apart(found[eye], pose) < [10, 1]).all() for eye, pose in CAMERAS.items())
 
 
 def test_an_object_is_placed_by_rvizs_publish_point(graph, tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nico_gaze.calibration.sheet_views import LAY_IT, SheetView, as_jpegs
+from nico_gaze.calibration.sheet_views import LAY_IT, SheetView, as_jpegs, neck_has_turned
 from nico_gaze.capture import Frame
 from nico_gaze.cli.common.board_views import Moments
 from nico_gaze.cli.common.options import Input
@@ -26,6 +26,7 @@ from nico_gaze.settings import Settings
 PAUSE = 0.09  # seconds between the frames of a stream that are searched
 STILL = 0.0006  # image widths by which the corners of a sheet at rest may move
 PATIENCE = 30.0  # seconds for which a live camera may show no sheet
+FEWEST_PAUSES = 4
 MOST_MOVING = 200  # views of a moving sheet that are kept
 
 
@@ -87,8 +88,8 @@ class SheetInput:
         first = frames[Camera.LEFT]
         joints, last = self._joints(first.stamp), self._views[-1] if self._views else None
         if last is None or not self._shows_the_same(last, corners):
-            # A stream's image is kept once it proves to rest.
-            keeps = self._moments.are_stills or last is None
+            # A waved sheet's image is of no use, so a stream's is kept once it rests.
+            keeps = self._moments.are_stills or last is None or neck_has_turned([self._views[0], SheetView({}, joints)])
             name = first.source if self._moments.are_stills else f"view {len(self._views) + 1}"
             self._views.append(SheetView(corners, joints, name=name, jpegs=self._jpegs() if keeps else {}))
             self._since, self._count = first.stamp, 1
@@ -137,6 +138,9 @@ class SheetInput:
         """Two free-running cameras, or a camera and a neck, agree only while nothing moves."""
         if self._moments.are_stills or len(self._views) == 1:
             return self._views
+        resting = [view for view in self._views if view.rest]
+        if neck_has_turned(self._views) and len(resting) < FEWEST_PAUSES:
+            return self._views  # a neck that hardly pauses is taken in motion; views that disagree are dropped later
         views = []
         step = math.ceil(len(self._views) / MOST_MOVING)
         for number, view in enumerate(self._views):
