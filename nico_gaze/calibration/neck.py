@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
 
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
@@ -58,8 +59,9 @@ def _fit(start: Neck, poses: Sequence[Pose], joints: Sequence[Angles]) -> tuple[
 
     def residuals(x: Numbers) -> Numbers:
         neck = _moved(start, x)
-        misses = [as_vector(pose.inverse() @ _left(neck, at)) for pose, at in zip(poses, joints, strict=True)]
-        return np.append(misses / POSE_NOISE, x / spreads)
+        misses = [pose.inverse() @ _left(neck, at) for pose, at in zip(poses, joints, strict=True)]
+        turns = Rotation.from_matrix([miss.rotation for miss in misses]).as_rotvec()
+        return np.append(np.hstack([turns, [miss.position for miss in misses]]) / POSE_NOISE, x / spreads)
 
     found = least_squares(residuals, np.zeros(13), x_scale=np.minimum(spreads, 0.1), ftol=1e-4, max_nfev=15)
     worst = np.abs(found.fun[:-13].reshape(-1, 6)).max(1)

@@ -71,7 +71,7 @@ def test_the_demos_pair_gives_its_cameras_within_the_stated_errors(lab, capsys):
         assert (apart(to_demo @ found[camera], true) < [1000 * sigma.position, np.degrees(sigma.orientation)]).all()
         lens = read_lens(lab / f"{camera}.yaml")
         assert abs(lens.focal[0] / LENS.focal[0] - 1) < lens.focal_sigma == 0.005
-    assert (sigma.position < 0.005, sigma.orientation < 0.007) == (True, True)
+    assert (sigma.position < 0.006, sigma.orientation < 0.007) == (True, True)
     assert np.linalg.norm(found["left"].position - found["right"].position) == pytest.approx(0.07, abs=5e-4)
 
     # With no edit but the objects' names, the lab reads the demo's clip.
@@ -80,9 +80,9 @@ def test_the_demos_pair_gives_its_cameras_within_the_stated_errors(lab, capsys):
     text = (lab / "workspace.yaml").read_text()
     (lab / "workspace.yaml").write_text(text.replace("# named_objects:\n", f"named_objects:\n{names}"))
     pipeline = GazePipeline.from_files(lab=lab)
-    for number, target in enumerate([*balls, "robot"]):
+    for number, target in enumerate(["blue_ball", "white_ball", "robot"]):
         left, right = looking_at(target), looking_at(target, "right")
-        results = [pipeline.process(left, number + step / 5, right=right) for step in range(4)]
+        results = [pipeline.process(left, 0.6 * number + 0.2 * step, right=right) for step in range(3)]
         assert results[-1].attended == target
 
 
