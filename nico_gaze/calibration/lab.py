@@ -4,7 +4,7 @@ import itertools
 import math
 import shutil
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,7 +53,10 @@ class EarlierLab:
     def read(cls, folder: Path) -> "EarlierLab":
         if folder.exists() and not folder.is_dir():
             raise GazeError(f"{folder}: is a file, but a lab is a folder")
-        lenses = {camera: read_lens(folder / name) for camera, name in LENS_FILES.items() if (folder / name).exists()}
+        lenses = {}
+        for camera, name in LENS_FILES.items():
+            with suppress(GazeError):  # a lens that is missing or damaged is about to be replaced
+                lenses[camera] = read_lens(folder / name)
         return cls(read_workspace(folder / labs.WORKSPACE) if (folder / labs.WORKSPACE).exists() else None, lenses)
 
     def full_lens(self, camera: Camera, size: tuple[int, int]) -> Lens | None:

@@ -258,6 +258,7 @@ def test_an_earlier_lab_keeps_its_objects_comments_and_frame(lab, saved, capsys,
 def test_a_copy_of_a_shipped_workspace_becomes_a_measured_one(lab, saved):
     lab.mkdir()
     (lab / "workspace.yaml").write_text((CONFIG / "workspace_hamburg.yaml").read_text() + "# The end\n")
+    (lab / "left.yaml").write_text("damaged")
     run("setup", saved(*pictures(EYES[:1])), "--output", lab)
     found, text = read_workspace(lab / "workspace.yaml"), (lab / "workspace.yaml").read_text()
     assert (found.nominal, found.neck, "# - id: red_cube" in text, "# The end" in text) == (False, None, True, True)
