@@ -11,9 +11,9 @@ class Cause(Enum):
         "no calibration for the {camera} camera: assuming {detail}, and giving no table result; "
         "set camera_file (--camera) and in stereo right_camera_file (--right-camera), or publish CameraInfo"
     )
-    NOMINAL_LENS = "nominal calibration: the lens file is another camera's; run `nico-gaze calibrate lens` on this one"
+    NOMINAL_LENS = "nominal calibration: the lens file is another camera's; run `nico-gaze setup` on this one"
     NOMINAL_POSES = (
-        "nominal calibration: the workspace's poses are a drawing's; run `nico-gaze calibrate table` and `stereo`"
+        "nominal calibration: the workspace's poses are a drawing's; run `nico-gaze setup`"
     )
     NO_WORKSPACE = (
         "no workspace, so gaze is in the camera's frame and there is no table result; set workspace_file (--workspace)"
@@ -28,6 +28,7 @@ class Cause(Enum):
         "no pose for the {camera} camera at the image's stamp, so no table result from it: publish TF {detail}, "
         "or give the workspace poses"
     )
+    NO_ROBOT = "no pose for the robot's face, so no eye contact: publish TF {detail}"
     WRONG_ZOOM = (
         "the images do not fit the calibration{detail}, so no table result: set each camera to the zoom of its "
         "calibration, and in stereo check that left and right are not swapped, and show the same moment"
@@ -53,7 +54,7 @@ class Cause(Enum):
     )
     NOT_UPRIGHT = (
         "the person comes out upside down or on their side, so no table result: the image is turned, or the "
-        "camera's pose is wrong; turn the image upright, or run `nico-gaze calibrate table`"
+        "camera's pose is wrong; turn the image upright, or run `nico-gaze setup`"
     )
     OTHER_WEIGHTS = "the profile was made with other gaze weights than `{detail}`, so it is not used; calibrate again"
     LATE_FRAME = "a frame was dropped, because its stamp is out of order; check how the camera's driver stamps them"

@@ -83,7 +83,7 @@ class _SideTopics:
         links = [link for link in reader.connections if link.topic in self._infos]
         links += _joint_links(path, reader, joint_topic) if rig.neck else []
         objects = _object_links(path, reader) if scene else []
-        if objects or rig.pose_source == "tf" or (scene and scene.attached):
+        if objects or rig.pose_source == "tf" or rig.robot_frame or (scene and scene.attached):
             links += objects + [link for link in reader.connections if link.msgtype == TRANSFORMS]
         return links
 

@@ -97,6 +97,7 @@ class Rig:
         self.pose_source = _pose_source(workspace, self._settings.pose_source)
         self.workspace, self.frame_id = workspace, workspace.frame if workspace else ""
         self._fixed = workspace.fixed_poses if workspace else {}
+        self.robot_frame = workspace.robot.frame if workspace and workspace.robot else ""
         neck = workspace.neck.kinematics if workspace and workspace.neck and self.pose_source == "neck" else None
         if neck and self.neck and self.neck.neck.joints == neck.joints:
             self.neck.neck = neck
@@ -145,8 +146,7 @@ class Rig:
         if self._doubted is None or self._doubted[0] is not objects or self._doubted[1] != uncertainty:
             self._doubted = objects, uncertainty, _widened(objects, uncertainty, cameras)
         objects, last = self._doubted[2], self._targets
-        may_have_moved = bool(self.workspace and self.workspace.robot and self.workspace.robot.frame)
-        if last is None or last[0] is not objects or last[1] is not cameras or may_have_moved:
+        if last is None or last[0] is not objects or last[1] is not cameras or self.robot_frame:
             robot = Targets.of(filter(None, [self.robot(cameras)]))
             last = self._targets = objects, cameras, objects + _widened(robot, uncertainty, cameras)
         return last[2]
@@ -212,6 +212,8 @@ class Rig:
         elif self.pose_source == "tf":
             known = {seen.camera: pose for seen in exposures if (pose := self._from_tf(seen.frame_id, seen.stamp))}
         problems = [self._missing(exposure) for exposure in exposures if exposure.camera not in known]
+        if self.robot_frame and self.robot(known) is None:
+            problems.append(Problem(Cause.NO_ROBOT, detail=f"from {self.frame_id} to {self.robot_frame}"))
         if self._is_nominal:
             problems.append(Problem(Cause.NOMINAL_POSES))
         return CameraPoses(known, problems)

@@ -254,7 +254,10 @@ def open_workspace(path: Path | str | None, neck_degrees: Sequence[float] | None
     if neck_degrees is None:
         return workspace
     if workspace is None or workspace.neck is None:
-        raise GazeError("the neck's angles are given, but they need a workspace with a `neck` section")
+        raise GazeError(
+            "the neck's angles are given, but they need a workspace with a `neck` section; "
+            "for fixed `cameras`, leave out neck_degrees (--neck-degrees)"
+        )
     if len(neck_degrees) != 2 or not all(abs(angle) <= 180 for angle in neck_degrees):
         raise GazeError("the neck's angles must be two numbers, yaw and pitch, each from -180 to 180 degrees")
     poses = workspace.neck.kinematics.camera_poses(np.radians(neck_degrees))
