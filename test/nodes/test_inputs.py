@@ -153,9 +153,10 @@ def test_stereo_carries_on_with_either_eye_and_reports_a_wrong_zoom(graph):
     for eye, target in (("right", "purple_ball"), ("left", "robot")):
         graph.attends(target, graph.show(**{eye: looking_at(target, eye)}))
     zoomed_out = seen_through(right, type(LENS)(LENS.size, (450, 450), LENS.centre, LENS.model, LENS.coefficients))
-    wrong = graph.show(left=left, right=zoomed_out)
-    graph.diagnoses("do not fit the calibration", wrong)
-    graph.attends("", wrong)
+    graph.diagnoses("right camera's zoom is 0.5", graph.show(left=left, right=zoomed_out))
+    swapped = graph.show(left=right, right=left)
+    graph.diagnoses("do not fit the calibration", swapped)
+    graph.attends("", swapped)
     graph.attends("yellow_ball", both)
 
 
