@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from nico_gaze import labs
+from nico_gaze.calibration.background import background_of
 from nico_gaze.calibration.neck import NICO_NECK, section_of
 from nico_gaze.calibration.sheet_views import attitude
 from nico_gaze.calibration.survey import LEAST_FOCAL_SIGMA, Survey
@@ -21,6 +22,7 @@ from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.camera_file import CameraFile, read_lens
 from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.scene.background_file import BACKGROUND_FILE
 from nico_gaze.scene.workspace import Seat, SheetPlace, Table, Workspace, placements, read_workspace
 from nico_gaze.yaml_files import as_edit_of, as_yaml, parse_yaml
 
@@ -168,11 +170,12 @@ def write_lab(folder: Path, survey: Survey) -> list[Path]:
     """Writes all of the lab or nothing. Returns the copies that it made of earlier files."""
     contents = {LENS_FILES[camera]: as_yaml(CameraFile.of(lens)).encode() for camera, lens in survey.lenses.items()}
     contents[labs.WORKSPACE] = _workspace_text(folder / labs.WORKSPACE, survey).encode()
-    parse_yaml(contents[labs.WORKSPACE], Workspace, folder / labs.WORKSPACE)
+    workspace = parse_yaml(contents[labs.WORKSPACE], Workspace, folder / labs.WORKSPACE)
+    contents[BACKGROUND_FILE] = background_of(survey, workspace).model_dump_json().encode()
     with ExitStack() as files:
         for name, content in contents.items():
             files.enter_context(replacing(folder / name)).write_bytes(content)
-        backups = _back_up([folder / name for name in (labs.LEFT, labs.RIGHT, labs.WORKSPACE)])
+        backups = _back_up([folder / name for name in (labs.LEFT, labs.RIGHT, labs.WORKSPACE, BACKGROUND_FILE)])
     if labs.RIGHT not in contents:
         (folder / labs.RIGHT).unlink(missing_ok=True)
     return backups

@@ -40,4 +40,4 @@ def read_background(workspace_file: Path | str) -> Background | None:
     try:
         return Background.model_validate_json(read_small_file(path))
     except ValidationError as error:
-        raise GazeError(f"{path}: {first_problem(error)}; delete it, or run `nico-gaze setup` again") from error
+        raise GazeError(f"{path}: {first_problem(error)}; delete it, and run `nico-gaze setup` again") from error
