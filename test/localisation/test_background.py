@@ -1,0 +1,208 @@
+"""Knocks and zooms, told by the still background."""
+
+import json
+import shutil
+import time
+
+import cv2
+import numpy as np
+import pytest
+from knocks import HALF, LEFT, WORKSPACE, bare_room, causes, error, knocked, play, room, turn, turned_left
+from support import DEMO, NECK, run
+
+from nico_gaze import GazePipeline
+from nico_gaze.errors import GazeError
+from nico_gaze.evaluation.scenes import read_truth
+from nico_gaze.geometry.pose import angle_of
+from nico_gaze.localisation.turn import fit_turn
+from nico_gaze.media.sources import file_frames
+from nico_gaze.problems import Cause
+from nico_gaze.scene.workspace import PoseSigma, read_workspace
+from nico_gaze.settings import Settings
+
+
+def started(workspace=WORKSPACE, **settings):
+    pipeline = GazePipeline({"left": HALF, "right": HALF}, workspace, Settings(**settings))
+    assert play(pipeline, [room()] * 3, start=-0.3)[-1].attended == "blue_ball"
+    return pipeline
+
+
+def elsewhere():
+    return np.ascontiguousarray(np.where(bare_room() == 120, room()[:, ::-1], bare_room()))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_turn_and_a_zoom_are_found_among_wrong_pairs(seed):
+    rng = np.random.default_rng(seed)
+    rotation, zoom = turn(*rng.uniform(-40, 40, 2)), rng.uniform(0.6, 2.5)
+    pixels = rng.uniform((200, 50), (760, 490), (80, 2))
+    directions = HALF.zoomed(zoom).unproject(pixels) @ rotation.T
+    pixels[:40] = rng.permutation(pixels[:40])
+    found = fit_turn(directions, pixels + rng.normal(0, 0.5, pixels.shape), HALF, 3, tries=100)
+    assert np.degrees(angle_of(found.rotation.T @ rotation)) < 0.15
+    assert found.zoom == pytest.approx(zoom, rel=0.003)
+
+
+@pytest.mark.parametrize("yaws", [[15], [-25], np.arange(1, 16).tolist()], ids=["at once", "far", "slowly"])
+def test_a_knock_is_followed_and_said(yaws):
+    results = play(started(), [knocked(room(), yaw) for yaw in yaws + yaws[-1:] * 3])
+    assert {result.attended for result in results} == {"blue_ball"}
+    assert (error(results[-1], turned_left(yaws[-1])) < (0.1, 0.5)).all()
+    assert f"has moved by {abs(yaws[-1])}°" in str(results[-1].problems[0])
+    assert results[-1].targets.each[0].doubt >= 0.02
+
+
+@pytest.mark.parametrize("zoom", [0.8, 1.1, 1.25])
+def test_a_zoom_is_followed_and_said(zoom):
+    pipeline = started()
+    before = pipeline.process(room(), 0.0).primary.origin
+    result = play(pipeline, [knocked(room(), zoom=zoom)] * 4, start=0.1)[-1]
+    assert (result.attended, causes(result)) == ("blue_ball", {Cause.ZOOMED})
+    assert result.corrections["left"].zoom == pytest.approx(zoom, rel=0.01)
+    assert np.linalg.norm(result.primary.origin - before) < 0.03
+
+
+def test_a_camera_that_is_put_back_needs_no_correction():
+    result = play(started(), [knocked(room(), 15)] * 3 + [room()] * 2)[-1]
+    assert (result.corrections, result.problems) == ({}, ())
+
+
+def test_both_eyes_turn_as_one_head():
+    pipeline = GazePipeline({"left": HALF, "right": HALF}, WORKSPACE)
+    for number, yaw in enumerate([0, 0, 12, 12, 12]):
+        result = pipeline.process(knocked(room(), yaw), number / 10, knocked(room(eye="right"), yaw))
+    relative, true = (poses["left"].inverse() @ poses["right"] for poses in (result.cameras, WORKSPACE.fixed_poses))
+    assert relative.rotation == pytest.approx(true.rotation)
+    assert (result.attended, error(result, turned_left(12))[1] < 0.5) == ("blue_ball", True)
+
+
+def test_one_eye_that_is_knocked_leaves_the_other_alone():
+    pipeline = GazePipeline({"left": HALF, "right": HALF}, WORKSPACE)
+    before = pipeline.process(room(), -0.1, room(eye="right")).primary
+    for number, yaw in enumerate([0, 8, 8, 8]):
+        result = pipeline.process(room(), number / 10, knocked(room(eye="right"), yaw))
+    assert [(problem.cause, problem.camera) for problem in result.problems] == [(Cause.MOVED, "right")]
+    assert result.primary.eye_distance == pytest.approx(before.eye_distance, abs=0.002)
+
+
+def test_a_turn_that_cannot_be_followed_is_unknown_until_the_room_is_back():
+    results = play(started(), [elsewhere()] * 4 + [room()] * 4)
+    assert [(result.primary.state, causes(result)) for result in results[:4]] == [("unknown", {Cause.POSE_LOST})] * 4
+    assert "show the sheet" in str(results[0].problems[0])
+    assert (results[-1].attended, causes(results[4])) == ("blue_ball", set())
+
+
+def test_a_place_that_was_read_under_a_lost_pose_is_forgotten():
+    before, *rest = play(started(), [room(), *[knocked(elsewhere(), 20)] * 4, *[knocked(room(), 20)] * 8], rate=30)
+    after = next(result for result in rest if result.primary and result.primary.calibration_fits)
+    assert np.linalg.norm(after.primary.origin - before.primary.origin) < 0.04
+
+
+def test_light_and_a_passer_by_are_no_knock():
+    def lit(left, right):
+        return cv2.convertScaleAbs(room() * np.linspace(left, right, 960)[:, None])
+
+    def behind_somebody(column):
+        image = room()
+        image[:, column : column + 300] = room()[::-1, :300]
+        return image
+
+    images = [lit(0.3, 0.3), lit(1.4, 0.4), lit(0.4, 1.5), *map(behind_somebody, range(660, 520, -4))]
+    assert causes(*play(started(), images)) == set()
+
+
+def test_a_lean_before_a_plain_wall_is_no_knock():
+    pipeline = GazePipeline({"left": HALF}, WORKSPACE)
+    results = play(pipeline, [np.roll(bare_room(), 12 * step, 1) for step in range(8)])
+    assert (causes(*results), {result.located for result in results}) == (set(), {True})
+
+
+def test_a_title_before_the_film_is_no_knock():
+    title = np.ascontiguousarray(np.tile(room()[::-1, :320], (1, 3, 1)))
+    result = play(GazePipeline({"left": HALF}, WORKSPACE), [title] * 5 + [room()] * 4)[-1]
+    assert (result.attended, causes(result)) == ("blue_ball", set())
+
+
+def test_the_necks_own_turns_are_no_knock():
+    pipeline = GazePipeline.from_files(DEMO / "left.yaml", NECK / "workspace.yaml")
+    stops = list(zip(read_truth(NECK), file_frames(NECK / "left.mp4"), strict=True))
+    for number, (truth, frame) in enumerate(stops + stops[::-2]):
+        poses = pipeline.workspace.neck.kinematics.camera_poses(np.array(truth["joints"]))
+        results = play(pipeline, [frame.image] * 3, start=1.5 * number, rate=2, poses=poses)
+        assert (results[-1].attended, causes(*results)) == ("yellow_ball", set())
+
+
+def test_a_turn_that_slow_joints_have_not_yet_reported_is_followed_in_silence():
+    pipeline = GazePipeline({"left": HALF}, WORKSPACE.model_copy(update={"cameras": {}}))
+    for number, (yaw, reported) in enumerate([(0, 0), (0, 0), (3, 0), (6, 0), (9, 9), (9, 9), (9, 9), (9, 9)]):
+        result = pipeline.process(knocked(room(), yaw), number / 10, poses={"left": turned_left(reported)})
+        assert (error(result, turned_left(yaw))[1] < 0.5, causes(result)) == (True, set())
+
+
+def test_a_knock_outlasts_new_objects_and_a_turn_of_the_neck():
+    workspace = WORKSPACE.model_copy(update={"cameras": {}})
+    pipeline, still = GazePipeline({"left": HALF}, workspace), {"left": LEFT}
+    play(pipeline, [room()] * 2 + [knocked(room(), 10)] * 9, poses=still)
+    pipeline.change_workspace(workspace.model_copy(update={"objects": WORKSPACE.objects[1:]}))
+    result = pipeline.process(knocked(room(), 15), 1.1, poses={"left": turned_left(5)})
+    assert (error(result, turned_left(15))[1] < 0.5, causes(result)) == (True, {Cause.MOVED})
+
+
+def test_a_reported_object_is_placed_by_the_corrected_pose():
+    pipeline = started()
+    play(pipeline, [knocked(room(), 15)])
+    assert angle_of(pipeline.rig.pose_of("left_eye_optical", 0.0).rotation.T @ turned_left(15).rotation) < 0.01
+
+
+def test_live_no_frame_after_a_knock_has_the_old_pose():
+    pipeline, results = started(live=True), []
+    while not (results and results[-1].attended) and len(results) < 200:
+        results.append(pipeline.process(knocked(room(), 20), len(results) / 30))
+        time.sleep(0.01)
+    pipeline.close()
+    assert results[-1].attended == "blue_ball"
+    assert all(error(result, turned_left(20))[1] < 1 or result.primary.state == "unknown" for result in results)
+
+
+def test_an_uncertain_pose_widens_the_listed_objects():
+    def probability(**sigma):
+        pipeline = GazePipeline({"left": HALF}, WORKSPACE.model_copy(update={"pose_sigma": PoseSigma(**sigma)}))
+        return pipeline.process(room(), 0.0).primary.probabilities["blue_ball"]
+
+    assert probability(orientation=0.2) < probability() - 0.1
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("knocks") / "lab"
+    run("setup", DEMO / "sheet_left.jpg", "--at", 0.44, 0, "--output", folder)
+    workspace = folder / "workspace.yaml"
+    objects = [{"id": thing.id, "position": thing.position} for thing in WORKSPACE.objects]
+    workspace.write_text(f"{workspace.read_text()}objects: {json.dumps(objects)}\n")
+    return folder
+
+
+@pytest.mark.parametrize(("yaw", "zoom", "said"), [(0, 1, set()), (15, 1, {Cause.MOVED}), (0, 1.25, {Cause.ZOOMED})])
+def test_a_lab_notices_in_its_first_frame_what_happened_since_the_set_up(lab, yaw, zoom, said):
+    result = GazePipeline.from_files(lab=lab).process(knocked(room(), yaw, zoom=zoom), 0.0)
+    assert (result.attended, causes(result)) == ("blue_ball", said)
+    assert (error(result, turned_left(yaw)) < (1, 1)).all()
+
+
+def test_a_lab_in_another_room_is_unsure_of_its_pose(lab):
+    result = GazePipeline.from_files(lab=lab).process(elsewhere(), 0.0)
+    assert (causes(result), result.targets.each[0].doubt >= 0.12) == ({Cause.POSE_UNSURE}, True)
+
+
+def test_a_lab_stores_no_corner_of_a_face(lab):
+    (keyframe,) = read_workspace(lab / "workspace.yaml").keyframes
+    to_face = np.subtract(read_truth(DEMO)[0]["origin"], LEFT.position)
+    assert np.degrees(np.arccos(np.dot(keyframe.directions, to_face / np.linalg.norm(to_face)))).min() > 12
+
+
+def test_a_background_goes_with_its_poses_and_a_damaged_one_is_named(lab, tmp_path):
+    shutil.copy(lab / "background.json", tmp_path)
+    assert read_workspace(shutil.copy(DEMO / "workspace.yaml", tmp_path)).keyframes == ()
+    (tmp_path / "background.json").write_bytes((lab / "background.json").read_bytes()[:999])
+    with pytest.raises(GazeError, match=r"background\.json: .*delete it"):
+        read_workspace(tmp_path / "workspace.yaml")
