@@ -96,6 +96,20 @@ def test_the_second_pass_has_the_face_where_it_was_at_the_time(tmp_path):
     assert first["people"][0]["attended"] == "robot"
 
 
+@pytest.mark.parametrize("is_published", [True, False])
+def test_a_bag_with_fixed_cameras_places_the_face_by_tf_or_says_that_it_cannot(tmp_path, capsys, is_published):
+    write_yaml(workspace := tmp_path / "w.yaml", with_face(frame="head", size=(0.08,) * 3))
+    bag = Bag(tmp_path, 2)
+    if is_published:
+        bag.add_transform("/tf_static", 1.0, "table", "head", Pose(IDENTITY.rotation, PLACES["yellow_ball"]))
+    bag.add_image("/nico/vision/left", 1.1, looking_at("yellow_ball"))
+    bag.close()
+    run("run", bag.path, "--lab", DEMO, "--workspace", workspace)
+    results, problems = capsys.readouterr()
+    assert (json.loads(results)["people"][0]["attended"] == "robot") == is_published
+    assert ("publish TF from table to head" in problems) != is_published
+
+
 def test_look_at_gives_a_point_in_any_frame_without_a_neck(tmp_path):
     pipeline, head = demo_pipeline(), facing((0, 0.3, 0.4), PLACES["red_ball"])
     pipeline.rig.follow(transforms(tmp_path, head=head))
