@@ -35,8 +35,8 @@ def strong_corners(thumbnail: Thumbnail, foreground: Foreground) -> Pixels:
     strength[thumbnail.usable[::2, ::2] == 0] = 0
     side = CELL // 2
     rows, columns = len(strength) // side, strength.shape[1] // side
-    cells = strength[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
-    cells = cells.reshape(rows, columns, side * side)
+    blocks = strength[: rows * side, : columns * side].reshape(rows, side, columns, side)
+    cells = blocks.swapaxes(1, 2).reshape(rows, columns, side * side)
     row, column = np.nonzero(cells.max(2) > STRONG)
     down, across = np.divmod(cells[row, column].argmax(1), side)
     points = 2.0 * np.stack([column * side + across, row * side + down], 1)
@@ -65,10 +65,10 @@ class Anchor:
         before = self.points.astype(np.float32)
         if len(before) < FEWEST or thumbnail.contrast.shape != self._picture.shape:
             return None
-        now, found, _ = cv2.calcOpticalFlowPyrLK(
+        now, status, _ = cv2.calcOpticalFlowPyrLK(
             self._picture, thumbnail.contrast, before, before.copy(), winSize=(15, 15), maxLevel=3
         )
-        found = found.ravel().astype(bool)
+        found: Numbers = status.ravel() == 1
         are_still = found & (np.linalg.norm(now - before, axis=1) < STILL)
         if are_still.mean() >= STILL_SHARE and is_background(now[are_still]):
             return Turn(np.eye(3), 1.0, are_still), before[are_still]

@@ -51,10 +51,13 @@ def _guesses(directions: Vectors, pixels: Pixels, lens: Lens, count: int) -> tup
     pairs = np.random.default_rng(0).integers(len(pixels), size=(2, count))
     known, middle = directions[pairs], (np.array(lens.size) - 1) / 2
     apart = angle_between(known[0], known[1]) + 1e-9
-    zooms = (np.linalg.norm(pixels[pairs[0]] - pixels[pairs[1]], axis=1) / (apart * lens.focal[0])).clip(*ZOOMS)
+    lengths: Numbers = np.linalg.norm(pixels[pairs[0]] - pixels[pairs[1]], axis=1)
+    zooms: Numbers = lengths / (apart * lens.focal[0])
     for _ in range(3):
+        zooms = np.clip(zooms, *ZOOMS)
         rays = lens.unproject(pixels[pairs] / zooms[:, None] + middle)
-        zooms = np.nan_to_num(zooms * angle_between(rays[0], rays[1]) / apart, nan=ZOOMS[1]).clip(*ZOOMS)
+        zooms *= angle_between(rays[0], rays[1]) / apart
+        zooms[np.isnan(zooms)] = ZOOMS[1]  # a pixel beyond the lens's circle comes into it
     usable = (apart > 0.05) & np.isfinite(rays).all((0, 2)) & (zooms > ZOOMS[0]) & (zooms < ZOOMS[1])
     return _frames(known[:, usable]) @ _frames(rays[:, usable]).transpose(0, 2, 1), zooms[usable]
 

@@ -36,7 +36,9 @@ class Odds:
     @property
     def answers(self) -> Numbers:
         """That it is a new place, as `Hypotheses.branched` takes them."""
-        return np.hstack([self.targets[..., None] * self.scale[:, None], (self.unlisted * self.scale)[:, None]])
+        targets: Numbers = self.targets[..., None] * self.scale[:, None]
+        unlisted: Numbers = self.unlisted * self.scale
+        return np.hstack([targets, unlisted[:, None]])
 
 
 class Expectation:

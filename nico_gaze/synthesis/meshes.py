@@ -115,6 +115,8 @@ def tube(path: Vectors, radius: float | Numbers, colour: Numbers) -> Mesh:
 
 def ribbons(paths: Vectors, width: float, colours: Numbers, facing: Vector) -> Mesh:
     """Tapering hairs along `paths` (hairs, points, 3), with their flat side toward `facing`."""
-    side = unit(np.cross(paths[:, 1] - paths[:, 0], facing) + 1e-12)[:, None]
+    along: Vectors = paths[:, 1] - paths[:, 0]
+    across: Vectors = np.cross(along, facing)
+    side = unit(across + 1e-12)[:, None]
     half = side * np.linspace(0.5, 0.15, paths.shape[1])[:, None] * width
     return grids(np.stack([paths - half, paths + half], 2), np.reshape(colours, (-1, 1, 1, 3)))
