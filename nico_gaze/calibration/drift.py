@@ -8,7 +8,15 @@ import numpy as np
 from nico_gaze.calibration.lens import first_guess
 from nico_gaze.calibration.lens_priors import ANY_ZOOM, known_prior
 from nico_gaze.calibration.sheet_fit import CURL, fit_views
-from nico_gaze.calibration.sheet_views import LAY_IT, SheetView, attitude, camera_over, check_heading, is_level
+from nico_gaze.calibration.sheet_views import (
+    LAY_IT,
+    NECK_REACH,
+    SheetView,
+    attitude,
+    camera_over,
+    check_heading,
+    is_level,
+)
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
@@ -19,7 +27,6 @@ from nico_gaze.scene.workspace import SheetPlace
 
 # Each of these moves a look by about 2 cm on the table.
 MAX_SHIFT, MAX_TURN, MAX_ZOOM = 0.015, math.radians(1.5), 0.025
-NECK_REACH = 0.15  # metres from a camera to the axis about which it is knocked, at most
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import numpy as np
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
-from nico_gaze.finding.sheet import find_sheet, lying_at
+from nico_gaze.finding.board_pose import as_vector
+from nico_gaze.finding.sheet import SHEET, find_sheet, lying_at
 from nico_gaze.geometry.arrays import Angles, Image, Numbers
 from nico_gaze.geometry.pose import Pose
 
@@ -22,6 +23,8 @@ PITCHES, MAX_ROLL = (-20, 65), 12  # degrees, down and sideways, of a camera tha
 MAX_HEADING = 50  # degrees by which the camera may look past the page's top
 LEVEL_ROLL = 4  # degrees; among waved stills, only a sheet as level as this is believed to lie
 MAX_DEPTH = 0.03  # metres by which a sheet may seem to be under the table
+SAME_PLANE, SAME_ROLL = 0.006, 1.0  # metres and degrees by which two views of the table may differ
+NECK_REACH = 0.15  # metres from a camera to the axis about which its head turns, at most
 LONG_REST = 2.0  # seconds for which no hand holds a sheet still
 NECK_TURN = math.radians(2)  # less is a neck that stood still
 LAY_IT = "lay it flat on the table, with its text toward the robot"
@@ -90,8 +93,31 @@ def check_heading(cameras: Sequence[Pose]) -> None:
         raise GazeError(f"the sheet lies {fault}; turn it so that its line of text is toward the robot")
 
 
-def lying_view(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int) -> int:
-    """Which view shows the table. `sheets` are in the left camera's frame, and `cameras` must all see it."""
+def is_head_turn(before: Pose, after: Pose, slack: float = 0.0) -> bool:
+    """A head turns nearly in place. A sheet that is moved seems to carry the camera much further."""
+    change = as_vector(before.inverse() @ after)
+    return bool(np.linalg.norm(change[3:]) < slack + NECK_REACH * np.linalg.norm(change[:3]))
+
+
+def _heights(sheet: Pose, over: Pose) -> Numbers:
+    """Of a sheet's corners, above the plane that the camera is `over`."""
+    return (over @ sheet).apply(SHEET.points)[:, 2]
+
+
+def _lowest(sheets: Sequence[Pose], candidates: list[int]) -> list[int]:
+    """A sheet that is carried in or lifted away may be level too, but it has another beneath it."""
+    overs = {index: camera_over(sheets[index]) for index in candidates}
+
+    def depth(over: Pose) -> float:
+        others = (sheets[index] for index, other in overs.items() if not is_head_turn(over, other))
+        return -min([0, *(_heights(sheet, over).min() for sheet in others)])
+
+    depths = {index: depth(over) for index, over in overs.items()}
+    return [index for index in candidates if depths[index] < min(depths.values()) + SAME_PLANE]
+
+
+def _at_rest(views: Sequence[SheetView], sheets: Sequence[Pose]) -> list[int]:
+    """The views that may show the table, since the sheet last lay for long."""
     overs = [camera_over(sheet) for sheet in sheets]
     level = [index for index, over in enumerate(overs) if is_level(over)]
     if not level:
@@ -99,25 +125,34 @@ def lying_view(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int)
         if abs(pitch - 90) < 90 - PITCHES[1]:
             raise GazeError(f"the sheet faces the camera square-on, as in a hand or from straight above; {LAY_IT}")
         raise GazeError(f"the sheet is tilted by {abs(roll):.0f}° sideways, or the camera is not upright; {LAY_IT}")
-    is_waved = len(level) < len(views)
-    candidates = [index for index in level if not views[index].is_moving]
+    still = [index for index in level if not views[index].is_moving]
+    if long := [index for index in still if views[index].rest >= LONG_REST]:
+        return [index for index in still if index >= long[-1]]
+    if len(level) == len(views):
+        return still
+    # The sheet was waved, so a view must earn its place: quite level, and with no other under the table.
     centres = np.array([sheet.position for sheet in sheets])
-    # No sheet is ever under the table. But a head that moved between views can make it seem so.
-    lowest = [
+    return [
         index
-        for index in candidates
-        if views[index].rest >= LONG_REST
-        or (is_level(overs[index], LEVEL_ROLL) and overs[index].apply(centres)[:, 2].min() > -MAX_DEPTH)
+        for index in still
+        if is_level(overs[index], LEVEL_ROLL) and overs[index].apply(centres)[:, 2].min() > -MAX_DEPTH
     ]
-    if lowest or is_waved:
-        candidates = lowest
-    if not candidates:
+
+
+def lying_view(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int) -> int:
+    """Which view shows the table. `sheets` are in the left camera's frame, and `cameras` must all see it."""
+    resting = _at_rest(views, sheets)
+    if not resting:
         raise GazeError(f"the sheet is never seen at rest on the table; {LAY_IT}, and leave it for two seconds")
-    candidates = [index for index in candidates if len(views[index].corners) == cameras]
-    if not candidates:
+    lowest = [index for index in _lowest(sheets, resting) if len(views[index].corners) == cameras]
+    if not lowest:
         raise GazeError("only one camera sees the sheet on the table; lay it where both do")
-    longest = min(max(views[index].rest for index in candidates), LONG_REST)
-    candidates = [index for index in candidates if views[index].rest >= longest / 2]
-    if is_waved and not longest:
-        return min(candidates, key=lambda index: abs(attitude(overs[index])[2]))
-    return candidates[-1]
+    if longest := min(max(views[index].rest for index in lowest), LONG_REST):
+        best = max(index for index in lowest if views[index].rest >= longest / 2)
+    else:
+        rolls = {index: abs(attitude(camera_over(sheets[index]))[2]) for index in lowest}
+        best = max(index for index in lowest if rolls[index] < min(rolls.values()) + SAME_ROLL)
+    # A sheet that was then pushed along the table stays where it came to lie, however soon the input ends.
+    last = len(views) - 1
+    was_pushed = last in lowest and np.abs(_heights(sheets[last], camera_over(sheets[best]))).max() < SAME_PLANE
+    return last if was_pushed else best
