@@ -13,7 +13,7 @@ import numpy as np
 from nico_gaze import labs
 from nico_gaze.calibration.background import background_of
 from nico_gaze.calibration.neck import NICO_NECK, section_of
-from nico_gaze.calibration.sheet_views import attitude
+from nico_gaze.calibration.sheet_views import attitude, is_head_turn
 from nico_gaze.calibration.survey import LEAST_FOCAL_SIGMA, Survey
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
@@ -80,12 +80,16 @@ def _foot(survey: Survey) -> Numbers:
     return np.mean([pose.position[:2] for pose in survey.cameras.values()], 0)
 
 
+def _has_stayed(survey: Survey, sheet: SheetPlace, before: Pose) -> bool:
+    """Whether the sheet's old place puts the camera where it was, or where a turn of the head could take it."""
+    return is_head_turn(before, survey.with_centre(*sheet.center).cameras[Camera.LEFT], SAME_PLACE)
+
+
 def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
     """Where the page is, in a frame in which the earlier lab's positions keep their meaning; and why."""
     before = earlier.left_camera(survey.table_view.joints)
     sheet = earlier.workspace.sheet if earlier.workspace else None
-    from_sheet = survey.cameras[Camera.LEFT].position[:2] - survey.centre
-    if sheet and (before is None or math.dist(from_sheet + sheet.center, before.position[:2]) < SAME_PLACE):
+    if sheet and (before is None or _has_stayed(survey, sheet, before)):
         return np.array(sheet.center), "The sheet is taken to lie where it lay before, so the table's frame is kept."
     if before is None:
         return survey.centre - _foot(survey), "The table's origin is under the cameras."
@@ -93,7 +97,7 @@ def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
     if sheet:
         x, y = sheet.center
         reason += f" If the robot has moved and the sheet has not, run again with --at {x:g} {y:g}."
-    return before.position[:2] - from_sheet, reason
+    return before.position[:2] - survey.cameras[Camera.LEFT].position[:2] + survey.centre, reason
 
 
 def _doubtful_positions(survey: Survey, earlier: EarlierLab) -> list[str]:

@@ -255,6 +255,13 @@ def test_an_earlier_lab_keeps_its_objects_comments_and_frame(lab, saved, capsys,
     assert "10° from where the earlier lab had it. The positions of red_ball" in capsys.readouterr().out
 
 
+def test_a_knocked_head_does_not_carry_the_tables_frame_with_it(lab, saved):
+    run("setup", saved(*pictures(EYES[:1])), "--output", lab, *AT)
+    knocked = turned(IDENTITY, z=20) @ EYES[0]  # about a neck that is 10 cm behind the eyes
+    run("setup", saved(*pictures([knocked])), "--output", lab)
+    assert (apart(left_of(lab), knocked) < [5, 0.5]).all()
+
+
 def test_a_copy_of_a_shipped_workspace_becomes_a_measured_one(lab, saved):
     lab.mkdir()
     (lab / "workspace.yaml").write_text((CONFIG / "workspace_hamburg.yaml").read_text() + "# The end\n")
