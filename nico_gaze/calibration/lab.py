@@ -1,6 +1,7 @@
 """From a survey to a lab's files, keeping what an earlier lab had."""
 
 import itertools
+import json
 import math
 import shutil
 from collections.abc import Mapping
@@ -156,9 +157,12 @@ def _workspace_text(path: Path, survey: Survey) -> str:
     if not path.exists():
         return HEADER + as_yaml(workspace_of(survey, None)) + EXAMPLE
     text = as_edit_of(path, workspace_of(survey, read_workspace(path)))
+    content = path.read_bytes()
+    old = content.decode(json.detect_encoding(content))  # YAML allows the same encodings
     # A comment goes with the section above it, and `cameras` or `neck` may have gone.
-    comments = [line for line in path.read_text("utf-8-sig").splitlines() if line.lstrip().startswith("#")]
-    return text + "".join(f"{line}\n" for line in comments if line.strip() not in text)
+    lost = [line for line in old.splitlines() if line.lstrip().startswith("#") and line.strip() not in text]
+    lines = [*text.replace("\r\n", "\n").removesuffix("\n").split("\n"), *lost, ""]
+    return ("\r\n" if "\r\n" in old else "\n").join(lines)
 
 
 def _back_up(paths: list[Path]) -> list[Path]:

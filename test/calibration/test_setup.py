@@ -264,11 +264,13 @@ def test_a_knocked_head_does_not_carry_the_tables_frame_with_it(lab, saved):
 
 def test_a_copy_of_a_shipped_workspace_becomes_a_measured_one(lab, saved):
     lab.mkdir()
-    (lab / "workspace.yaml").write_text((CONFIG / "workspace_hamburg.yaml").read_text() + "# The end\n")
+    edited_on_windows = (CONFIG / "workspace_hamburg.yaml").read_text() + "# The end\n"
+    (lab / "workspace.yaml").write_text(edited_on_windows, "utf-16", newline="\r\n")
     (lab / "left.yaml").write_text("damaged")
     run("setup", saved(*pictures(EYES[:1])), "--output", lab)
     found, text = read_workspace(lab / "workspace.yaml"), (lab / "workspace.yaml").read_text()
     assert (found.nominal, found.neck, "# - id: red_cube" in text, "# The end" in text) == (False, None, True, True)
+    assert (lab / "workspace.yaml").read_bytes().count(b"\r\n") == text.count("\n")
 
 
 def test_check_tells_what_has_drifted_and_changes_nothing(lab, saved, capsys):
