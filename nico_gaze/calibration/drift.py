@@ -31,8 +31,9 @@ MAX_SHIFT, MAX_TURN, MAX_ZOOM = 0.015, math.radians(1.5), 0.025
 
 @dataclass(frozen=True)
 class Drift:
-    """Metres and radians. The last two take the sheet to lie where it lay at set-up."""
+    """Metres and radians. `shift` and `heading` take the sheet to lie where it lay at set-up."""
 
+    camera: Pose  # as it is now, over the page's centre
     height: float
     tilt: float
     zoom: float  # as a share
@@ -66,6 +67,7 @@ def drift_of(corners: Corners, lens: Lens, stored: Pose, sheet: SheetPlace) -> D
     check_heading([over])
     step = sheet.scale * over.position + [*sheet.center, 0] - stored.position
     return Drift(
+        camera=over,
         height=float(step[2]),
         tilt=float(angle_between(over.rotation[2], stored.rotation[2])),
         zoom=found.focal[0] / lens.focal[0] - 1,

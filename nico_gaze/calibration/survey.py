@@ -108,6 +108,19 @@ def _lying(views: Sequence[SheetView], sheets: Sequence[Pose], cameras: int) -> 
     return [lying_view(views, sheets, cameras)]
 
 
+def find_table(
+    views: Sequence[SheetView], sizes: Mapping[Camera, tuple[int, int]], known: Mapping[Camera, Sequence[Lens]]
+) -> tuple[dict[Camera, SheetFit], list[int]]:
+    """A trial fit of each lens, and by those the views that show the table, the main one first."""
+    if blind := [camera for camera in sizes if not any(camera in view.corners for view in views)]:
+        raise GazeError(f"the {blind[0]} camera does not see the sheet")
+    trials = likeliest_lenses(views, sizes, known)
+    sheets = rough_sheets(views, {camera: trial.lenses[camera] for camera, trial in trials.items()})[0]
+    on_table = _lying(views, sheets, len(sizes))
+    check_heading([camera_over(sheets[index]) for index in on_table])
+    return trials, on_table
+
+
 def _print_scale(fit: SheetFit, is_nico: bool, assumed: float) -> PrintScale:
     """A shrunken page looks further away, and so the eyes seem further apart."""
     if Camera.RIGHT in fit.mounts:
@@ -120,14 +133,19 @@ def _print_scale(fit: SheetFit, is_nico: bool, assumed: float) -> PrintScale:
     return PrintScale(assumed, ASSUMED_SCALE_SIGMA, "assumed")
 
 
+def check_eyes(right: Pose) -> None:
+    """`right` is in the left camera's frame."""
+    baseline = np.linalg.norm(right.position)
+    if not BASELINES[0] < baseline < BASELINES[1]:
+        raise GazeError(f"the cameras come out {1000 * baseline:.0f} mm apart; give --right the other camera")
+    if right.position[0] < -0.5 * baseline:
+        raise GazeError("the right camera comes out on the left; swap the two inputs")
+
+
 def _check(fit: SheetFit) -> None:
     lens, found = fit.lenses[Camera.LEFT], fit.adjustment
     if right := fit.mounts.get(Camera.RIGHT):
-        baseline = np.linalg.norm(right.position)
-        if not BASELINES[0] < baseline < BASELINES[1]:
-            raise GazeError(f"the cameras come out {1000 * baseline:.0f} mm apart; give --right the other camera")
-        if right.position[0] < -0.5 * baseline:
-            raise GazeError("the right camera comes out on the left; swap the two inputs")
+        check_eyes(right)
     if (error := max(found.errors[0], np.median(found.errors))) > MAX_ERROR * max(max(lens.size) / 1000, 1):
         raise GazeError(
             f"the best fit leaves the corners {error:.1f} px off; flatten the sheet, and keep the cameras and their "
@@ -186,14 +204,9 @@ def survey(
 ) -> Survey:
     """The origin is the page's centre. `known` lenses and `neck` are from earlier; the scales are the print's."""
     views = [view for view in views if view.corners]
-    if blind := [camera for camera in sizes if not any(camera in view.corners for view in views)]:
-        raise GazeError(f"the {blind[0]} camera does not see the sheet")
-    trials = likeliest_lenses(views, sizes, known or {})
+    trials, on_table = find_table(views, sizes, known or {})
     priors = {camera: trial.priors[camera] for camera, trial in trials.items()}
     lenses = {camera: trial.lenses[camera] for camera, trial in trials.items()}
-    sheets = rough_sheets(views, lenses)[0]
-    on_table = _lying(views, sheets, len(sizes))
-    check_heading([camera_over(sheets[index]) for index in on_table])
 
     lying = [views[index] for index in on_table]
     held = evenly([view for index, view in enumerate(views) if index not in on_table], MOST_HELD)

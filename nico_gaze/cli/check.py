@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nico_gaze.calibration.drift import Drift, drift_of
 from nico_gaze.calibration.sheet_views import SheetView
+from nico_gaze.calibration.survey import check_eyes, find_table
 from nico_gaze.cli.common.options import Setup, StereoInput
 from nico_gaze.cli.common.sheet_input import SheetInput
 from nico_gaze.defaults import Camera
@@ -61,13 +62,18 @@ class Command:
         views = [view for view in seen.gather(LOOK, whole=False) if not view.is_moving]
         if not views:
             raise GazeError(f"{self.given.input}: the sheet never rests; lay it on the table for a second")
-        view = max(reversed(views), key=lambda view: (len(view.corners), view.rest))
+        lenses = {camera: lenses[camera].resized(size) for camera, size in seen.sizes.items()}
+        known = {camera: [lens] for camera, lens in lenses.items()}
+        view = views[find_table(views, seen.sizes, known)[1][0] if len(views) > 1 else 0]
 
         drifts = {}
         for camera, corners in view.corners.items():
-            lens, stored = lenses[camera].resized(seen.sizes[camera]), self._stored(rig, view, camera)
-            drifts[camera] = drift_of(corners, lens, stored, workspace.sheet or SheetPlace(center=(0, 0)))
-            _describe(camera, drifts[camera], bool(workspace.sheet))
+            stored = self._stored(rig, view, camera)
+            drifts[camera] = drift_of(corners, lenses[camera], stored, workspace.sheet or SheetPlace(center=(0, 0)))
+        if len(drifts) == 2:
+            check_eyes(drifts[Camera.LEFT].camera.inverse() @ drifts[Camera.RIGHT].camera)
+        for camera, drift in drifts.items():
+            _describe(camera, drift, bool(workspace.sheet))
         if workspace.sheet:
             print(CAVEAT)
         code, verdict = _verdict(list(drifts.values()), bool(workspace.sheet))

@@ -293,3 +293,12 @@ def test_check_tells_what_has_drifted_and_changes_nothing(lab, saved, capsys):
         assert re.search(words, capsys.readouterr().out)
         assert ended == code
     assert contents(lab) == before
+
+
+def test_check_sees_through_a_lifted_sheet_and_swapped_eyes(lab, saved, capsys):
+    left, right = pictures()
+    run("setup", *stereo(saved, [left, right]), "--output", lab)
+    run("check", saved(left, *pictures(EYES[:1], sheet=lying_at(0.44, 0, 0.04))), "--lab", lab)
+    assert "The lab holds" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="swap the two"):
+        run("check", *stereo(saved, [right, left]), "--lab", lab)
