@@ -209,11 +209,8 @@ def _read(path: Path, timeline: Timeline, stays: Stays) -> list[_Moment]:
 
 
 def _each_once(problems: Iterable[str]) -> Iterable[str]:
-    """Those that differ only in their numbers are one."""
-    by_words: dict[str, str] = {}
-    for problem in problems:
-        by_words.setdefault(re.sub(r"[-+\d.]+", "", problem), problem)
-    return by_words.values()
+    """Those that differ only in their numbers are one. The last stands, since a camera's turn takes some frames."""
+    return {re.sub(r"[-+\d.]+", "", problem): problem for problem in problems}.values()
 
 
 def _why_absent(people: Sequence[_Sighting], followed: Followed) -> str:
