@@ -12,9 +12,7 @@ class Cause(Enum):
         "set camera_file (--camera) and in stereo right_camera_file (--right-camera), or publish CameraInfo"
     )
     NOMINAL_LENS = "nominal calibration: the lens file is another camera's; run `nico-gaze setup` on this one"
-    NOMINAL_POSES = (
-        "nominal calibration: the workspace's poses are a drawing's; run `nico-gaze setup`"
-    )
+    NOMINAL_POSES = "nominal calibration: the workspace's poses are a drawing's; run `nico-gaze setup`"
     NO_WORKSPACE = (
         "no workspace, so gaze is in the camera's frame and there is no table result; set workspace_file (--workspace)"
     )
@@ -36,12 +34,10 @@ class Cause(Enum):
     MOVED = "the {camera} camera has moved by {detail} since it was calibrated; that is followed by sight"
     ZOOMED = "the {camera} camera's zoom is {detail} times that of its calibration; that is followed by sight"
     POSE_LOST = (
-        "the {camera} camera is covered, or has been turned or zoomed too far, so no table result from it: "
-        "show the sheet where it lay at the set-up, or run `nico-gaze setup`"
+        "the {camera} camera is covered, or has been turned or zoomed too far, so no table result from it: {detail}"
     )
     POSE_UNSURE = (
-        "the {camera} camera does not recognise the room, so its pose is unsure and fewer looks get a name: "
-        "show the sheet where it lay at the set-up, or run `nico-gaze setup`"
+        "the {camera} camera does not recognise the room, so its pose is unsure and fewer looks get a name: {detail}"
     )
     SHEET_DRIFT = (
         "by the sheet, the lab has drifted by {detail}; if the sheet lies where it lay at the set-up, "

@@ -138,7 +138,7 @@ class Lens:
         radius = np.linalg.norm(points, axis=-1, keepdims=True) + 1e-12
         angles, radii = self._valid_profile
         angle = np.interp(radius, radii, angles, right=np.nan)
-        if self.model == "equidistant":
+        if self.model == "equidistant" or not points.size:
             return np.concatenate([points * np.sin(angle) / radius, np.cos(angle)], -1)
         flat = _undistort_points(
             points.reshape(-1, 1, 2),

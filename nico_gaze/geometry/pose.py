@@ -43,6 +43,11 @@ def angle_of(rotation: RotationMatrix) -> float:
     return math.acos(min(max((float(rotation.trace()) - 1) / 2, -1), 1))
 
 
+def apart(a: Pose, b: Pose) -> tuple[float, float]:
+    """Metres and radians."""
+    return math.dist(a.position, b.position), angle_of(a.rotation.T @ b.rotation)
+
+
 def fit_similarity(model: Vectors, seen: Vectors, weights: Numbers) -> tuple[RotationMatrix, float, Vector]:
     """The rotation, scale and shift that best take `model` onto `seen`. Weights sum to one."""
     model_mean, seen_mean = weights @ model, weights @ seen

@@ -9,7 +9,8 @@ from functools import partial
 from nico_gaze.capture import Shot
 from nico_gaze.finding.workers import Worker
 from nico_gaze.geometry.lens import Lens, lens_at_zoom
-from nico_gaze.geometry.pose import Pose, angle_of
+from nico_gaze.geometry.pose import Pose, angle_of, apart
+from nico_gaze.geometry.uncertainty import UNKNOWN, Uncertainty
 from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
 from nico_gaze.localisation.flow import STILL_SHARE, Anchor
 from nico_gaze.localisation.foreground import NOBODY, Foreground, boxes_of
@@ -20,13 +21,14 @@ from nico_gaze.localisation.odometry import RICH, Odometry, Vanished
 from nico_gaze.localisation.room import Room
 from nico_gaze.localisation.room_schedule import RoomSchedule
 from nico_gaze.localisation.sheet_schedule import SheetSchedule
-from nico_gaze.localisation.sheet_watch import SheetWatch, Situation, apart
+from nico_gaze.localisation.sheet_watch import SheetWatch, Situation
 from nico_gaze.localisation.thumbnail import Thumbnail
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.scene.workspace import Workspace
 
 SETTLED = 0.6  # seconds after which a turn is no longer one that slow joints are about to report
 PEOPLE_PERIOD = 0.5  # seconds
+WIDENING = {Standing.UNSURE: Uncertainty(position=0.1, angle=math.radians(15)), Standing.LOST: UNKNOWN}
 OVERRULED = (0.05, math.radians(3))  # metres and radians by which the sheet may differ from a right keyframe
 
 
@@ -48,7 +50,7 @@ class CameraLocaliser:
         self._sheet, self._sheet_schedule = SheetWatch(workspace.sheet), SheetSchedule()
         self.estimate = self.settled = Estimate()
         self._changed_at = self._people_at = -math.inf
-        self._has_looked = self._has_turned_since_sheet = self._is_placed_by_sheet = False
+        self._has_looked = self._is_placed_by_sheet = self._has_seen_somebody = False
         self._before_loss: tuple[Anchor, Estimate] | None = None
         self._pending: _Pending | None = None
         self._new_keyframe: tuple[Features, Estimate, Pose] | None = None
@@ -73,9 +75,30 @@ class CameraLocaliser:
         return self._sheet.drift if self._sheet_schedule.is_in_view else None
 
     @property
+    def may_be_shoved(self) -> float:
+        return self._sheet.may_be_shoved
+
+    @property
+    def uncertainty(self) -> Uncertainty:
+        """On top of the calibration's."""
+        if self.estimate.standing in WIDENING:
+            return WIDENING[self.estimate.standing]
+        of_sight = self.estimate.uncertainty if self.estimate.has_moved or not self._neck.is_given else Uncertainty()
+        return of_sight + Uncertainty(position=self.may_be_shoved)
+
+    @property
     def _has_source(self) -> bool:
         """The background alone gives no pose: it only carries on from the rig's, or from the sheet's."""
         return self._neck.is_given or self._is_placed_by_sheet
+
+    def go_along(self, other: "CameraLocaliser") -> None:
+        """With the other eye of the same head, while this one cannot tell for itself."""
+        if not self._has_looked:
+            standing = Standing.ASSUMED if other.estimate.standing.is_trusted else Standing.UNSURE
+            self.estimate = self.settled = replace(other.estimate, zoom=1.0, standing=standing)
+        elif other.is_watched and other.estimate.standing.is_trusted and not self.is_watched:
+            self.estimate = replace(self.estimate, turn=other.estimate.turn, shift=other.estimate.shift)
+            self.settled = replace(self.settled, turn=other.settled.turn, shift=other.settled.shift)
 
     def see(self, shot: Shot, given: Pose | None) -> None:
         """`shot` has the lens as calibrated, and `given` is the rig's pose."""
@@ -99,6 +122,9 @@ class CameraLocaliser:
         time = self._shot.time
         needs_corners = self._odometry.is_due(time) and self._has_source and not self._neck.is_turning
         if faces and (needs_corners or self._new_keyframe or time - self._people_at >= PEOPLE_PERIOD):
+            if self._people is NOBODY and self._before_loss:
+                self._room_schedule.hurry()
+            self._has_seen_somebody |= self.estimate.standing.is_trusted
             self._people, self._people_at = boxes_of(faces, self._shot.lens), time
             self._odometry.leave_out(self._people, self._thumbnail)
         if needs_corners:
@@ -133,10 +159,10 @@ class CameraLocaliser:
             turned = self.estimate.placed(Pose(pose.rotation @ step.rotation, pose.position), self.reference)
             uncertainty = max(turned.uncertainty, after_turning(angle_of(turned.turn)), key=lambda one: one.position)
             self._believe(replace(turned, zoom=turned.zoom * step.zoom, uncertainty=uncertainty))
-            self._room_schedule.has_changed = self._has_turned_since_sheet = True
+            self._room_schedule.has_changed = True
 
     def _lose(self, anchor: Anchor) -> None:
-        self._pending, self._has_turned_since_sheet = None, True
+        self._pending = None
         if self.estimate.standing is Standing.LOST:
             return
         self._before_loss = self._before_loss or (anchor, self.estimate)
@@ -148,7 +174,7 @@ class CameraLocaliser:
         shot, estimate, is_first = self._shot, self.estimate, not self._has_looked
         foreground = partial(self._foreground, estimate, self.reference) if self.is_placed else None
         seeks_room = seeks_sheet = False
-        if self._has_source and not self._neck.is_fast:
+        if self._has_source and not (self._neck.is_fast or self._odometry.is_misled):
             seeks_room = self._room_schedule.is_due(shot.time, is_searching=not estimate.standing.is_trusted)
         if not self._neck.is_turning:
             seeks_sheet = self._sheet_schedule.is_due(shot.image, shot.time, foreground, self._odometry.has_background)
@@ -166,14 +192,12 @@ class CameraLocaliser:
         situation = Situation(
             estimate,
             self.reference,
-            is_given=self._neck.is_given,
+            start=self._neck.start,
             is_placed=self.is_placed,
             has_background=self._odometry.has_background,
-            has_turned=self._has_turned_since_sheet,
             kept_sheet=self._sheet_schedule.was_just_in_view(shot.time),
         )
         self._has_looked = True
-        self._has_turned_since_sheet &= not seeks_sheet
         worker = Worker(live=False) if is_first else self._worker  # no result may come before the lab is checked
         self._pending = _Pending(worker.submit(look.make), shot, situation, self._neck.blur, seeks_sheet)
 
@@ -191,6 +215,7 @@ class CameraLocaliser:
             self._before_loss = None
         if pending.blur:  # the joints were moving, so they are not about to explain this
             self.settled = self.estimate
+            return  # nor is their pose exact enough for a keyframe
         rotation = better.pose(pending.situation.reference).rotation
         is_known = findings.turn and findings.turn.inliers.sum() >= FEWEST_FEATURES
         if findings.features and self.is_placed and not (is_known and self._room.covers(rotation, better.zoom)):
@@ -205,28 +230,40 @@ class CameraLocaliser:
         is_expected = self._room.expects(then.pose(reference).rotation)
         if then.standing is Standing.ASSUMED and is_expected:
             return replace(then, standing=Standing.UNSURE)
-        if self._before_loss and self._before_loss[1].standing is Standing.ASSUMED and self._people is NOBODY:
-            self._room.forget_own()  # such as a title before a film: nobody has sat in that room
+        if self._people is not NOBODY and self._was_never_used():
+            self._room.forget_own()
             return Estimate()
         return then
 
+    def _was_never_used(self) -> bool:
+        """Whether the lost background was only a first picture with nobody in it, such as a title before a film."""
+        if self._before_loss is None or self._has_seen_somebody:
+            return False
+        estimate = self._before_loss[1]
+        return estimate.standing is Standing.ASSUMED and not (estimate.has_moved or estimate.has_zoomed)
+
     def _by_sheet(self, findings: Findings, pending: _Pending, estimate: Estimate) -> Estimate:
-        situation = pending.situation
         self._sheet_schedule.note(findings.sheet, pending.shot)
-        if findings.sheet is None:
-            if situation.has_background or findings.turn or not situation.kept_sheet:
-                return estimate
-            self._is_placed_by_sheet = False
-            is_adrift = estimate.has_moved and estimate.standing is Standing.CHECKED
-            return replace(estimate, standing=Standing.UNSURE) if is_adrift else estimate
+        situation = replace(pending.situation, estimate=estimate)
         if findings.turn:
-            situation = replace(situation, estimate=estimate, is_placed=True, has_background=True)
-        better = self._sheet.judge(findings.sheet, situation)
+            situation = replace(situation, is_placed=True, has_background=True)
+        better = self._sheet.judge(findings.sheet, situation) if findings.sheet else None
         if better is None:
-            return estimate
-        self._is_placed_by_sheet |= better.standing is Standing.CHECKED
-        distance, angle = apart(better.pose(situation.reference), estimate.pose(situation.reference))
+            return self._without_sheet(findings, situation)
+        self._is_placed_by_sheet = True
+        distance, angle = apart(better.pose(situation.reference), situation.camera)
         if distance > OVERRULED[0] or angle > OVERRULED[1] or estimate.standing is not better.standing:
             self._room.forget_own()
             self._room_schedule.hurry()
         return better
+
+    def _without_sheet(self, findings: Findings, situation: Situation) -> Estimate:
+        """It is hidden, or does not lie in a known place."""
+        estimate = situation.estimate
+        if findings.sheet and estimate.standing is not Standing.CHECKED:
+            estimate = replace(estimate, zoom=findings.sheet.zoom)  # which it shows wherever it lies
+        if situation.has_background or not situation.kept_sheet:
+            return estimate
+        self._is_placed_by_sheet = False
+        is_adrift = estimate.has_moved and estimate.standing is Standing.CHECKED
+        return replace(estimate, standing=Standing.UNSURE) if is_adrift else estimate

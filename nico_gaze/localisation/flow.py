@@ -32,15 +32,20 @@ def is_background(points: Pixels) -> bool:
 
 def strong_corners(thumbnail: Thumbnail, foreground: Foreground) -> Pixels:
     strength = cv2.cornerMinEigenVal(cv2.pyrDown(thumbnail.contrast), 3)
-    strength[thumbnail.usable[::2, ::2] == 0] = 0
+    points = strongest_in_cells(strength, thumbnail, STRONG)
+    return points[foreground.spares(thumbnail.to_image(points))]
+
+
+def strongest_in_cells(strength: Numbers, thumbnail: Thumbnail, least: float) -> Pixels:
+    """`strength` has half the thumbnail's size."""
+    strength = strength * (thumbnail.usable[::2, ::2] > 0)
     side = CELL // 2
     rows, columns = len(strength) // side, strength.shape[1] // side
     blocks = strength[: rows * side, : columns * side].reshape(rows, side, columns, side)
     cells = blocks.swapaxes(1, 2).reshape(rows, columns, side * side)
-    row, column = np.nonzero(cells.max(2) > STRONG)
+    row, column = np.nonzero(cells.max(2) > least)
     down, across = np.divmod(cells[row, column].argmax(1), side)
-    points = 2.0 * np.stack([column * side + across, row * side + down], 1)
-    return points[foreground.spares(thumbnail.to_image(points))]
+    return 2.0 * np.stack([column * side + across, row * side + down], 1)
 
 
 class Anchor:

@@ -1,5 +1,6 @@
 """The parts of an image that may move while the camera does not: people, and whatever lies on the table."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,6 +15,9 @@ from nico_gaze.scene.workspace import Table
 # The corners of a box around a head, and of one around a body. They are in eye distances, from between the eyes.
 PERSON = np.array([[[-3.0, -3.5], [3.0, 3.0]], [[-6.0, 1.5], [6.0, 9.0]]])
 NOBODY = np.zeros((0, 2, 2))
+CIRCLE = 1.5  # focal lengths from the centre to a fisheye's rim
+SOCKET = math.radians(55)  # from the axis
+TABLE_MARGIN = 0.05  # metres
 
 
 def boxes_of(faces: Iterable[Face], lens: Lens) -> Numbers:
@@ -41,11 +45,19 @@ class Foreground:
 
     def spares(self, pixels: Pixels) -> Numbers:
         """Whether each pixel shows the background."""
-        directions = self.directions(pixels)
-        return np.isfinite(directions[:, 0]) & ~self.meets_table(directions) & outside(self.people, pixels)
+        return np.asarray(self._is_clear(pixels) & ~self._meets_table(pixels, margin=0.0))
 
-    def meets_table(self, directions: Vectors, margin: float = 0.0) -> Numbers:
-        position = self.camera.position
+    def shows_table(self, pixels: Pixels) -> Numbers:
+        return np.asarray(self._is_clear(pixels) & self._meets_table(pixels, TABLE_MARGIN))
+
+    def _is_clear(self, pixels: Pixels) -> Numbers:
+        """Of people, and of the robot's own eye socket, which shows wherever the image circle does."""
+        shows_circle = math.hypot(*self.lens.size) / 2 > CIRCLE * self.lens.focal[0]
+        least_cosine = math.cos(SOCKET) if shows_circle else 0.0
+        return np.asarray((self.lens.unproject(pixels)[:, 2] > least_cosine) & outside(self.people, pixels))
+
+    def _meets_table(self, pixels: Pixels, margin: float) -> Numbers:
+        position, directions = self.camera.position, self.directions(pixels)
         lengths = position[2] / np.maximum(-directions[:, 2:], 1e-6)
         from_centre = np.abs(position[:2] + lengths * directions[:, :2] - self.table.center)
         return np.asarray((from_centre < np.array(self.table.size) / 2 + margin).all(1))

@@ -2,21 +2,24 @@
 
 import math
 
-from nico_gaze.geometry.pose import IDENTITY, Pose
-from nico_gaze.localisation.sheet_watch import apart
+from nico_gaze.geometry.pose import IDENTITY, Pose, apart
 
 JITTER = (0.005, math.radians(0.4))  # metres and radians
-AT_REST = 0.15  # seconds without a turn
+AT_REST = 0.3  # seconds without a turn; longer than the lag
 LAG = 0.2  # seconds by which joints and images may be out of step
 FAST = 0.6  # radians a second, from which images are blurred
 
 
 class NeckMotion:
     def __init__(self, at_rest: Pose | None) -> None:
-        self.reference = at_rest or IDENTITY  # the last pose that the rig gave
+        self.start = at_rest  # the last pose that the rig gave
         self.is_given = self.is_turning = False
         self._was_ever_given = False
         self._speed, self._turned_at, self._time = 0.0, -math.inf, -math.inf
+
+    @property
+    def reference(self) -> Pose:
+        return self.start or IDENTITY
 
     @property
     def is_fast(self) -> bool:
@@ -38,5 +41,5 @@ class NeckMotion:
         if self._was_ever_given:
             self._speed = angle / max(time - max(self._turned_at, last - AT_REST), 1e-3)
             self._turned_at, self.is_turning = time, True
-        self.reference, self._was_ever_given = given, True
+        self.start, self._was_ever_given = given, True
         return True

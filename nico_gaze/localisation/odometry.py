@@ -7,12 +7,15 @@ from nico_gaze.geometry.lens import Lens
 from nico_gaze.localisation.flow import STILL_SHARE, Anchor, is_background, strong_corners
 from nico_gaze.localisation.foreground import Foreground, outside
 from nico_gaze.localisation.probes import Glance
-from nico_gaze.localisation.thumbnail import Thumbnail
+from nico_gaze.localisation.table_edges import TableEdges
+from nico_gaze.localisation.thumbnail import WIDTH, Thumbnail
 from nico_gaze.localisation.turn import Turn
 
 FRESH_SHARE = 0.7  # of the corners; with fewer left, new ones are chosen
 RENEWAL_PERIOD = 1.0  # seconds
 GLANCE_TIME = 0.5  # seconds for which a glance stands in for all the corners
+WIDE = 0.2 * WIDTH  # the standard deviation of the corners' columns, that no one thing in a room covers
+PROBATION = 10.0  # seconds for which new corners in a bare room are taken for a passer-by
 RICH = 20  # corners
 
 
@@ -30,6 +33,9 @@ class Odometry:
         self._is_worn = False
         self._glance: Glance | None = None
         self._glance_until = -math.inf
+        self._edges: TableEdges | None = None  # where the corners are in one part of the image
+        self._suspect_until = -math.inf
+        self.is_misled = False  # whether the corners have moved while the table has not
 
     @property
     def has_background(self) -> bool:
@@ -37,6 +43,7 @@ class Odometry:
 
     def drop(self) -> None:
         self._anchor, self._glance, self._chosen_at = None, None, -math.inf
+        self._edges, self.is_misled, self._suspect_until = None, False, -math.inf
 
     def step(self, thumbnail: Thumbnail, lens: Lens, time: float) -> Turn | None:
         """The turn since the last step, or None if there has been none."""
@@ -50,6 +57,10 @@ class Odometry:
             return None
         # Also before a renewal, so that a creeping camera does not pass for a changing room.
         followed = self._anchor.follow(thumbnail, lens)
+        is_still = followed is not None and followed[0].zoom == 1
+        if not is_still and self._edges and (time < self._suspect_until or self._edges.are_still(thumbnail.image)):
+            self._anchor, self.is_misled = None, True
+            return None
         if followed is None and share < STILL_SHARE:
             anchor = self._anchor
             self.drop()
@@ -59,15 +70,24 @@ class Odometry:
             return None
         turn, points = followed
         self._anchor, self._is_worn = Anchor(thumbnail, points), len(points) < FRESH_SHARE * self._chosen
-        return None if turn.zoom == 1 else turn
+        if is_still:
+            return None
+        self._edges, self.is_misled = None, False
+        return turn
 
     def is_due(self, time: float) -> bool:
         return self._is_worn or (self._anchor is None and time - self._chosen_at >= RENEWAL_PERIOD)
 
     def renew(self, thumbnail: Thumbnail, foreground: Foreground, time: float) -> None:
         points = strong_corners(thumbnail, foreground)
+        if self._anchor is None and self._chosen_at > -math.inf:  # they have come into a still picture
+            self._suspect_until = time + PROBATION
         self._anchor = Anchor(thumbnail, points) if is_background(points) else None
         self._chosen, self._chosen_at, self._is_worn = len(points), time, False
+        # Misled, the old edges stay: new ones would let a slow turn creep by.
+        if not (self.is_misled and self._edges and self._edges.are_still(thumbnail.image)):
+            is_narrow = self._anchor is not None and points[:, 0].std() < WIDE
+            self._edges, self.is_misled = TableEdges(thumbnail, foreground) if is_narrow else None, False
 
     def leave_out(self, people: Numbers, thumbnail: Thumbnail) -> None:
         """Corners that people have come to cover."""

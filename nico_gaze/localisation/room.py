@@ -63,7 +63,10 @@ class Room:
         standing = keyframe.standing
         if keyframe in self._stored and then.standing is not Standing.CHECKED and residual > NEAR / 4:
             self.forget_own()
-        if residual <= HARMLESS * travel + blur and abs(math.log(turn.zoom / then.zoom)) <= HARMLESS * travel / 2:
-            return replace(then, standing=standing, uncertainty=after_turning(angle_of(then.turn)))
+        for likely in (then,) if blur else (Estimate(), then):
+            residual = angle_of(likely.pose(reference).rotation.T @ turn.rotation)
+            is_at_zoom = abs(math.log(turn.zoom / likely.zoom)) <= HARMLESS * travel / 2
+            if residual <= HARMLESS * travel + blur and is_at_zoom:
+                return replace(likely, standing=standing, uncertainty=after_turning(angle_of(likely.turn)))
         rotation = turn.rotation @ reference.rotation.T
         return Estimate(rotation, keyframe.shift, turn.zoom, after_turning(angle_of(rotation)), standing)

@@ -4,16 +4,15 @@ import math
 from dataclasses import dataclass, replace
 
 from nico_gaze.finding.sheet import lying_at
-from nico_gaze.geometry.pose import Pose, angle_of
-from nico_gaze.geometry.uncertainty import Uncertainty
-from nico_gaze.localisation.estimate import LEVER, Estimate, Standing
+from nico_gaze.geometry.pose import Pose, angle_of, apart
+from nico_gaze.localisation.estimate import LEAST_ANGLE, Estimate, Standing
+from nico_gaze.localisation.reach import beyond_reach
 from nico_gaze.localisation.sheet_sighting import SheetSighting
 from nico_gaze.scene.workspace import SheetPlace
 
 SAME_PLACE, SAME_ANGLE = 0.02, math.radians(1.5)
 SAME_TURN = math.radians(5)  # by the sheet and by the background
 FLAT, ON_TABLE = math.cos(math.radians(3)), 0.02
-MOST_UNEXPLAINED = 0.1  # metres; a sheet that puts the camera further off is in a hand, or lies somewhere else
 
 
 @dataclass(frozen=True)
@@ -21,17 +20,15 @@ class Situation:
     """What was known when the image was taken."""
 
     estimate: Estimate
-    reference: Pose  # the rig's last pose of the camera
-    is_given: bool  # whether the rig knew the pose then
+    reference: Pose  # that the estimate counts from
+    start: Pose | None  # about where the head has the camera
     is_placed: bool  # whether the estimate held a pose
     has_background: bool  # that would have shown a turn
-    has_turned: bool  # by the background, since the sheet was last found
-    kept_sheet: bool  # whether that was a moment ago
+    kept_sheet: bool  # whether the sheet was in view a moment before
 
-
-def apart(a: Pose, b: Pose) -> tuple[float, float]:
-    """Metres and radians."""
-    return math.dist(a.position, b.position), angle_of(a.rotation.T @ b.rotation)
+    @property
+    def camera(self) -> Pose:
+        return self.estimate.pose(self.reference)
 
 
 def _is_same(a: Pose, b: Pose) -> bool:
@@ -39,10 +36,15 @@ def _is_same(a: Pose, b: Pose) -> bool:
     return distance < SAME_PLACE and angle < SAME_ANGLE
 
 
-def _unexplained(camera: Pose, reference: Pose) -> float:
-    """Metres of the way from one to the other that no turn of a head accounts for."""
-    distance, angle = apart(camera, reference)
-    return max(distance - SAME_PLACE - 2 * LEVER * angle, 0.0)
+def _is_possible(camera: Pose, then: Situation) -> bool:
+    """Whether the camera can be where the sheet puts it."""
+    start = then.start or (then.camera if then.is_placed else None)
+    if start is None:
+        return bool(camera.rotation[0, 2] > 0)  # it faces the person
+    is_known = then.is_placed and then.has_background and then.estimate.standing is Standing.CHECKED
+    if is_known and apart(camera, then.camera)[1] > SAME_TURN:
+        return False
+    return beyond_reach(camera, start) == 0
 
 
 class SheetWatch:
@@ -50,55 +52,45 @@ class SheetWatch:
         self.scale = stored.scale if stored else 1.0
         self._stored = lying_at(*stored.center) if stored else None
         self._place = self._stored  # where it last lay
-        self._lies_there = False
+        self._agreed: Estimate | None = None  # when it was last found there
         self.drift: tuple[float, float] | None = None  # of the camera, if it is not the sheet that has moved
+        self.may_be_shoved = 0.0  # metres by which the sheet slid in the image just when the camera was knocked
 
     def judge(self, sighting: SheetSighting, then: Situation) -> Estimate | None:
-        """A better estimate, if the sheet gives one."""
-        is_pinned = self._lies_there and then.kept_sheet
-        places = [self._place] if is_pinned else [self._stored, self._place]
-        estimates = (self._by_sheet(place, sighting, then, is_pinned) for place in places if place)
-        better = next(filter(None, estimates), None)
-        self._lies_there, self.drift = better is not None, None
-        if not then.is_placed and better is None:
-            return None
-        believed = (better or then.estimate).pose(then.reference)
-        if self._stored and not _is_same(camera := self._stored @ sighting.sheet.inverse(), believed):
-            self.drift = apart(camera, believed)
-        if better is None:
-            self._learn_place(believed @ sighting.sheet)
-        if better is None and then.estimate.standing is not Standing.CHECKED:
-            return replace(then.estimate, zoom=sighting.zoom)  # which it shows wherever it lies
+        """The estimate that it gives, or None if it does not lie in a known place."""
+        to_sheet = sighting.sheet.inverse()
+        place = next((one for one in (self._stored, self._place) if one and _is_possible(one @ to_sheet, then)), None)
+        if self._place and then.is_placed and _is_same(self._place @ to_sheet, then.camera):
+            place = self._place
+        better = self._estimate(place @ to_sheet, sighting, then) if place else None
+        if better is None and then.is_placed:
+            self._suspect_shove(to_sheet, then)
+            place = then.camera @ sighting.sheet
+            place = place if place.rotation[2, 2] > FLAT and abs(place.position[2]) < ON_TABLE else None
+        if place:
+            self._place, self._agreed = place, better or then.estimate
+        believed, self.drift = (better or then.estimate).pose(then.reference), None
+        if self._stored and not _is_same(self._stored @ to_sheet, believed):
+            self.drift = apart(self._stored @ to_sheet, believed)
+        elif self._stored:
+            self.may_be_shoved = 0.0
         return better
 
-    def _by_sheet(self, place: Pose, sighting: SheetSighting, then: Situation, is_pinned: bool) -> Estimate | None:
-        """None if the sheet cannot be lying at `place`."""
-        camera, believed = place @ sighting.sheet.inverse(), then.estimate.pose(then.reference)
-        is_tracked = then.is_placed and then.has_background
-        unexplained = _unexplained(camera, then.reference) if then.is_given else 0.0
-        if (
-            then.is_placed
-            and _is_same(camera, believed)
-            and not then.has_turned
-            and sighting.zoom == then.estimate.zoom
-        ):
-            self._place = place
-            return replace(then.estimate, standing=Standing.CHECKED)
-        if is_tracked and then.estimate.standing is Standing.CHECKED:
-            unexplained = 0.0 if is_pinned else unexplained
-            is_possible = then.has_turned and apart(camera, believed)[1] < SAME_TURN and not unexplained
-        elif then.is_placed:
-            is_possible = not unexplained
-        else:
-            unexplained = 0.0 if is_pinned else unexplained
-            is_possible = unexplained < MOST_UNEXPLAINED
-        if not is_possible or camera.rotation[2, 1] > 0.2:  # no camera hangs upside down
-            return None
-        self._place = place
-        uncertainty = sighting.uncertainty + Uncertainty(position=unexplained)
-        better = Estimate(zoom=sighting.zoom, uncertainty=uncertainty, standing=Standing.CHECKED)
+    def _has_turned(self, then: Situation) -> bool:
+        """By the background, since the sheet was last found."""
+        before = self._agreed or Estimate()
+        return angle_of(before.turn.T @ then.estimate.turn) > LEAST_ANGLE
+
+    def _estimate(self, camera: Pose, sighting: SheetSighting, then: Situation) -> Estimate | None:
+        if then.is_placed and not self._has_turned(then):
+            if _is_same(camera, then.camera) and sighting.zoom == then.estimate.zoom:
+                return replace(then.estimate, standing=Standing.CHECKED)
+            if then.has_background and then.estimate.standing is Standing.CHECKED:
+                return None  # the camera is known to be still
+        better = Estimate(zoom=sighting.zoom, uncertainty=sighting.uncertainty, standing=Standing.CHECKED)
         return better.placed(camera, then.reference)
 
-    def _learn_place(self, place: Pose) -> None:
-        if place.rotation[2, 2] > FLAT and abs(place.position[2]) < ON_TABLE:
-            self._place, self._lies_there = place, True
+    def _suspect_shove(self, to_sheet: Pose, then: Situation) -> None:
+        if self._place and then.kept_sheet and self._has_turned(then):
+            distance = apart(self._place @ to_sheet, then.camera)[0]
+            self.may_be_shoved = math.hypot(self.may_be_shoved, distance)

@@ -7,18 +7,24 @@ import time
 import cv2
 import numpy as np
 import pytest
-from knocks import HALF, LEFT, WORKSPACE, bare_room, causes, error, knocked, play, room, turn, turned_left
-from support import DEMO, NECK, run
+from knocks import HALF, LEFT, WORKSPACE, bare_room, causes, error, knocked, play, room, turn, turned_left, with_sheet
+from support import CONFIG, DEMO, NECK, STEADY, TRUTH, run
 
 from nico_gaze import GazePipeline
 from nico_gaze.errors import GazeError
 from nico_gaze.evaluation.scenes import read_truth
+from nico_gaze.geometry.camera_file import read_lens
 from nico_gaze.geometry.pose import angle_of
+from nico_gaze.localisation.foreground import NOBODY, Foreground
+from nico_gaze.localisation.keyframes import Features
+from nico_gaze.localisation.thumbnail import Thumbnail
 from nico_gaze.localisation.turn import fit_turn
 from nico_gaze.media.sources import file_frames
 from nico_gaze.problems import Cause
 from nico_gaze.scene.workspace import PoseSigma, read_workspace
 from nico_gaze.settings import Settings
+
+EYES = TRUTH[STEADY["blue_ball"]]["origin"]
 
 
 def started(workspace=WORKSPACE, **settings):
@@ -47,6 +53,7 @@ def test_a_turn_and_a_zoom_are_found_among_wrong_pairs(seed):
 def test_a_knock_is_followed_and_said(yaws):
     results = play(started(), [knocked(room(), yaw) for yaw in yaws + yaws[-1:] * 3])
     assert {result.attended for result in results} == {"blue_ball"}
+    assert max(np.linalg.norm(one.origin - EYES) for result in results for one in result.people) < 0.06
     assert (error(results[-1], turned_left(yaws[-1])) < (0.1, 0.5)).all()
     assert f"has moved by {abs(yaws[-1])}°" in str(results[-1].problems[0])
     assert results[-1].targets.each[0].doubt >= 0.02
@@ -115,6 +122,50 @@ def test_a_lean_before_a_plain_wall_is_no_knock():
     pipeline = GazePipeline({"left": HALF}, WORKSPACE)
     results = play(pipeline, [np.roll(bare_room(), 12 * step, 1) for step in range(8)])
     assert (causes(*results), {result.located for result in results}) == (set(), {True})
+
+
+def textured(image, column):
+    image[:200, column : column + 220] = room()[:200, :220]
+    return image
+
+
+def test_a_passer_by_before_a_plain_wall_is_not_the_room():
+    images = [bare_room()] * 3 + [textured(bare_room(), 20)] * 12 + [textured(bare_room(), x) for x in range(20, 99, 8)]
+    assert causes(*play(GazePipeline({"left": HALF}, WORKSPACE), [*images, bare_room(), bare_room()])) == set()
+
+
+def test_a_screen_on_a_plain_wall_is_not_the_room_while_the_table_stays():
+    def wall():
+        image = bare_room()
+        cv2.fillConvexPoly(image, np.array([[160, 330], [760, 310], [959, 480], [959, 539], [0, 539]]), (60, 80, 90))
+        return image
+
+    images = [textured(wall(), column) for column in [20, 20, *range(20, 99, 8)]]
+    assert causes(*play(GazePipeline({"left": HALF}, WORKSPACE), [*images, wall(), wall()])) == set()
+
+
+def test_darkness_before_anybody_has_come_does_not_erase_a_knock():
+    empty, dark = room(), np.full_like(room(), 3)
+    empty[10:190, 385:515] = empty[10:190, 385:386]
+    images = [empty] * 2 + [dark] * 3 + [knocked(room(), 15)] * 5
+    assert error(play(GazePipeline({"left": HALF}, WORKSPACE), images)[-1], turned_left(15))[1] < 0.5
+
+
+def test_an_eye_that_joins_after_a_knock_has_turned_too():
+    pipeline = started()
+    play(pipeline, [knocked(room(), 15)] * 2)
+    results = play(pipeline, [knocked(room(), 15)] * 4, start=0.2, right=knocked(room(eye="right"), 15))
+    assert (results[-1].attended, causes(*results)) == ("blue_ball", {Cause.MOVED})
+
+
+@pytest.mark.parametrize("lag", [-1, 1])
+def test_joints_that_are_out_of_step_with_the_images_leave_no_knock(lag):
+    pipeline, yaws = GazePipeline({"left": HALF}, WORKSPACE.model_copy(update={"cameras": {}})), range(-30, 75, 3)
+    for number, yaw in enumerate(yaws):
+        poses = {"left": turned_left(np.clip(yaw - 3 * lag, 0, 30))}
+        result = pipeline.process(knocked(room(), np.clip(yaw, 0, 30)), number / 10, poses=poses)
+        assert causes(result) == set()
+    assert play(pipeline, [knocked(room(), 30)] * 3, start=5, rate=1, poses=poses)[-1].corrections == {}
 
 
 def test_a_title_before_the_film_is_no_knock():
@@ -189,15 +240,30 @@ def test_a_lab_notices_in_its_first_frame_what_happened_since_the_set_up(lab, ya
     assert (error(result, turned_left(yaw)) < (1, 1)).all()
 
 
-def test_a_lab_in_another_room_is_unsure_of_its_pose(lab):
-    result = GazePipeline.from_files(lab=lab).process(elsewhere(), 0.0)
-    assert (causes(result), result.targets.each[0].doubt >= 0.12) == ({Cause.POSE_UNSURE}, True)
+@pytest.mark.parametrize("has_sheet", [False, True], ids=["no sheet", "a sheet that lies elsewhere"])
+def test_a_lab_in_another_room_is_unsure_of_its_pose(lab, has_sheet):
+    image = with_sheet(elsewhere(), y=0.15) if has_sheet else elsewhere()
+    result = GazePipeline.from_files(lab=lab).process(image, 0.0)
+    assert (Cause.POSE_UNSURE in causes(result), result.targets.each[0].doubt > 0.15) == (True, True)
 
 
 def test_a_lab_stores_no_corner_of_a_face(lab):
     (keyframe,) = read_workspace(lab / "workspace.yaml").keyframes
     to_face = np.subtract(read_truth(DEMO)[0]["origin"], LEFT.position)
     assert np.degrees(np.arccos(np.dot(keyframe.directions, to_face / np.linalg.norm(to_face)))).min() > 12
+
+
+def test_no_descriptor_depends_on_a_face():
+    box, other = np.array([[[385, 10], [515, 190]]]), room()
+    other[30:170, 405:495] = 255 - other[30:170, 405:495]
+    first, second = (Features.of(Thumbnail(image), box + [[-32], [32]]) for image in (room(), other))
+    assert np.array_equal(first.descriptors, second.descriptors)
+
+
+def test_the_robots_eye_socket_is_no_background():
+    lens = read_lens(CONFIG / "logitech.yaml")
+    pixels = np.array([[324.0, 60], [570, 150]])
+    assert Foreground(NOBODY, WORKSPACE.table, LEFT, lens).spares(pixels).tolist() == [True, False]
 
 
 def test_a_background_goes_with_its_poses_and_a_damaged_one_is_named(lab, tmp_path):

@@ -70,6 +70,24 @@ def test_the_sheet_finds_a_camera_that_was_lost():
     assert (error(shown[-1], turned_left(12)) < (1.5, 1)).all()
 
 
+@pytest.mark.parametrize("place", [lying_at(0.44, 0.08), lying_at(0.44, 0) @ Pose(np.diag([-1, -1, 1]), np.zeros(3))])
+def test_a_sheet_in_the_wrong_place_finds_no_camera(place):
+    lost = play(new_pipeline(), [room()] * 2 + [with_sheet(bare_room(), place=place)] * 3)[-1]
+    assert (lost.attended, causes(lost)) == (None, {Cause.POSE_LOST, Cause.SHEET_DRIFT})
+    assert not new_pipeline(ON_A_NECK).process(with_sheet(room(), place=place), 0.0).corrections
+
+
+def test_a_sheet_that_slides_during_a_knock_widens_the_pose_and_does_not_move_it():
+    result = play(new_pipeline(), [with_sheet(room())] * 3 + [knocked(with_sheet(room(), y=0.15), 2)] * 5)[-1]
+    assert (error(result, turned_left(2)) < 0.5).all()
+    assert result.corrections["left"].uncertainty.position == pytest.approx(0.15, abs=0.02)
+
+
+def test_an_eye_that_the_lab_does_not_place_gets_no_pose_from_the_sheet():
+    left_only = WITH_SHEET.model_copy(update={"cameras": {"left": WITH_SHEET.cameras["left"]}})
+    assert not GazePipeline({"right": HALF}, left_only).process(None, 0.0, with_sheet(room())).located
+
+
 def test_the_sheet_shows_a_knock_from_before_the_start():
     pipeline = new_pipeline()
     result = play(pipeline, [knocked(room(), 15)] * 3 + [knocked(with_sheet(room()), 15)] * 25)[-1]
