@@ -1,10 +1,11 @@
-"""Knocks and zooms in the middle of rendered films, and real films in which the camera is never touched.
+"""Knocks and zooms in the middle of rendered films, and false alarms and knocks in real ones.
 
 python benchmarks/knocks.py ../shared/data
 """
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,16 +16,19 @@ from scipy.spatial.transform import Rotation
 from nico_gaze import GazePipeline
 from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.arrays import Image, Numbers
-from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.lens import Lens, Trust
+from nico_gaze.geometry.pose import apart
 from nico_gaze.geometry.view import sample_at
 from nico_gaze.media.sources import file_frames
 from nico_gaze.problems import Cause
+from nico_gaze.scene.workspace import read_workspace
 
 DEMO = Path(__file__).parents[1] / "demo"
 RATE, LOOK_FRAMES, SETTLING = 10, 6, 3  # frames a second; frames of each look; and those of them that are not scored
 # Degrees of yaw, pitch and roll; the zoom; and the frames that it takes.
 KNOCKS = {
     "none": ((0, 0, 0), 1.0, 1),
+    "15° sideways, before the first frame and so unnoticed": ((15, 0, 0), 1.0, 0),
     "15° sideways": ((15, 0, 0), 1.0, 1),
     "15° in a second": ((-15, 0, 0), 1.0, RATE),
     "12° up, 5° roll": ((0, 12, 5), 1.0, 1),
@@ -53,8 +57,9 @@ def knocked(lens: Lens, degrees: Numbers, zoom: float) -> Numbers:
 def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int) -> Numbers:
     """After the knock: the frames, the right names, the wrong ones, and the seconds until it is followed."""
     pipeline = GazePipeline.from_files(folder / "left.yaml", folder / "workspace.yaml")
-    lens, looks, number, counts = pipeline.rig.lenses["left"], looks_of(folder), 0, np.zeros(4)
-    for number in range(LOOK_FRAMES):
+    lens, looks, counts = pipeline.rig.lenses["left"], looks_of(folder), np.zeros(4)
+    pixels = knocked(lens, degrees, zoom)
+    for number in range(LOOK_FRAMES if frames else 0):
         pipeline.process(looks[0][1], (number - LOOK_FRAMES) / RATE)
     for number in range(len(looks) * LOOK_FRAMES):
         name, image = looks[number // LOOK_FRAMES]
@@ -69,8 +74,8 @@ def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int) -> Num
 
 
 def real_films(data: Path) -> Iterator[tuple[str, Iterator[Image]]]:
-    for path in sorted((data / "real-footage").glob("*.mp4")):
-        yield path.name, (frame.image for frame in file_frames(path))
+    """Those from a tripod. The other two videos are from a camera in a hand."""
+    yield "video04.mp4", (frame.image for frame in file_frames(data / "real-footage/video04.mp4"))
     for folder in sorted({path.parent for path in (data / "real-table").rglob("*.jpg")}):
         yield folder.name, (frame.image for frame in file_frames(folder) for _ in range(5))
 
@@ -84,6 +89,19 @@ def in_changing_light(images: Iterator[Image]) -> Iterator[Image]:
         yield cv2.convertScaleAbs(image * gains)
 
 
+def score_real_film(images: Iterator[Image]) -> str:
+    """Its last image is then knocked by 15°."""
+    first, workspace = next(images), read_workspace(DEMO / "workspace.yaml")
+    lens = replace(Lens.webcam(first.shape[1::-1]), trust=Trust.CALIBRATED)
+    pipeline, alarms = GazePipeline({"left": lens}, workspace), []
+    for number, image in enumerate(chain([first], images)):
+        alarms.append(any(problem.cause in CORRECTED for problem in pipeline.process(image, number / 30).problems))
+    result = pipeline.process(sample_at(image, knocked(lens, np.array([15.0, 0, 0]), 1.0)), len(alarms) / 30)
+    angle = apart(result.cameras["left"], workspace.fixed_poses["left"])[1]
+    causes = [problem.cause.name for problem in result.problems if problem.cause in CORRECTED]
+    return f"{sum(alarms)} false alarms in {len(alarms)} frames; the knock reads {np.degrees(angle):.1f}° {causes}"
+
+
 def main(data: Path) -> None:
     cv2.setNumThreads(1)
     for name, (degrees, zoom, frames) in KNOCKS.items():
@@ -92,17 +110,7 @@ def main(data: Path) -> None:
         scored, right, wrong, _ = counts.sum(0)
         print(f"{name}: {right / scored:.0%} right, {wrong / scored:.1%} wrong; seconds lost {counts[:, 3].round(1)}")
     for name, images in real_films(data):
-        pipeline, alarms = None, []
-        for number, image in enumerate(in_changing_light(images)):
-            if pipeline is None:
-                webcam = Lens.webcam(image.shape[1::-1])
-                lens = Lens(webcam.size, webcam.focal, webcam.centre)
-                pipeline = GazePipeline(
-                    {"left": lens}, GazePipeline.from_files(None, DEMO / "workspace.yaml").workspace
-                )
-            alarms.append({problem.cause for problem in pipeline.process(image, number / 30).problems} & CORRECTED)
-        shares = {cause.name: f"{np.mean([cause in found for found in alarms]):.0%}" for cause in set().union(*alarms)}
-        print(f"{name}: {len(alarms)} frames, {shares or 'no correction'}")
+        print(f"{name}: {score_real_film(in_changing_light(images))}")
 
 
 if __name__ == "__main__":
