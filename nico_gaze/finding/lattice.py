@@ -16,6 +16,7 @@ POWERS = np.array([(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1
 STIFFNESS = np.diag(np.array([0, 0, 1e-3, 1e-2])[POWERS.sum(1)])
 # Half of the window in which a corner is measured, in squares. The other half is its reflection.
 WINDOW = np.array([(x, y) for x in range(-6, 7) for y in range(7) if (y, x) > (0, 0) and x * x + y * y < 42]) * 0.045
+EVEN_LIGHT = 1e4  # the weight of the belief that a window is evenly lit, if it reaches one pixel
 MAX_ASYMMETRY = 0.2  # as a share of a corner's contrast; more means that something covers a part of it
 
 
@@ -152,18 +153,26 @@ def refined(grey: Image, nodes: Numbers, warp: Warp) -> tuple[Pixels, Numbers]:
     crop = cv2.GaussianBlur(crop, (0, 0), max(0.1 * float(np.median(reaches.min(1))), 0.5))
     layers = cv2.merge([crop, cv2.Sobel(crop, -1, 1, 0, scale=1 / 8), cv2.Sobel(crop, -1, 0, 1, scale=1 / 8)])
 
+    # The fewer pixels a window has, the less they can say about its lighting.
+    evenness = EVEN_LIGHT / max(float(np.median(reaches.prod(1))), 0.1)
+    damping = np.diag([1e-3, 1e-3, *[evenness] * 4])
     moved = np.zeros_like(pixels)
     for _ in range(5):
         centres = (pixels + moved - start)[:, None]
         first, second = shades_at(layers, centres + ahead), shades_at(layers, centres + behind)
         differences, slopes = (first - second)[..., :1], (first - second)[..., 1:]
-        transposed = slopes.transpose(0, 2, 1)
-        steps = np.linalg.solve(transposed @ slopes + 1e-3 * np.eye(2), transposed @ differences)
-        moved = (moved - steps[..., 0]).clip(-reaches, reaches)
-    contrast, asymmetry = (first + second)[..., 0].std(1) / 2, differences[..., 0].std(1) / 2
+        # Glare and shadow brighten one side of the window, black and white by different amounts. That is no shift.
+        shades = (first + second)[..., :1]
+        lighting = [np.broadcast_to(100 * WINDOW, slopes.shape), WINDOW * (shades - shades.mean(1, keepdims=True))]
+        causes = np.concatenate([slopes, *lighting], -1)
+        transposed = causes.transpose(0, 2, 1)
+        steps = np.linalg.solve(transposed @ causes + damping, transposed @ differences)
+        moved = (moved - steps[:, :2, 0]).clip(-reaches, reaches)
+    unlit = differences - causes[..., 2:] @ steps[:, 2:]
+    contrast, asymmetry = shades[..., 0].std(1) / 2, unlit[..., 0].std(1) / 2
     pixels = pixels + moved
     is_whole = (asymmetry < MAX_ASYMMETRY * contrast) & (np.abs(moved) < 0.8 * reaches).all(1)
-    leanings = ((first + second)[..., 0] @ WINDOW.prod(1)) * (-1.0) ** nodes.sum(1)  # which diagonal is the light one
+    leanings = (shades[..., 0] @ WINDOW.prod(1)) * (-1.0) ** nodes.sum(1)  # which diagonal is the light one
     is_whole &= leanings * np.median(leanings) > 0
     is_whole &= ((pixels > reaches) & (pixels < np.array(grey.shape[::-1]) - 1 - reaches)).all(1)
     if is_whole.sum() > len(POWERS):

@@ -51,6 +51,15 @@ def test_each_corner_that_shows_is_found_where_it_is(lens, sheet, fewest, most_o
         assert np.abs(lens.project((EYE.inverse() @ sheet).apply(corners.points)) - corners.pixels).max() < most_off
 
 
+def test_glare_neither_hides_corners_nor_moves_them():
+    image, true = sheet_picture(HALF, EYE), HALF.project((EYE.inverse() @ LYING).apply(SHEET.points))
+    distances = np.hypot(*(np.indices(HALF.size).T - true[19]).T).T
+    glare = 0.7 * np.exp(-((distances[..., None] / 30) ** 2))
+    corners = find_sheet((image + glare * (255 - image)).astype(np.uint8))
+    assert len(corners.ids) == len(true)
+    assert np.abs(corners.pixels - true).max() < 0.15
+
+
 def test_nothing_else_is_taken_for_the_sheet():
     boards = [board_picture(board, EYE.inverse() @ LYING, HALF) for board in (BOARD, replace(BOARD, charuco="4X4_100"))]
     mirrored = sheet_picture(HALF, EYE)[:, ::-1].copy()
