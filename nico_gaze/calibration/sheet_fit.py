@@ -51,6 +51,10 @@ class SheetFit:
             for camera, prior in self.priors.items()
         }
 
+    def centre_sigma(self, camera: Camera) -> float:
+        """In focal lengths."""
+        return float(self.adjustment.sigmas[self._unknowns(camera)][2:4].max())
+
     @property
     def mounts(self) -> dict[Camera, Pose]:
         return _mounts(list(self.priors), self.adjustment.shared)

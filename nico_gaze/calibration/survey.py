@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from nico_gaze.calibration import adjustment
-from nico_gaze.calibration.lens_priors import KNOWN
 from nico_gaze.calibration.neck import NICO_NECK, NeckFit, fit_neck
 from nico_gaze.calibration.sheet_fit import CURL, EDGES, HELD_CURL, SheetFit, fit_views, likeliest_lenses, rough_sheets
 from nico_gaze.calibration.sheet_views import (
@@ -39,7 +38,8 @@ PRINT_SCALES = (0.88, 1.065)  # a baseline that needs any other is more likely a
 LEAST_MISPRINT = 0.018  # less is more likely this NICO's own baseline
 RULER_SIGMA, ASSUMED_SCALE_SIGMA = 0.003, 0.01
 # No fit is believed beyond these. Only a lens that has been seen all over, or was known, gets the first.
-FULL_LENS_SIGMA, LEAST_FOCAL_SIGMA, FULL_LENS_VIEWS = 0.002, 0.005, 8
+FULL_LENS_SIGMA, LEAST_FOCAL_SIGMA = 0.002, 0.005
+FULL_CENTRE_SIGMA = 0.003  # focal lengths, within which the centre of such a lens is known
 LEAST_POSE_SIGMA = PoseSigma(position=0.002, orientation=math.radians(0.15))
 
 
@@ -188,9 +188,12 @@ def _neck(views: Sequence[SheetView], poses: Sequence[Pose], earlier: Neck | Non
 
 
 def _lenses(fit: SheetFit) -> dict[Camera, Lens]:
-    is_full = len(fit.adjustment.boards) >= FULL_LENS_VIEWS or fit.priors[Camera.LEFT].kind == KNOWN
-    least = FULL_LENS_SIGMA if is_full else LEAST_FOCAL_SIGMA
-    return {camera: replace(lens, focal_sigma=max(lens.focal_sigma, least)) for camera, lens in fit.lenses.items()}
+    """Many views of nearly one place do not make a full lens, which the next set-up would build on."""
+    lenses = {}
+    for camera, lens in fit.lenses.items():
+        least = FULL_LENS_SIGMA if fit.centre_sigma(camera) < FULL_CENTRE_SIGMA else LEAST_FOCAL_SIGMA
+        lenses[camera] = replace(lens, focal_sigma=max(lens.focal_sigma, least))
+    return lenses
 
 
 def survey(

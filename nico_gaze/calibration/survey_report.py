@@ -9,7 +9,7 @@ from nico_gaze.calibration import lens
 from nico_gaze.calibration.lens_priors import KNOWN, SEE3CAM, see3cam_zoom
 from nico_gaze.calibration.neck import NeckFit, describe_signs
 from nico_gaze.calibration.sheet_views import attitude
-from nico_gaze.calibration.survey import FULL_LENS_VIEWS, NICO_BASELINE, Survey
+from nico_gaze.calibration.survey import NICO_BASELINE, Survey
 from nico_gaze.calibration.table import neck_needs
 from nico_gaze.defaults import Camera
 from nico_gaze.finding.sheet import RULER, SHEET
@@ -17,7 +17,7 @@ from nico_gaze.scene.workspace import Workspace
 
 NOTABLE_CURL = 0.002  # metres
 GOOD_FOCAL_SIGMA = 0.01
-ENOUGH_NECK_VIEWS = 6
+FULL_LENS_VIEWS, ENOUGH_NECK_VIEWS = 8, 6
 TURN = "turn it and nod it during the set-up"
 
 

@@ -14,7 +14,8 @@ from nico_gaze import GazePipeline
 from nico_gaze.calibration import lab as lab_module
 from nico_gaze.calibration.sheet_views import SheetView
 from nico_gaze.calibration.survey import survey
-from nico_gaze.finding.sheet import lying_at
+from nico_gaze.finding.board import Corners
+from nico_gaze.finding.sheet import SHEET, lying_at
 from nico_gaze.geometry.camera_file import CameraFile, read_lens
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import IDENTITY, Pose
@@ -179,6 +180,17 @@ def test_a_waved_sheet_gives_the_whole_lens_and_is_not_taken_for_the_table(lab, 
     assert degrees_between(read_lens(lab / "left.yaml").unproject(pixels), lens.unproject(pixels)).max() < 0.2
     with pytest.raises(SystemExit, match="lay it flat"):
         run("setup", saved(*held[:3]), "--output", lab)
+
+
+def projected(lens, eye, sheet=LYING):
+    """A view without a picture, which is far quicker."""
+    pixels = lens.project((eye.inverse() @ sheet).apply(SHEET.points))
+    return SheetView({"left": Corners(np.arange(len(pixels)), SHEET.points, pixels)})
+
+
+def test_a_sheet_that_is_only_nudged_gives_no_full_lens():
+    views = [projected(HALF, EYES[0], lying_at(0.44, 0.002 * step)) for step in range(8)]
+    assert survey(views, {"left": HALF.size}).lenses["left"].focal_sigma == 0.005
 
 
 def with_joints(saved, neck, joints):
