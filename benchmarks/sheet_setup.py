@@ -20,7 +20,8 @@ from sheets import BALLS, VGA_100, VGA_200, eyes, sheet_picture
 from support import degrees_between, looking_at
 
 from nico_gaze.calibration.lens import calibrate_lens
-from nico_gaze.calibration.sheet_fit import likeliest_lenses
+from nico_gaze.calibration.lens_priors import ANY_ZOOM, known_prior
+from nico_gaze.calibration.sheet_fit import CURL, fit_views, likeliest_lenses
 from nico_gaze.calibration.sheet_views import SheetView
 from nico_gaze.calibration.survey import MAX_FOCAL_SIGMA, survey
 from nico_gaze.defaults import Camera
@@ -45,9 +46,9 @@ CASES = {
 
 
 def another(lens: Lens, rng: np.random.Generator) -> Lens:
-    """The centre moves about as far as it does between NICO's two See3CAM calibrations."""
+    """The centre moves by up to 15 px at zoom 200, twice as far as it is off the middle in NICO's calibration."""
     lens = lens.zoomed(rng.uniform(0.95, 1.05))
-    centre = lens.centre + rng.normal(0, 0.005, 2) * lens.focal
+    centre = lens.centre + rng.uniform(-0.017, 0.017, 2) * lens.focal
     k1 = lens.coefficients[0] + rng.normal(0, 0.01 if lens.model == "equidistant" else 0.05)
     return replace(lens, centre=tuple(centre), coefficients=(k1, *lens.coefficients[1:]))
 
@@ -99,17 +100,18 @@ def real(folder: Path) -> None:
         images = [frame.image for frame in file_frames(folder / f"{camera}*.jpg")]
         views, size = list(filter(None, map(Board(9, 6, 0.02423).find, images))), images[0].shape[1::-1]
         full = calibrate_lens(views, size, "equidistant", np.max(images, 0)[..., 1])[0]
-        lenses = [
-            likeliest_lenses([SheetView({camera: view})], {camera: size}, {})[camera].lenses[camera] for view in views
-        ]
-        errors = np.array([abs(lens.focal[0] / full.focal[0] - 1) for lens in lenses])
-        sigmas = np.array([lens.focal_sigma for lens in lenses])
-        accepted = sigmas <= MAX_FOCAL_SIGMA
-        errors, within = errors[accepted], (errors < 2 * sigmas)[accepted].sum()
-        print(
-            f"{camera}: {len(errors)} of {len(views)} views are accepted. The focal length is off by "
-            f"{np.median(errors):.1%} at the median and {errors.max():.1%} at worst; {within} are within two sigmas."
-        )
+        alone = [[SheetView({camera: view})] for view in views]
+        unknown = [likeliest_lenses(view, {camera: size}, {})[camera] for view in alone]
+        of_its_shape = [fit_views(view, {camera: known_prior(full, ANY_ZOOM)}, [CURL]) for view in alone]
+        for name, fits in (("an unknown lens", unknown), ("all but the zoom known", of_its_shape)):
+            errors = np.array([abs(fit.lenses[camera].focal[0] / full.focal[0] - 1) for fit in fits])
+            sigmas = np.array([fit.lenses[camera].focal_sigma for fit in fits])
+            accepted = sigmas <= MAX_FOCAL_SIGMA
+            errors, within = errors[accepted], (errors < 2 * sigmas)[accepted].sum()
+            print(
+                f"{camera}, {name}: {len(errors)} of {len(views)} views are accepted. The focal length is off by "
+                f"{np.median(errors):.1%} at the median and {errors.max():.1%} at worst; {within} within two sigmas."
+            )
 
 
 cv2.setNumThreads(1)

@@ -17,7 +17,7 @@ FISHEYE, WEBCAM, KNOWN = "a fisheye", "an ordinary lens", "a calibrated lens"
 ANY_ZOOM = 0.5  # a standard deviation of the zoom's logarithm
 # Standard deviations: of the pixels' aspect, of the centre in focal lengths, and of each coefficient.
 SPREADS = {
-    SEE3CAM: (0.001, 0.008, 0.008, 0.01, 0.004, 0.001, 0.0003),
+    SEE3CAM: (0.001, 0.015, 0.015, 0.01, 0.004, 0.001, 0.0003),
     NICO_LOGITECH: (0.001, 0.03, 0.03, 0.02, 0.01, 0.003, 0.001),
     FISHEYE: (0.002, 0.04, 0.04, 0.04, 0.02, 0.005, 0.001),
     WEBCAM: (0.001, 0.012, 0.012, 0.06, 0.06, 0.0005, 0.0005, 0.02),

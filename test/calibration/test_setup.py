@@ -72,7 +72,7 @@ def test_the_demos_pair_gives_its_cameras_within_the_stated_errors(lab, capsys):
         assert (apart(to_demo @ found[camera], true) < [1000 * sigma.position, np.degrees(sigma.orientation)]).all()
         lens = read_lens(lab / f"{camera}.yaml")
         assert abs(lens.focal[0] / LENS.focal[0] - 1) < lens.focal_sigma == 0.005
-    assert (sigma.position < 0.006, sigma.orientation < 0.007) == (True, True)
+    assert (sigma.position < 0.007, sigma.orientation < 0.01) == (True, True)
     assert np.linalg.norm(found["left"].position - found["right"].position) == pytest.approx(0.07, abs=5e-4)
 
     # With no edit but the objects' names, the lab reads the demo's clip.
@@ -191,6 +191,12 @@ def projected(lens, eye, sheet=LYING):
 def test_a_sheet_that_is_only_nudged_gives_no_full_lens():
     views = [projected(HALF, EYES[0], lying_at(0.44, 0.002 * step)) for step in range(8)]
     assert survey(views, {"left": HALF.size}).lenses["left"].focal_sigma == 0.005
+
+
+def test_the_stated_error_allows_for_another_nicos_lens_centre():
+    lens = replace(LENS, centre=(LENS.centre[0], LENS.centre[1] - 23))
+    found = survey([projected(lens, EYES[0], lying_at(0.55, 0))], {"left": lens.size})
+    assert apart(found.cameras["left"], EYES[0])[1] < min(1, 1.5 * np.degrees(found.pose_sigma.orientation))
 
 
 def with_joints(saved, neck, joints):
