@@ -131,8 +131,8 @@ class SheetInput:
             if find_sheet(np.ascontiguousarray(frame.image[:, ::-1])):
                 raise GazeError(f"{source}: the picture is mirrored; switch mirroring off in the camera or its driver")
             raise GazeError(
-                f"{source}: no sheet was found; print `nico-gaze sheet` and {LAY_IT}, where the camera sees most of it. "
-                "A head that looks at a face may see only the far half of the table"
+                f"{source}: no sheet was found; print `nico-gaze sheet` and {LAY_IT}, where the camera sees most of "
+                "it; a head that looks at a face may see only the far half of the table"
             )
 
     def _finished(self) -> list[SheetView]:
