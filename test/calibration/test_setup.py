@@ -12,14 +12,16 @@ from support import CONFIG, DEMO, LENS, NECK, STEADY, degrees_between, looking_a
 
 from nico_gaze import GazePipeline
 from nico_gaze.calibration import lab as lab_module
+from nico_gaze.calibration.drift import drift_of
 from nico_gaze.calibration.sheet_views import SheetView
 from nico_gaze.calibration.survey import survey
+from nico_gaze.errors import GazeError
 from nico_gaze.finding.board import Corners
 from nico_gaze.finding.sheet import SHEET, lying_at
 from nico_gaze.geometry.camera_file import CameraFile, read_lens
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import IDENTITY, Pose
-from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.scene.workspace import SheetPlace, read_workspace
 from nico_gaze.yaml_files import as_yaml
 
 PAIR = [DEMO / "sheet_left.jpg", "--right", DEMO / "sheet_right.jpg"]
@@ -182,9 +184,9 @@ def test_a_waved_sheet_gives_the_whole_lens_and_is_not_taken_for_the_table(lab, 
         run("setup", saved(*held[:3]), "--output", lab)
 
 
-def projected(lens, eye, sheet=LYING):
-    """A view without a picture, which is far quicker."""
-    pixels = lens.project((eye.inverse() @ sheet).apply(SHEET.points))
+def projected(lens, eye, sheet=LYING, points=SHEET.points, noise=0.0):
+    """A view without a picture, which is far quicker. `points` are where the paper's corners really are."""
+    pixels = np.random.default_rng(0).normal(lens.project((eye.inverse() @ sheet).apply(points)), noise)
     return SheetView({"left": Corners(np.arange(len(pixels)), SHEET.points, pixels)})
 
 
@@ -197,6 +199,28 @@ def test_the_stated_error_allows_for_another_nicos_lens_centre():
     lens = replace(LENS, centre=(LENS.centre[0], LENS.centre[1] - 23))
     found = survey([projected(lens, EYES[0], lying_at(0.55, 0))], {"left": lens.size})
     assert apart(found.cameras["left"], EYES[0])[1] < min(1, 1.5 * np.degrees(found.pose_sigma.orientation))
+
+
+ROLLED_UP = SHEET.points + 2 * SHEET.points[:, :1] ** 2 * [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"noise": 0.7}, "px off"),
+        ({"points": ROLLED_UP}, "is bent by"),
+        ({"sheet": lying_at(2, 0), "noise": 0.2}, "known only to"),
+    ],
+)
+def test_a_fit_that_cannot_be_believed_is_refused(options, complaint):
+    with pytest.raises(GazeError, match=complaint):
+        survey([projected(HALF, EYES[0], **options)], {"left": HALF.size})
+
+
+def test_a_check_allows_for_the_prints_scale():
+    corners = projected(HALF, EYES[0], points=0.94 * SHEET.points).corners["left"]
+    drift = drift_of(corners, HALF, EYES[0], SheetPlace(center=(0.44, 0), scale=0.94))
+    assert (drift.height, drift.shift) == pytest.approx((0, 0), abs=1e-3)
 
 
 def with_joints(saved, neck, joints):
@@ -277,6 +301,8 @@ def test_a_knocked_head_does_not_carry_the_tables_frame_with_it(lab, saved):
     run("setup", saved(*pictures(EYES[:1])), "--output", lab, *AT)
     knocked = turned(IDENTITY, z=20) @ EYES[0]  # about a neck that is 10 cm behind the eyes
     run("setup", saved(*pictures([knocked])), "--output", lab)
+    assert (apart(left_of(lab), knocked) < [5, 0.5]).all()
+    run("setup", saved(*pictures([knocked], sheet=lying_at(0.5, 0.1))), "--output", lab)  # nor does a moved sheet
     assert (apart(left_of(lab), knocked) < [5, 0.5]).all()
 
 
