@@ -150,8 +150,8 @@ def refined(grey: Image, nodes: Numbers, warp: Warp) -> tuple[Pixels, Numbers]:
     start = np.clip((pixels - 2 * reaches).min(0) - 4, 0, np.array(grey.shape[::-1]) - 2).astype(int)
     end = np.maximum((pixels + 2 * reaches).max(0) + 5, start + 2).astype(int)
     crop = grey[start[1] : end[1], start[0] : end[0]].astype(np.float32)
-    crop = cv2.GaussianBlur(crop, (0, 0), max(0.1 * float(np.median(reaches.min(1))), 0.5))
-    layers = cv2.merge([crop, cv2.Sobel(crop, -1, 1, 0, scale=1 / 8), cv2.Sobel(crop, -1, 0, 1, scale=1 / 8)])
+    smooth = cv2.GaussianBlur(crop, (0, 0), max(0.1 * float(np.median(reaches.min(1))), 0.5))
+    layers = cv2.merge([smooth, cv2.Sobel(smooth, -1, 1, 0, scale=1 / 8), cv2.Sobel(smooth, -1, 0, 1, scale=1 / 8)])
 
     # The fewer pixels a window has, the less they can say about its lighting.
     evenness = EVEN_LIGHT / max(float(np.median(reaches.prod(1))), 0.1)
