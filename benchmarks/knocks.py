@@ -6,7 +6,7 @@ python benchmarks/knocks.py ../shared/data
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 import cv2
@@ -17,7 +17,7 @@ from nico_gaze import GazePipeline
 from nico_gaze.evaluation.scenes import read_truth
 from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens, Trust
-from nico_gaze.geometry.pose import apart
+from nico_gaze.geometry.pose import Pose, apart
 from nico_gaze.geometry.view import sample_at
 from nico_gaze.media.sources import file_frames
 from nico_gaze.problems import Cause
@@ -25,10 +25,10 @@ from nico_gaze.scene.workspace import read_workspace
 
 DEMO = Path(__file__).parents[1] / "demo"
 RATE, LOOK_FRAMES, SETTLING = 10, 6, 3  # frames a second; frames of each look; and those of them that are not scored
-# Degrees of yaw, pitch and roll; the zoom; and the frames that it takes.
+# Degrees of yaw, pitch and roll; the zoom; and the frames that it takes, or 0 if it came before the first.
 KNOCKS = {
     "none": ((0, 0, 0), 1.0, 1),
-    "15° sideways, before the first frame and so unnoticed": ((15, 0, 0), 1.0, 0),
+    "15° sideways, unnoticed": ((15, 0, 0), 1.0, 0),
     "15° sideways": ((15, 0, 0), 1.0, 1),
     "15° in a second": ((-15, 0, 0), 1.0, RATE),
     "12° up, 5° roll": ((0, 12, 5), 1.0, 1),
@@ -54,11 +54,18 @@ def knocked(lens: Lens, degrees: Numbers, zoom: float) -> Numbers:
     return np.nan_to_num(lens.project(turned), nan=-1e4).astype(np.float32)
 
 
-def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int) -> Numbers:
-    """After the knock: the frames, the right names, the wrong ones, and the seconds until it is followed."""
+def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int, is_told: bool) -> Numbers:
+    """After the knock: the frames, the right names, the wrong ones, and the seconds in which the pose is lost.
+
+    One that `is_told` has the true lens and pose from the start, as if it had been calibrated anew.
+    """
     pipeline = GazePipeline.from_files(folder / "left.yaml", folder / "workspace.yaml")
     lens, looks, counts = pipeline.rig.lenses["left"], looks_of(folder), np.zeros(4)
-    pixels = knocked(lens, degrees, zoom)
+    pixels, poses = knocked(lens, degrees, zoom), None
+    if is_told:
+        turn = Pose(Rotation.from_euler("yxz", degrees, degrees=True).as_matrix(), np.zeros(3))
+        poses, frames = {"left": pipeline.workspace.fixed_poses["left"] @ turn}, 0
+        pipeline = GazePipeline({"left": lens.zoomed(zoom)}, pipeline.workspace)
     for number in range(LOOK_FRAMES if frames else 0):
         pipeline.process(looks[0][1], (number - LOOK_FRAMES) / RATE)
     for number in range(len(looks) * LOOK_FRAMES):
@@ -66,7 +73,7 @@ def score_knock(folder: Path, degrees: Numbers, zoom: float, frames: int) -> Num
         if number < frames:
             share = (number + 1) / frames
             pixels = knocked(lens, share * degrees, zoom**share)
-        result = pipeline.process(sample_at(image, pixels), number / RATE)
+        result = pipeline.process(sample_at(image, pixels), number / RATE, poses=poses)
         counts[3] += any(problem.cause is Cause.POSE_LOST for problem in result.problems) / RATE
         if number % LOOK_FRAMES >= SETTLING:
             counts[:3] += 1, result.attended == name, result.attended not in (name, None)
@@ -104,11 +111,12 @@ def score_real_film(images: Iterator[Image]) -> str:
 
 def main(data: Path) -> None:
     cv2.setNumThreads(1)
-    for name, (degrees, zoom, frames) in KNOCKS.items():
-        folders = chain([DEMO], sorted((data / "scenes").glob("person*")))
-        counts = np.array([score_knock(folder, np.array(degrees, float), zoom, frames) for folder in folders])
+    folders = [DEMO, *sorted((data / "scenes").glob("person*"))]
+    for (name, (degrees, zoom, frames)), is_told in product(KNOCKS.items(), (False, True)):
+        counts = np.array([score_knock(folder, np.array(degrees, float), zoom, frames, is_told) for folder in folders])
         scored, right, wrong, _ = counts.sum(0)
-        print(f"{name}: {right / scored:.0%} right, {wrong / scored:.1%} wrong; seconds lost {counts[:, 3].round(1)}")
+        label = "  calibrated anew" if is_told else name
+        print(f"{label}: {right / scored:.0%} right, {wrong / scored:.0%} wrong; seconds lost {counts[:, 3].round(1)}")
     for name, images in real_films(data):
         print(f"{name}: {score_real_film(in_changing_light(images))}")
 
