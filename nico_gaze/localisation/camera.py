@@ -6,6 +6,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from nico_gaze.capture import Shot
 from nico_gaze.finding.workers import Worker
 from nico_gaze.geometry.lens import Lens, lens_at_zoom
@@ -15,7 +17,7 @@ from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
 from nico_gaze.localisation.flow import STILL_SHARE, Anchor
 from nico_gaze.localisation.foreground import NOBODY, Foreground, boxes_of
 from nico_gaze.localisation.keyframes import FEWEST_FEATURES, Features, Keyframe
-from nico_gaze.localisation.look import Findings, Look
+from nico_gaze.localisation.look import Findings, LastImage, Look
 from nico_gaze.localisation.neck_motion import NeckMotion
 from nico_gaze.localisation.odometry import RICH, Odometry, Vanished
 from nico_gaze.localisation.room import Room
@@ -27,6 +29,7 @@ from nico_gaze.perception.faces.face import Face
 from nico_gaze.scene.workspace import Workspace
 
 SETTLED = 0.6  # seconds after which a turn is no longer one that slow joints are about to report
+LONGEST_STEP = 0.25  # seconds between two frames, in which people hardly move
 PEOPLE_PERIOD = 0.5  # seconds
 WIDENING = {Standing.UNSURE: Uncertainty(position=0.1, angle=math.radians(15)), Standing.LOST: UNKNOWN}
 OVERRULED = (0.05, math.radians(3))  # metres and radians by which the sheet may differ from a right keyframe
@@ -102,6 +105,7 @@ class CameraLocaliser:
 
     def see(self, shot: Shot, given: Pose | None) -> None:
         """`shot` has the lens as calibrated, and `given` is the rig's pose."""
+        earlier = self._shot if self._has_looked else None
         self._shot, self._thumbnail = shot, Thumbnail(shot.image)
         if self._neck.has_turned(given, shot.time):
             self.estimate, self._before_loss = self.settled, None
@@ -109,10 +113,12 @@ class CameraLocaliser:
             self._odometry.drop()
         if not self._has_source:
             self._odometry.drop()
+        before = self.estimate
         self._follow()
+        last_image = self._last_image(earlier, before)
         self._collect()
         if self._pending is None:
-            self._start_look()
+            self._start_look(last_image)
             self._collect()
         if self._neck.is_given and shot.time - self._changed_at >= SETTLED:
             self.settled = self.estimate
@@ -170,7 +176,16 @@ class CameraLocaliser:
         self._sheet_schedule.hurry()
         self._believe(replace(self.estimate, standing=Standing.LOST if len(anchor.points) >= RICH else Standing.UNSURE))
 
-    def _start_look(self) -> None:
+    def _last_image(self, earlier: Shot | None, before: Estimate) -> LastImage | None:
+        """If the pose has been lost in this very frame. A caller may have filled the same array anew."""
+        if earlier is None or self.estimate.standing.is_trusted or not before.standing.is_trusted:
+            return None
+        is_recent = self._shot.time - earlier.time <= LONGEST_STEP and earlier.lens is self._shot.lens
+        if not is_recent or np.may_share_memory(earlier.image, self._shot.image):
+            return None
+        return LastImage(earlier.image, before, before.pose(self.reference).rotation)
+
+    def _start_look(self, last_image: LastImage | None) -> None:
         shot, estimate, is_first = self._shot, self.estimate, not self._has_looked
         foreground = partial(self._foreground, estimate, self.reference) if self.is_placed else None
         seeks_room = seeks_sheet = False
@@ -186,6 +201,7 @@ class CameraLocaliser:
             estimate.zoom,
             self._people if self.is_placed else NOBODY,
             keyframes=self._room.to_try(estimate.pose(self.reference).rotation) if seeks_room else None,
+            last_image=last_image,
             tries_zooms=is_first or not estimate.standing.is_trusted,
             sheet_scale=self._sheet.scale if seeks_sheet else None,
         )

@@ -1,10 +1,13 @@
 """The slow part, which runs beside the frames: matching one image to the keyframes, and finding the sheet in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nico_gaze.geometry.arrays import Image, Numbers
+import numpy as np
+
+from nico_gaze.geometry.arrays import Image, Numbers, RotationMatrix
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.localisation.estimate import Estimate
 from nico_gaze.localisation.keyframes import Features, Keyframe
 from nico_gaze.localisation.sheet_sighting import SheetSighting, sight_sheet
 from nico_gaze.localisation.thumbnail import Thumbnail
@@ -22,6 +25,22 @@ class Findings:
 
 
 @dataclass(frozen=True)
+class LastImage:
+    """The frame before the background vanished. Nothing has had time to move, so all of it serves as a keyframe."""
+
+    image: Image
+    estimate: Estimate
+    rotation: RotationMatrix  # of the camera
+
+    def keyframe(self, lens: Lens) -> Keyframe:
+        features, estimate = Features.of(Thumbnail(self.image)), self.estimate
+        rays = lens.zoomed(estimate.zoom).unproject(features.pixels)
+        seen = np.isfinite(rays[:, 0])
+        directions, descriptors = rays[seen] @ self.rotation.T, features.descriptors[seen]
+        return Keyframe(self.rotation, directions, descriptors, estimate.zoom, estimate.shift, estimate.standing)
+
+
+@dataclass(frozen=True)
 class Look:
     """It holds all that it needs, so that another thread can make it."""
 
@@ -30,6 +49,7 @@ class Look:
     zoom: float
     people: Numbers  # boxes
     keyframes: Sequence[Keyframe] | None  # None leaves the background alone
+    last_image: LastImage | None
     tries_zooms: bool
     sheet_scale: float | None  # None leaves the sheet alone
 
@@ -37,16 +57,20 @@ class Look:
         sheet = sight_sheet(self.image, self.lens, self.zoom, self.sheet_scale) if self.sheet_scale else None
         if self.keyframes is None:
             return Findings(None, None, None, sheet)
-        features = Features.of(Thumbnail(self.image), self.people)
-        keyframe, turn = self._match(features, self.keyframes)
-        if self.tries_zooms and self.keyframes and not (keyframe and keyframe.standing.is_trusted):
-            nearest = self.keyframes[:1]
-            tries = (self._match(Features.of(Thumbnail(self.image, zoom)), nearest) for zoom in OTHER_ZOOMS)
-            keyframe, turn = next((found for found in tries if found[1]), (keyframe, turn))
-        return Findings(features, keyframe, turn, sheet)
+        features, unsure = Features.of(Thumbnail(self.image), self.people), None
+        for seen, keyframe in self._pairs(features, self.keyframes):
+            turn = keyframe.match(seen, self.lens)
+            if turn and keyframe.standing.is_trusted:
+                return Findings(features, keyframe, turn, sheet)
+            if turn:
+                unsure = unsure or Findings(features, keyframe, turn, sheet)
+        return unsure or Findings(features, None, None, sheet)
 
-    def _match(self, features: Features, keyframes: Sequence[Keyframe]) -> tuple[Keyframe | None, Turn | None]:
-        for keyframe in keyframes:
-            if turn := keyframe.match(features, self.lens):
-                return keyframe, turn
-        return None, None
+    def _pairs(self, features: Features, keyframes: Sequence[Keyframe]) -> Iterator[tuple[Features, Keyframe]]:
+        """What to match, the likeliest first."""
+        yield from ((features, keyframe) for keyframe in keyframes)
+        last = [self.last_image.keyframe(self.lens)] if self.last_image else []
+        yield from ((features, keyframe) for keyframe in last)
+        for zoom in OTHER_ZOOMS if self.tries_zooms and (keyframes or last) else ():
+            zoomed = Features.of(Thumbnail(self.image, zoom))
+            yield from ((zoomed, keyframe) for keyframe in (*keyframes[:1], *last))

@@ -69,6 +69,19 @@ def test_a_zoom_is_followed_and_said(zoom):
     assert np.linalg.norm(result.primary.origin - before) < 0.03
 
 
+@pytest.mark.parametrize("is_refilled", [False, True])
+def test_the_person_and_the_table_bridge_a_knock_in_which_the_room_changes(is_refilled):
+    pipeline, image, changed = started(), room(), room()
+    pipeline.process(image, 0.0)
+    changed[:300, :330], changed[:300, 600:], changed[:90, :390], changed[:90, 510:] = 90, 90, 90, 90
+    changed[300:, :200], changed[300:, 720:] = 90, 90
+    image = image if is_refilled else image.copy()
+    image[:] = knocked(changed, 10)
+    result = pipeline.process(image, 0.1)
+    assert causes(result) == {Cause.POSE_LOST if is_refilled else Cause.MOVED}
+    assert is_refilled or error(result, turned_left(10))[1] < 0.5
+
+
 def test_a_camera_that_is_put_back_needs_no_correction():
     result = play(started(), [knocked(room(), 15)] * 3 + [room()] * 2)[-1]
     assert (result.corrections, result.problems) == ({}, ())
