@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,19 +10,16 @@ import numpy as np
 from nico_gaze.capture import Shot
 from nico_gaze.finding.workers import Worker
 from nico_gaze.geometry.lens import Lens, lens_at_zoom
-from nico_gaze.geometry.pose import Pose, angle_of, apart
+from nico_gaze.geometry.pose import Pose, angle_of
 from nico_gaze.geometry.uncertainty import UNKNOWN, Uncertainty
-from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
+from nico_gaze.localisation.estimate import Estimate, Situation, Standing, after_turning
 from nico_gaze.localisation.flow import STILL_SHARE, Anchor
 from nico_gaze.localisation.foreground import NOBODY, Foreground, boxes_of
-from nico_gaze.localisation.keyframes import FEWEST_FEATURES, Features, Keyframe
-from nico_gaze.localisation.look import Findings, LastImage, Look
+from nico_gaze.localisation.keyframes import Features, Keyframe
+from nico_gaze.localisation.look import LastImage, Look
+from nico_gaze.localisation.looks import Looks
 from nico_gaze.localisation.neck_motion import NeckMotion
 from nico_gaze.localisation.odometry import RICH, Odometry, Vanished
-from nico_gaze.localisation.room import Room
-from nico_gaze.localisation.room_schedule import RoomSchedule
-from nico_gaze.localisation.sheet_schedule import SheetSchedule
-from nico_gaze.localisation.sheet_watch import SheetWatch, Situation
 from nico_gaze.localisation.thumbnail import Thumbnail
 from nico_gaze.perception.faces.face import Face
 from nico_gaze.scene.workspace import Workspace
@@ -32,30 +28,19 @@ SETTLED = 0.6  # seconds after which a turn is no longer one that slow joints ar
 LONGEST_STEP = 0.25  # seconds between two frames, in which people hardly move
 PEOPLE_PERIOD = 0.5  # seconds
 WIDENING = {Standing.UNSURE: Uncertainty(position=0.1, angle=math.radians(15)), Standing.LOST: UNKNOWN}
-OVERRULED = (0.05, math.radians(3))  # metres and radians by which the sheet may differ from a right keyframe
-
-
-@dataclass(frozen=True)
-class _Pending:
-    findings: Future[Findings]
-    shot: Shot
-    situation: Situation
-    blur: float
-    seeks_sheet: bool
 
 
 class CameraLocaliser:
     def __init__(self, workspace: Workspace, stored: Sequence[Keyframe], at_rest: Pose | None, worker: Worker) -> None:
         """`at_rest` is about where the camera is while the rig does not know."""
-        self._table, self._worker = workspace.table, worker
+        self._table = workspace.table
         self._neck, self._odometry = NeckMotion(at_rest), Odometry()
-        self._room, self._room_schedule = Room(stored), RoomSchedule()
-        self._sheet, self._sheet_schedule = SheetWatch(workspace.sheet), SheetSchedule()
+        self._looks = Looks(stored, workspace.sheet, worker)
         self.estimate = self.settled = Estimate()
+        self._shot: Shot  # the newest
         self._changed_at = self._people_at = -math.inf
-        self._has_looked = self._is_placed_by_sheet = self._has_seen_somebody = False
+        self._has_seen_somebody = False
         self._before_loss: tuple[Anchor, Estimate] | None = None
-        self._pending: _Pending | None = None
         self._new_keyframe: tuple[Features, Estimate, Pose] | None = None
         self._people = NOBODY  # the boxes of those who were last seen
 
@@ -71,15 +56,15 @@ class CameraLocaliser:
     @property
     def is_watched(self) -> bool:
         """Whether a knock would have been seen."""
-        return self._odometry.has_background or self._sheet_schedule.is_in_view
+        return self._odometry.has_background or self._looks.sheet_schedule.is_in_view
 
     @property
     def sheet_drift(self) -> tuple[float, float] | None:
-        return self._sheet.drift if self._sheet_schedule.is_in_view else None
+        return self._looks.sheet.drift if self._looks.sheet_schedule.is_in_view else None
 
     @property
     def may_be_shoved(self) -> float:
-        return self._sheet.may_be_shoved
+        return self._looks.sheet.may_be_shoved
 
     @property
     def uncertainty(self) -> Uncertainty:
@@ -92,11 +77,11 @@ class CameraLocaliser:
     @property
     def _has_source(self) -> bool:
         """The background alone gives no pose: it only carries on from the rig's, or from the sheet's."""
-        return self._neck.is_given or self._is_placed_by_sheet
+        return self._neck.is_given or self._looks.is_placed_by_sheet
 
     def go_along(self, other: "CameraLocaliser") -> None:
         """With the other eye of the same head, while this one cannot tell for itself."""
-        if not self._has_looked:
+        if not self._looks.has_begun:
             standing = Standing.ASSUMED if other.estimate.standing.is_trusted else Standing.UNSURE
             self.estimate = self.settled = replace(other.estimate, zoom=1.0, standing=standing)
         elif other.is_watched and other.estimate.standing.is_trusted and not self.is_watched:
@@ -105,11 +90,11 @@ class CameraLocaliser:
 
     def see(self, shot: Shot, given: Pose | None) -> None:
         """`shot` has the lens as calibrated, and `given` is the rig's pose."""
-        earlier = self._shot if self._has_looked else None
+        earlier = self._shot if self._looks.has_begun else None
         self._shot, self._thumbnail = shot, Thumbnail(shot.image)
         if self._neck.has_turned(given, shot.time):
             self.estimate, self._before_loss = self.settled, None
-            self._room_schedule.has_changed = True
+            self._looks.room_schedule.has_changed = True
             self._odometry.drop()
         if not self._has_source:
             self._odometry.drop()
@@ -117,7 +102,7 @@ class CameraLocaliser:
         self._follow()
         last_image = self._last_image(earlier, before)
         self._collect()
-        if self._pending is None:
+        if not self._looks.is_busy:
             self._start_look(last_image)
             self._collect()
         if self._neck.is_given and shot.time - self._changed_at >= SETTLED:
@@ -129,16 +114,16 @@ class CameraLocaliser:
         needs_corners = self._odometry.is_due(time) and self._has_source and not self._neck.is_turning
         if faces and (needs_corners or self._new_keyframe or time - self._people_at >= PEOPLE_PERIOD):
             if self._people is NOBODY and self._before_loss:
-                self._room_schedule.hurry()
+                self._looks.room_schedule.hurry()
             self._has_seen_somebody |= self.estimate.standing.is_trusted
             self._people, self._people_at = boxes_of(faces, self._shot.lens), time
             self._odometry.leave_out(self._people, self._thumbnail)
         if needs_corners:
             self._odometry.renew(self._thumbnail, self._foreground(self.estimate, self.reference), time)
-            self._room_schedule.has_changed |= self._odometry.has_background
+            self._looks.room_schedule.has_changed |= self._odometry.has_background
         if self._new_keyframe:
             features, estimate, reference = self._new_keyframe
-            self._room.add(features, self._foreground(estimate, reference), estimate)
+            self._looks.room.add(features, self._foreground(estimate, reference), estimate)
             self._new_keyframe = None
 
     def _lens(self, estimate: Estimate) -> Lens:
@@ -153,7 +138,8 @@ class CameraLocaliser:
     def _follow(self) -> None:
         if self._before_loss and self._before_loss[0].held(self._shot.image) >= STILL_SHARE:
             self._believe(self._before_loss[1])  # it was only covered
-            self._before_loss = self._pending = None
+            self._before_loss = None
+            self._looks.cancel()
             self._odometry.drop()
         try:
             step = self._odometry.step(self._thumbnail, self._lens(self.estimate), self._shot.time)
@@ -165,15 +151,15 @@ class CameraLocaliser:
             turned = self.estimate.placed(Pose(pose.rotation @ step.rotation, pose.position), self.reference)
             uncertainty = max(turned.uncertainty, after_turning(angle_of(turned.turn)), key=lambda one: one.position)
             self._believe(replace(turned, zoom=turned.zoom * step.zoom, uncertainty=uncertainty))
-            self._room_schedule.has_changed = True
+            self._looks.room_schedule.has_changed = True
 
     def _lose(self, anchor: Anchor) -> None:
-        self._pending = None
+        self._looks.cancel()
         if self.estimate.standing is Standing.LOST:
             return
         self._before_loss = self._before_loss or (anchor, self.estimate)
-        self._room_schedule.hurry()
-        self._sheet_schedule.hurry()
+        self._looks.room_schedule.hurry()
+        self._looks.sheet_schedule.hurry()
         self._believe(replace(self.estimate, standing=Standing.LOST if len(anchor.points) >= RICH else Standing.UNSURE))
 
     def _last_image(self, earlier: Shot | None, before: Estimate) -> LastImage | None:
@@ -186,100 +172,55 @@ class CameraLocaliser:
         return LastImage(earlier.image, before, before.pose(self.reference).rotation)
 
     def _start_look(self, last_image: LastImage | None) -> None:
-        shot, estimate, is_first = self._shot, self.estimate, not self._has_looked
+        shot, estimate, looks = self._shot, self.estimate, self._looks
         foreground = partial(self._foreground, estimate, self.reference) if self.is_placed else None
         seeks_room = seeks_sheet = False
         if self._has_source and not (self._neck.is_fast or self._odometry.is_misled):
-            seeks_room = self._room_schedule.is_due(shot.time, is_searching=not estimate.standing.is_trusted)
+            seeks_room = looks.room_schedule.is_due(shot.time, is_searching=not estimate.standing.is_trusted)
         if not self._neck.is_turning:
-            seeks_sheet = self._sheet_schedule.is_due(shot.image, shot.time, foreground, self._odometry.has_background)
+            seeks_sheet = looks.sheet_schedule.is_due(shot.image, shot.time, foreground, self._odometry.has_background)
         if not (seeks_room or seeks_sheet):
             return
-        look = Look(
-            shot.image,
-            shot.lens,
-            estimate.zoom,
-            self._people if self.is_placed else NOBODY,
-            keyframes=self._room.to_try(estimate.pose(self.reference).rotation) if seeks_room else None,
-            last_image=last_image,
-            tries_zooms=is_first or not estimate.standing.is_trusted,
-            sheet_scale=self._sheet.scale if seeks_sheet else None,
-        )
         situation = Situation(
             estimate,
             self.reference,
             start=self._neck.start,
             is_placed=self.is_placed,
             has_background=self._odometry.has_background,
-            kept_sheet=self._sheet_schedule.was_just_in_view(shot.time),
+            kept_sheet=looks.sheet_schedule.was_just_in_view(shot.time),
+            blur=self._neck.blur,
         )
-        self._has_looked = True
-        worker = Worker(live=False) if is_first else self._worker  # no result may come before the lab is checked
-        self._pending = _Pending(worker.submit(look.make), shot, situation, self._neck.blur, seeks_sheet)
+        look = Look(
+            shot.image,
+            shot.lens,
+            estimate.zoom,
+            self._people if self.is_placed else NOBODY,
+            keyframes=looks.room.to_try(situation.camera.rotation) if seeks_room else None,
+            last_image=last_image,
+            tries_zooms=not (looks.has_begun and estimate.standing.is_trusted),
+            sheet_scale=looks.sheet.scale if seeks_sheet else None,
+        )
+        looks.start(look, shot, situation)
 
     def _collect(self) -> None:
-        if self._pending is None or not self._pending.findings.done():
+        if (outcome := self._looks.collect()) is None:
             return
-        pending, self._pending = self._pending, None
-        findings, then = pending.findings.result(), pending.situation.estimate
-        better = self._by_room(findings, pending)
-        if pending.seeks_sheet:
-            better = self._by_sheet(findings, pending, better)
-        if better is not then:
-            self._believe(self.estimate.amended(then, better))
+        then, better = outcome.then, outcome.better
+        if outcome.has_failed and not better.standing.is_trusted and self._has_lost_a_title():
+            self._looks.room.forget_own()
+            better = Estimate()
+        if better is not then.estimate:
+            self._believe(self.estimate.amended(then.estimate, better))
         if better.standing.is_trusted:
             self._before_loss = None
-        if pending.blur:  # the joints were moving, so they are not about to explain this
+        if then.blur:  # the joints were moving, so they are not about to explain this
             self.settled = self.estimate
-            return  # nor is their pose exact enough for a keyframe
-        rotation = better.pose(pending.situation.reference).rotation
-        is_known = findings.turn and findings.turn.inliers.sum() >= FEWEST_FEATURES
-        if findings.features and self.is_placed and not (is_known and self._room.covers(rotation, better.zoom)):
-            self._new_keyframe = findings.features, better, pending.situation.reference
+        if outcome.news and self.is_placed:
+            self._new_keyframe = outcome.news, better, then.reference
 
-    def _by_room(self, findings: Findings, pending: _Pending) -> Estimate:
-        then, reference = pending.situation.estimate, pending.situation.reference
-        if findings.keyframe and findings.turn:
-            return self._room.judge(findings.keyframe, findings.turn, then, reference, pending.blur)
-        if findings.features is None:
-            return then
-        is_expected = self._room.expects(then.pose(reference).rotation)
-        if then.standing is Standing.ASSUMED and is_expected:
-            return replace(then, standing=Standing.UNSURE)
-        if self._people is not NOBODY and self._was_never_used():
-            self._room.forget_own()
-            return Estimate()
-        return then
-
-    def _was_never_used(self) -> bool:
-        """Whether the lost background was only a first picture with nobody in it, such as a title before a film."""
-        if self._before_loss is None or self._has_seen_somebody:
+    def _has_lost_a_title(self) -> bool:
+        """Whether what was lost was only a first picture with nobody in it, and somebody is in view now."""
+        if self._before_loss is None or self._has_seen_somebody or self._people is NOBODY:
             return False
         estimate = self._before_loss[1]
         return estimate.standing is Standing.ASSUMED and not (estimate.has_moved or estimate.has_zoomed)
-
-    def _by_sheet(self, findings: Findings, pending: _Pending, estimate: Estimate) -> Estimate:
-        self._sheet_schedule.note(findings.sheet, pending.shot)
-        situation = replace(pending.situation, estimate=estimate)
-        if findings.turn:
-            situation = replace(situation, is_placed=True, has_background=True)
-        better = self._sheet.judge(findings.sheet, situation) if findings.sheet else None
-        if better is None:
-            return self._without_sheet(findings, situation)
-        self._is_placed_by_sheet = True
-        distance, angle = apart(better.pose(situation.reference), situation.camera)
-        if distance > OVERRULED[0] or angle > OVERRULED[1] or estimate.standing is not better.standing:
-            self._room.forget_own()
-            self._room_schedule.hurry()
-        return better
-
-    def _without_sheet(self, findings: Findings, situation: Situation) -> Estimate:
-        """It is hidden, or does not lie in a known place."""
-        estimate = situation.estimate
-        if findings.sheet and estimate.standing is not Standing.CHECKED:
-            estimate = replace(estimate, zoom=findings.sheet.zoom)  # which it shows wherever it lies
-        if situation.has_background or not situation.kept_sheet:
-            return estimate
-        self._is_placed_by_sheet = False
-        is_adrift = estimate.has_moved and estimate.standing is Standing.CHECKED
-        return replace(estimate, standing=Standing.UNSURE) if is_adrift else estimate

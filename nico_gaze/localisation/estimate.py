@@ -61,3 +61,20 @@ class Estimate:
     @cached_property
     def has_zoomed(self) -> bool:
         return abs(math.log(self.zoom)) > LEAST_ZOOM
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What was known when the image of a look was taken."""
+
+    estimate: Estimate
+    reference: Pose  # that the estimate counts from
+    start: Pose | None  # about where the head has the camera
+    is_placed: bool  # whether the estimate held a pose
+    has_background: bool  # that would have shown a turn
+    kept_sheet: bool  # whether the sheet was in view a moment before
+    blur: float  # the angle by which a turning neck's joints may lag or lead the image
+
+    @property
+    def camera(self) -> Pose:
+        return self.estimate.pose(self.reference)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nico_gaze.geometry.arrays import RotationMatrix
-from nico_gaze.geometry.pose import Pose, angle_of
-from nico_gaze.localisation.estimate import Estimate, Standing, after_turning
+from nico_gaze.geometry.pose import angle_of
+from nico_gaze.localisation.estimate import Estimate, Situation, Standing, after_turning
 from nico_gaze.localisation.foreground import Foreground
 from nico_gaze.localisation.keyframes import Features, Keyframe
 from nico_gaze.localisation.turn import Turn
@@ -56,17 +56,19 @@ class Room:
         """They were laid down by a pose that has proved wrong."""
         self._own.clear()
 
-    def judge(self, keyframe: Keyframe, turn: Turn, then: Estimate, reference: Pose, blur: float) -> Estimate:
-        """The estimate by a match. `blur` is the angle by which a turning neck's joints may lag or lead the image."""
+    def judge(self, keyframe: Keyframe, turn: Turn, then: Situation) -> Estimate:
+        """The estimate by a match. The files, or else the estimate so far, stand if the match allows them."""
         travel = angle_of(keyframe.rotation.T @ turn.rotation)
-        residual = angle_of(then.pose(reference).rotation.T @ turn.rotation)
-        standing = keyframe.standing
-        if keyframe in self._stored and then.standing is not Standing.CHECKED and residual > NEAR / 4:
+
+        def residual(estimate: Estimate) -> float:
+            return angle_of(estimate.pose(then.reference).rotation.T @ turn.rotation)
+
+        is_first_check = keyframe in self._stored and then.estimate.standing is not Standing.CHECKED
+        if is_first_check and residual(then.estimate) > NEAR / 4:
             self.forget_own()
-        for likely in (then,) if blur else (Estimate(), then):
-            residual = angle_of(likely.pose(reference).rotation.T @ turn.rotation)
+        for likely in (then.estimate,) if then.blur else (Estimate(), then.estimate):
             is_at_zoom = abs(math.log(turn.zoom / likely.zoom)) <= HARMLESS * travel / 2
-            if residual <= HARMLESS * travel + blur and is_at_zoom:
-                return replace(likely, standing=standing, uncertainty=after_turning(angle_of(likely.turn)))
-        rotation = turn.rotation @ reference.rotation.T
-        return Estimate(rotation, keyframe.shift, turn.zoom, after_turning(angle_of(rotation)), standing)
+            if residual(likely) <= HARMLESS * travel + then.blur and is_at_zoom:
+                return replace(likely, standing=keyframe.standing, uncertainty=after_turning(angle_of(likely.turn)))
+        rotation = turn.rotation @ then.reference.rotation.T
+        return Estimate(rotation, keyframe.shift, turn.zoom, after_turning(angle_of(rotation)), keyframe.standing)

@@ -1,11 +1,11 @@
 """What a sight of the sheet means. A sheet is easily pushed, so it may be the sheet that has moved, or the camera."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from nico_gaze.finding.sheet import lying_at
 from nico_gaze.geometry.pose import Pose, angle_of, apart
-from nico_gaze.localisation.estimate import LEAST_ANGLE, Estimate, Standing
+from nico_gaze.localisation.estimate import LEAST_ANGLE, Estimate, Situation, Standing
 from nico_gaze.localisation.reach import beyond_reach
 from nico_gaze.localisation.sheet_sighting import SheetSighting
 from nico_gaze.scene.workspace import SheetPlace
@@ -13,22 +13,6 @@ from nico_gaze.scene.workspace import SheetPlace
 SAME_PLACE, SAME_ANGLE = 0.02, math.radians(1.5)
 SAME_TURN = math.radians(5)  # by the sheet and by the background
 FLAT, ON_TABLE = math.cos(math.radians(3)), 0.02
-
-
-@dataclass(frozen=True)
-class Situation:
-    """What was known when the image was taken."""
-
-    estimate: Estimate
-    reference: Pose  # that the estimate counts from
-    start: Pose | None  # about where the head has the camera
-    is_placed: bool  # whether the estimate held a pose
-    has_background: bool  # that would have shown a turn
-    kept_sheet: bool  # whether the sheet was in view a moment before
-
-    @property
-    def camera(self) -> Pose:
-        return self.estimate.pose(self.reference)
 
 
 def _is_same(a: Pose, b: Pose) -> bool:
