@@ -115,6 +115,8 @@ def _changed(document: Any, old: Any, new: Any) -> Any:
     """`document`, which means `old`, touched only where it must be in order to mean `new`."""
     if old == new and document is not None:
         return document
+    if getattr(getattr(document, "anchor", None), "value", None):
+        document = None  # its aliases are the same object, and must not change with it
     if all(isinstance(value, dict) for value in (document, old, new)):
         for key in old.keys() - new.keys():
             document.pop(key, None)

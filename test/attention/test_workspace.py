@@ -2,7 +2,8 @@ import pytest
 from support import CONFIG
 
 from nico_gaze.errors import GazeError
-from nico_gaze.scene.workspace import read_workspace
+from nico_gaze.scene.workspace import Placement, read_workspace
+from nico_gaze.yaml_files import write_yaml
 
 GOOD = """\
 table: {center: [0.36, 0], size: [0.72, 1.2]}
@@ -45,3 +46,16 @@ def test_a_wrong_workspace_names_the_file_and_the_cause(tmp_path, old, new, comp
 @pytest.mark.parametrize("convention", ["hamburg", "bratislava"])
 def test_no_sample_object_is_active(convention):
     assert read_workspace(CONFIG / f"workspace_{convention}.yaml").objects == ()
+
+
+def test_a_value_that_two_cameras_share_through_an_anchor_is_changed_for_one(tmp_path):
+    (path := tmp_path / "lab.yaml").write_text(
+        "table: {center: [0, 0], size: [1, 1]}\n"
+        "cameras:\n"
+        "  left: {position: [0, 0, 1], orientation: &ahead [0, 0, 0, 1]}\n"
+        "  right: {position: [0, 1, 1], orientation: *ahead}\n"
+    )
+    old = read_workspace(path)
+    cameras = old.cameras | {"left": Placement(position=(0, 0, 1), orientation=(1, 0, 0, 0))}
+    write_yaml(path, old.model_copy(update={"cameras": cameras}), original=path)
+    assert read_workspace(path).cameras == cameras
