@@ -19,7 +19,8 @@ TEXT_HEIGHT, RULER_HEIGHT = 0.0105, 0.1975  # above the page's lower edge
 
 def _page() -> Figure:
     # The millionth keeps matplotlib from rounding the size down.
-    figure = Figure(figsize=tuple(PAGE / INCH + 1e-6), dpi=DPI)
+    width, height = (PAGE / INCH + 1e-6).tolist()
+    figure = Figure(figsize=(width, height), dpi=DPI)
     axes = figure.add_axes((0, 0, 1, 1))
     half, middle = SHEET.square * np.array([SHEET.columns + 1, SHEET.rows + 1]) / 2, PAGE / 2
     (left, bottom), (right, top) = middle - half, middle + half
