@@ -20,9 +20,10 @@ from nico_gaze.finding.sheet import RULER
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.devices import is_device
 from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.workspace import Table, Workspace
+from nico_gaze.scene.workspace import Table, Workspace, read_workspace
 from nico_gaze.settings import Settings
 
+BARE_ROOM = "The room shows too few corners to notice a knock by. Leave the sheet in view, or hang up some posters."
 ANY_TABLE = Table(center=(0, 0), size=(1, 1))
 
 
@@ -69,7 +70,10 @@ class Command:
         backups = write_lab(folder, found)
 
         print(*measurements(found), *frame_lines, sep="\n")
-        if advice := list(weaknesses(found, earlier.workspace)):
+        advice = list(weaknesses(found, earlier.workspace))
+        if not read_workspace(folder / labs.WORKSPACE).keyframes:
+            advice.append(BARE_ROOM)
+        if advice:
             print("\nStill weak:", *advice, sep="\n- ")
         kept = f" The earlier files are now {', '.join(path.name for path in backups)}." if backups else ""
         print(f"\nWrote {folder}.{kept} Mark the sheet's corners on the table, so that `nico-gaze check` can tell all.")

@@ -260,6 +260,13 @@ def test_a_lab_in_another_room_is_unsure_of_its_pose(lab, has_sheet):
     assert (Cause.POSE_UNSURE in causes(result), result.targets.each[0].doubt > 0.15) == (True, True)
 
 
+@pytest.mark.parametrize("scene", [room, bare_room])
+def test_the_set_up_says_when_the_room_cannot_show_a_knock(scene, tmp_path, capsys):
+    cv2.imwrite(str(tmp_path / "a.png"), with_sheet(scene()))
+    run("setup", tmp_path / "a.png", "--output", tmp_path / "lab")
+    assert ("too few corners to notice a knock" in capsys.readouterr().out) == (scene is bare_room)
+
+
 def test_a_lab_stores_no_corner_of_a_face(lab):
     (keyframe,) = read_workspace(lab / "workspace.yaml").keyframes
     to_face = np.subtract(read_truth(DEMO)[0]["origin"], LEFT.position)
