@@ -13,7 +13,8 @@ from nico_gaze.perception.faces.face import Face
 from nico_gaze.scene.workspace import Table
 
 # The corners of a box around a head, and of one around a body. They are in eye distances, from between the eyes.
-PERSON = np.array([[[-3.0, -3.5], [3.0, 3.0]], [[-6.0, 1.5], [6.0, 9.0]]])
+# They allow for a bowed head, whose eyes are level with the shoulders.
+PERSON = np.array([[[-3.2, -4.3], [3.2, 3.0]], [[-6.5, 0.0], [6.5, 9.0]]])
 NOBODY = np.zeros((0, 2, 2))
 CIRCLE = 1.5  # focal lengths from the centre to a fisheye's rim
 SOCKET = math.radians(55)  # from the axis

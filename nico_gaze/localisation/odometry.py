@@ -33,7 +33,7 @@ class Odometry:
         self._is_worn = False
         self._glance: Glance | None = None
         self._glance_until = -math.inf
-        self._edges: TableEdges | None = None  # where the corners are in one part of the image
+        self._edges: TableEdges | None = None  # where the corners are few, or in one part of the image
         self._suspect_until = -math.inf
         self.is_misled = False  # whether the corners have moved while the table has not
 
@@ -86,8 +86,8 @@ class Odometry:
         self._chosen, self._chosen_at, self._is_worn = len(points), time, False
         # Misled, the old edges stay: new ones would let a slow turn creep by.
         if not (self.is_misled and self._edges and self._edges.are_still(thumbnail.image)):
-            is_narrow = self._anchor is not None and points[:, 0].std() < WIDE
-            self._edges, self.is_misled = TableEdges(thumbnail, foreground) if is_narrow else None, False
+            is_slight = self._anchor is not None and (len(points) < RICH or points[:, 0].std() < WIDE)
+            self._edges, self.is_misled = TableEdges(thumbnail, foreground) if is_slight else None, False
 
     def leave_out(self, people: Numbers, thumbnail: Thumbnail) -> None:
         """Corners that people have come to cover."""
