@@ -61,7 +61,12 @@ class GazePipeline(Stages):
             raise GazeError(f"`{min(unknown)}` is not a setting")
         files = lab_files(lab, camera, right_camera, workspace)
         lenses = read_lenses(files.camera, files.right_camera)
-        return cls(lenses, open_workspace(files.workspace, neck_degrees), Settings(**settings), read_profile(person))
+        return cls(
+            lenses,
+            open_workspace(files.workspace, neck_degrees, files.camera),
+            Settings(**settings),
+            read_profile(person),
+        )
 
     @property
     def made_with(self) -> dict[str, Any]:

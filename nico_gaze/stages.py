@@ -133,6 +133,8 @@ class Stages:
         """A workspace that is refused leaves the old one in place."""
         lookout = self._new_lookout(workspace)
         earlier = self.workspace
+        if earlier and earlier.poses_digest == workspace.poses_digest and not workspace.keyframes:
+            workspace = workspace.with_keyframes(earlier.keyframes)
         self.rig.use(workspace)
         if earlier is None or _geometry_of(earlier) != _geometry_of(workspace):
             self._localiser.reset()  # a knock outlasts a change of the objects alone

@@ -92,7 +92,11 @@ class CameraLocaliser:
         """`shot` has the lens as calibrated, and `given` is the rig's pose."""
         earlier = self._shot if self._looks.has_begun else None
         self._shot, self._thumbnail = shot, Thumbnail(shot.image)
+        was_given = self._neck.is_given
         if self._neck.has_turned(given, shot.time):
+            if self._looks.is_placed_by_sheet and not was_given:
+                self._looks.room.forget_own()  # their shifts count from the joints' last pose
+                self._looks.cancel()
             self.estimate, self._before_loss = self.settled, None
             self._looks.room_schedule.has_changed = True
             self._odometry.drop()
@@ -169,13 +173,13 @@ class CameraLocaliser:
         is_recent = self._shot.time - earlier.time <= LONGEST_STEP and earlier.lens is self._shot.lens
         if not is_recent or np.may_share_memory(earlier.image, self._shot.image):
             return None
-        return LastImage(earlier.image, before, before.pose(self.reference).rotation)
+        return LastImage(earlier.image, before, before.pose(self.reference))
 
     def _start_look(self, last_image: LastImage | None) -> None:
         shot, estimate, looks = self._shot, self.estimate, self._looks
         foreground = partial(self._foreground, estimate, self.reference) if self.is_placed else None
         seeks_room = seeks_sheet = False
-        if self._has_source and not (self._neck.is_fast or self._odometry.is_misled):
+        if self._has_source and not self._odometry.is_misled:
             seeks_room = looks.room_schedule.is_due(shot.time, is_searching=not estimate.standing.is_trusted)
         if not self._neck.is_turning:
             seeks_sheet = looks.sheet_schedule.is_due(shot.image, shot.time, foreground, self._odometry.has_background)
@@ -190,14 +194,15 @@ class CameraLocaliser:
             kept_sheet=looks.sheet_schedule.was_just_in_view(shot.time),
             blur=self._neck.blur,
         )
+        is_known_view = looks.room.covers(situation.camera.rotation, estimate.zoom)
         look = Look(
             shot.image,
             shot.lens,
             estimate.zoom,
             self._people if self.is_placed else NOBODY,
-            keyframes=looks.room.to_try(situation.camera.rotation) if seeks_room else None,
+            keyframes=looks.room.to_try(situation) if seeks_room else None,
             last_image=last_image,
-            tries_zooms=not (looks.has_begun and estimate.standing.is_trusted),
+            tries_zooms=is_known_view or not (looks.has_begun and estimate.standing.is_trusted),
             sheet_scale=looks.sheet.scale if seeks_sheet else None,
         )
         looks.start(look, shot, situation)

@@ -61,6 +61,7 @@ class Features:
 @dataclass(frozen=True, eq=False)
 class Keyframe:
     rotation: RotationMatrix  # of the camera
+    position: Vector
     directions: Vectors
     descriptors: Numbers
     zoom: float = 1.0
@@ -70,21 +71,24 @@ class Keyframe:
     @classmethod
     def of(cls, features: Features, foreground: Foreground) -> "Keyframe | None":
         """None where too little of the room shows."""
-        kept, rotation = foreground.spares(features.pixels), foreground.camera.rotation
+        kept, camera = foreground.spares(features.pixels), foreground.camera
         if kept.sum() < FEWEST_FEATURES or not is_background(features.points[kept]):
             return None
-        return cls(rotation, foreground.directions(features.pixels[kept]), features.descriptors[kept])
+        return cls(
+            camera.rotation, camera.position, foreground.directions(features.pixels[kept]), features.descriptors[kept]
+        )
 
     @classmethod
     def from_stored(cls, stored: StoredKeyframe) -> "Keyframe":
         descriptors = np.frombuffer(stored.descriptors, np.uint8).reshape(-1, DESCRIPTOR_BYTES)
-        rotation = Pose.from_quaternion((0, 0, 0), stored.orientation).rotation
-        return cls(rotation, np.reshape(stored.directions, (-1, 3)), descriptors)
+        camera = Pose.from_quaternion(stored.position, stored.orientation)
+        return cls(camera.rotation, camera.position, np.reshape(stored.directions, (-1, 3)), descriptors)
 
     def stored(self, camera: Camera) -> StoredKeyframe:
         return StoredKeyframe(
             camera=camera,
-            orientation=Pose(self.rotation, self.shift).quaternion.round(7).tolist(),
+            position=self.position.round(4).tolist(),
+            orientation=Pose(self.rotation, self.position).quaternion.round(7).tolist(),
             directions=self.directions.round(4).tolist(),
             descriptors=self.descriptors.tobytes(),
         )

@@ -1,12 +1,13 @@
 """The slow part, which runs beside the frames: matching one image to the keyframes, and finding the sheet in it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nico_gaze.geometry.arrays import Image, Numbers, RotationMatrix
+from nico_gaze.geometry.arrays import Image, Numbers
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.localisation.estimate import Estimate
 from nico_gaze.localisation.keyframes import Features, Keyframe
 from nico_gaze.localisation.sheet_sighting import SheetSighting, sight_sheet
@@ -30,14 +31,15 @@ class LastImage:
 
     image: Image
     estimate: Estimate
-    rotation: RotationMatrix  # of the camera
+    camera: Pose
 
     def keyframe(self, lens: Lens) -> Keyframe:
         features, estimate = Features.of(Thumbnail(self.image)), self.estimate
         rays = lens.zoomed(estimate.zoom).unproject(features.pixels)
         seen = np.isfinite(rays[:, 0])
-        directions, descriptors = rays[seen] @ self.rotation.T, features.descriptors[seen]
-        return Keyframe(self.rotation, directions, descriptors, estimate.zoom, estimate.shift, estimate.standing)
+        directions, descriptors = rays[seen] @ self.camera.rotation.T, features.descriptors[seen]
+        keyframe = Keyframe(self.camera.rotation, self.camera.position, directions, descriptors)
+        return replace(keyframe, zoom=estimate.zoom, shift=estimate.shift, standing=estimate.standing)
 
 
 @dataclass(frozen=True)

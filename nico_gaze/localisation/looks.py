@@ -68,7 +68,7 @@ class Looks:
         if findings.keyframe and findings.turn:
             return self.room.judge(findings.keyframe, findings.turn, then)
         is_missed = findings.features is not None and self.room.expects(then.camera.rotation)
-        if is_missed and then.estimate.standing is Standing.ASSUMED:
+        if is_missed and then.estimate.standing is Standing.ASSUMED and not then.blur:
             return replace(then.estimate, standing=Standing.UNSURE)
         return then.estimate
 
@@ -78,7 +78,7 @@ class Looks:
         better = self.sheet.judge(findings.sheet, then) if findings.sheet else None
         if better is None:
             return self._without_sheet(findings, then)
-        self.is_placed_by_sheet = True
+        self.is_placed_by_sheet |= better.standing.is_trusted
         distance, angle = apart(better.pose(then.reference), then.camera)
         if distance > OVERRULED[0] or angle > OVERRULED[1] or then.estimate.standing is not better.standing:
             self.room.forget_own()

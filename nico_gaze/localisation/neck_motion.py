@@ -7,7 +7,6 @@ from nico_gaze.geometry.pose import IDENTITY, Pose, apart
 JITTER = (0.005, math.radians(0.4))  # metres and radians
 AT_REST = 0.3  # seconds without a turn; longer than the lag
 LAG = 0.2  # seconds by which joints and images may be out of step
-FAST = 0.6  # radians a second, from which images are blurred
 
 
 class NeckMotion:
@@ -20,10 +19,6 @@ class NeckMotion:
     @property
     def reference(self) -> Pose:
         return self.start or IDENTITY
-
-    @property
-    def is_fast(self) -> bool:
-        return self.is_turning and self._speed > FAST
 
     @property
     def blur(self) -> float:

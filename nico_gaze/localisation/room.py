@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from nico_gaze.geometry.arrays import RotationMatrix
 from nico_gaze.geometry.pose import angle_of
-from nico_gaze.localisation.estimate import Estimate, Situation, Standing, after_turning
+from nico_gaze.localisation.estimate import Estimate, Situation, after_turning
 from nico_gaze.localisation.foreground import Foreground
 from nico_gaze.localisation.keyframes import Features, Keyframe
 from nico_gaze.localisation.turn import Turn
@@ -16,6 +16,7 @@ MOST_KEYFRAMES, MOST_TRIED = 32, 3
 NEAR = math.radians(12)  # a keyframe serves up to here
 IN_VIEW = math.radians(25)  # a keyframe that is nearer than this should match
 NEAR_ZOOM = 0.15
+NEAREST_WALL = 1.5  # metres
 HARMLESS = 0.15  # the share of a turn that parallax and the neck's model can account for
 
 
@@ -23,6 +24,7 @@ class Room:
     def __init__(self, stored: Sequence[Keyframe]) -> None:
         self._stored = list(stored)
         self._own: deque[Keyframe] = deque(maxlen=MOST_KEYFRAMES)
+        self._first: Keyframe | None = None  # of its own
 
     def expects(self, rotation: RotationMatrix) -> bool:
         """Whether the lab has stored what a camera that is turned so should see."""
@@ -34,41 +36,54 @@ class Room:
             for keyframe in self._own
         )
 
-    def to_try(self, rotation: RotationMatrix) -> list[Keyframe]:
-        """The lab's comes first, because it has inherited no error. Then the nearest, and of those the newest."""
+    def to_try(self, then: Situation) -> list[Keyframe]:
+        """The nearest, and of those the newest. A root has inherited no error, so it leads unless it is far."""
 
         def distance(keyframe: Keyframe) -> float:
-            return angle_of(keyframe.rotation.T @ rotation) // (NEAR / 2)
+            return angle_of(keyframe.rotation.T @ then.camera.rotation) // (NEAR / 2)
 
-        stored, own = sorted(self._stored, key=distance)[:1], sorted(self._own, key=distance)
+        roots = sorted(self._stored, key=distance)[:1] + ([self._first] if self._first else [])
+        own = sorted((keyframe for keyframe in self._own if keyframe is not self._first), key=distance)
         trusted = [keyframe for keyframe in own if keyframe.standing.is_trusted][:MOST_TRIED]
         unsure = [keyframe for keyframe in own if not keyframe.standing.is_trusted][:1]
-        is_far = stored and trusted and distance(stored[0]) > distance(trusted[0]) + 2
-        return (trusted + stored if is_far else stored + trusted) + unsure
+        is_far = roots and trusted and distance(roots[0]) > distance(trusted[0]) + 2 and not then.estimate.has_moved
+        return (trusted + roots if is_far else roots + trusted) + unsure
 
     def add(self, features: Features, foreground: Foreground, estimate: Estimate) -> None:
         if keyframe := Keyframe.of(features, foreground):
-            self._own.appendleft(
-                replace(keyframe, zoom=estimate.zoom, shift=estimate.shift, standing=estimate.standing)
-            )
+            keyframe = replace(keyframe, zoom=estimate.zoom, shift=estimate.shift, standing=estimate.standing)
+            self._own.appendleft(keyframe)
+            if self._first is None and estimate.standing.is_trusted:
+                self._first = keyframe
 
     def forget_own(self) -> None:
         """They were laid down by a pose that has proved wrong."""
         self._own.clear()
+        self._first = None
 
     def judge(self, keyframe: Keyframe, turn: Turn, then: Situation) -> Estimate:
-        """The estimate by a match. The files, or else the estimate so far, stand if the match allows them."""
+        """The estimate by a match. The files, or the estimate so far, stand if the match allows them."""
         travel = angle_of(keyframe.rotation.T @ turn.rotation)
+        parallax = math.dist(keyframe.position, then.camera.position) / NEAREST_WALL
 
         def residual(estimate: Estimate) -> float:
             return angle_of(estimate.pose(then.reference).rotation.T @ turn.rotation)
 
-        is_first_check = keyframe in self._stored and then.estimate.standing is not Standing.CHECKED
-        if is_first_check and residual(then.estimate) > NEAR / 4:
-            self.forget_own()
-        for likely in (then.estimate,) if then.blur else (Estimate(), then.estimate):
-            is_at_zoom = abs(math.log(turn.zoom / likely.zoom)) <= HARMLESS * travel / 2
-            if residual(likely) <= HARMLESS * travel + then.blur and is_at_zoom:
-                return replace(likely, standing=keyframe.standing, uncertainty=after_turning(angle_of(likely.turn)))
+        def is_allowed(estimate: Estimate) -> bool:
+            is_at_zoom = abs(math.log(turn.zoom / estimate.zoom)) <= max(HARMLESS * travel / 2, parallax)
+            return is_at_zoom and residual(estimate) <= max(HARMLESS * travel, parallax) + then.blur
+
+        if (keyframe in self._stored or keyframe is self._first) and residual(then.estimate) > NEAR / 4 + then.blur:
+            self._forget_after(keyframe)
+        candidates = (then.estimate,) if then.blur else (Estimate(), then.estimate)
+        if likely := min(filter(is_allowed, candidates), key=residual, default=None):
+            return replace(likely, standing=keyframe.standing, uncertainty=after_turning(angle_of(likely.turn)))
         rotation = turn.rotation @ then.reference.rotation.T
         return Estimate(rotation, keyframe.shift, turn.zoom, after_turning(angle_of(rotation)), keyframe.standing)
+
+    def _forget_after(self, root: Keyframe) -> None:
+        is_own = root is self._first
+        self.forget_own()
+        if is_own:
+            self._own.append(root)
+            self._first = root

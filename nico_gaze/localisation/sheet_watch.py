@@ -47,6 +47,8 @@ class SheetWatch:
         if self._place and then.is_placed and _is_same(self._place @ to_sheet, then.camera):
             place = self._place
         better = self._estimate(place @ to_sheet, sighting, then) if place else None
+        if better and place is not self._stored and self._agreed:
+            better = replace(better, standing=self._agreed.standing)  # a learned place is as sure as the pose was
         if better is None and then.is_placed:
             self._suspect_shove(to_sheet, then)
             place = then.camera @ sighting.sheet

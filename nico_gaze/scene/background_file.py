@@ -15,7 +15,8 @@ DESCRIPTOR_BYTES = 32
 class StoredKeyframe(Section):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     camera: Camera
-    orientation: tuple[float, float, float, float]  # of the camera
+    position: tuple[float, float, float]  # of the camera
+    orientation: tuple[float, float, float, float]
     directions: list[tuple[float, float, float]]  # of the corners, in the workspace's frame
     descriptors: bytes  # ORB's, one for each direction
 
@@ -32,9 +33,9 @@ class Background(Section):
     keyframes: tuple[StoredKeyframe, ...]
 
 
-def read_background(workspace_file: Path | str) -> Background | None:
-    """The one beside a workspace, if there is one."""
-    path = Path(workspace_file).expanduser().with_name(BACKGROUND_FILE)
+def read_background(beside: Path | str) -> Background | None:
+    """The one in the folder of a lab's file, if there is one."""
+    path = Path(beside).expanduser().with_name(BACKGROUND_FILE)
     if not path.exists():
         return None
     try:

@@ -240,17 +240,26 @@ class Workspace(Section):
         """Of the lab's stored background."""
         return self._keyframes
 
+    def with_keyframes(self, keyframes: tuple[StoredKeyframe, ...]) -> "Workspace":
+        workspace = self.model_copy()
+        workspace._keyframes = keyframes
+        return workspace
 
-def read_workspace(path: Path | str) -> Workspace:
-    workspace, background = read_yaml(path, Workspace), read_background(path)
-    if background and background.poses == workspace.poses_digest:
-        workspace._keyframes = background.keyframes
+
+def read_workspace(path: Path | str, lens_file: Path | str | None = None) -> Workspace:
+    """With its lab's background. That lies beside it or, for a trial's copy of it, beside `lens_file`."""
+    workspace = read_yaml(path, Workspace)
+    for beside in filter(None, (path, lens_file)):
+        if (background := read_background(beside)) and background.poses == workspace.poses_digest:
+            return workspace.with_keyframes(background.keyframes)
     return workspace
 
 
-def open_workspace(path: Path | str | None, neck_degrees: Sequence[float] | None) -> Workspace | None:
+def open_workspace(
+    path: Path | str | None, neck_degrees: Sequence[float] | None, lens_file: Path | str | None = None
+) -> Workspace | None:
     """The workspace, if there is one. With the angles of a neck that stands still, its cameras are fixed."""
-    workspace = read_workspace(path) if path else None
+    workspace = read_workspace(path, lens_file) if path else None
     if neck_degrees is None:
         return workspace
     if workspace is None or workspace.neck is None:

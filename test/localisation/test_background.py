@@ -212,6 +212,25 @@ def test_a_knock_outlasts_new_objects_and_a_turn_of_the_neck():
     assert (error(result, turned_left(15))[1] < 0.5, causes(result)) == (True, {Cause.MOVED})
 
 
+def test_a_small_knock_outlasts_a_wide_turn_of_the_neck():
+    pipeline = GazePipeline({"left": HALF}, WORKSPACE.model_copy(update={"cameras": {}}))
+    play(pipeline, [room()] * 2 + [knocked(room(), 4)] * 9, poses={"left": LEFT})
+    result = play(pipeline, [knocked(room(), 34)] * 5, start=2, rate=1, poses={"left": turned_left(30)})[-1]
+    assert error(result, turned_left(34))[1] < 0.5
+
+
+def test_a_page_that_passes_the_lens_leaves_no_knock():
+    def behind_page(right):
+        image = room()
+        image[:, :right] = cv2.GaussianBlur(page, (0, 0), 1)[:, 960 - right :]
+        return image
+
+    page = cv2.resize(np.random.default_rng(0).integers(0, 255, (36, 64, 3), np.uint8), (960, 540), interpolation=0)
+    reaches = [*range(400, 770, 16), *[768] * 15, *range(768, 400, -8)]
+    results = play(started(), [*map(behind_page, reaches), *[room()] * 20])
+    assert causes(results[-1]) == set()
+
+
 def test_a_reported_object_is_placed_by_the_corrected_pose():
     pipeline = started()
     play(pipeline, [knocked(room(), 15)])
@@ -265,6 +284,21 @@ def test_the_set_up_says_when_the_room_cannot_show_a_knock(scene, tmp_path, caps
     cv2.imwrite(str(tmp_path / "a.png"), with_sheet(scene()))
     run("setup", tmp_path / "a.png", "--output", tmp_path / "lab")
     assert ("too few corners to notice a knock" in capsys.readouterr().out) == (scene is bare_room)
+
+
+def test_a_place_of_the_sheet_that_an_unsure_pose_has_taught_does_not_make_it_sure(lab):
+    moved = with_sheet(elsewhere(), y=0.12)
+    results = play(GazePipeline.from_files(lab=lab), [moved] * 2 + [elsewhere()] * 3 + [moved] * 3, rate=1)
+    assert all(Cause.POSE_UNSURE in causes(result) for result in results)
+
+
+def test_a_trials_own_copy_of_the_workspace_keeps_the_labs_background(lab, tmp_path):
+    copy = shutil.copy(lab / "workspace.yaml", tmp_path)
+    pipeline = GazePipeline.from_files(lab=lab, workspace=copy)
+    assert causes(pipeline.process(knocked(room(), 15), 0.0)) == {Cause.MOVED}
+    pipeline.change_workspace(copy)
+    pipeline.reset()
+    assert causes(pipeline.process(knocked(room(), 15), 0.0)) == {Cause.MOVED}
 
 
 def test_a_lab_stores_no_corner_of_a_face(lab):

@@ -44,6 +44,13 @@ def test_a_moving_head_needs_only_the_sheet(scene, workspace):
     assert {problem.cause for result in results for problem in result.problems} <= {Cause.MOVED}
 
 
+def test_joints_that_come_late_take_over_from_the_sheet():
+    pipeline, image = new_pipeline(ON_A_NECK), with_sheet(room())
+    play(pipeline, [image] * 3)
+    results = play(pipeline, [room()] * 6, start=1, rate=1, poses={"left": LEFT})
+    assert all(error(result, LEFT).max() < 0.1 for result in results)
+
+
 def test_without_joints_and_without_a_background_the_pose_goes_with_the_sheet():
     results = play(new_pipeline(ON_A_NECK), [with_sheet(bare_room())] * 2 + [bare_room()] * 2)
     assert [result.located for result in results] == [True, True, False, False]

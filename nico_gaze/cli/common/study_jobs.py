@@ -146,8 +146,9 @@ class Job:
             name: getattr(self.setup, name) for name in ("camera", "right_camera", "workspace")
         }
         del files["lab"]  # its other files, such as old copies, are never read
-        if self.setup.workspace and (background := self.setup.workspace.with_name(BACKGROUND_FILE)).exists():
-            files["background"] = background
+        for name in ("workspace", "camera"):
+            if files[name] and (background := Path(str(files[name])).with_name(BACKGROUND_FILE)).exists():
+                files.setdefault("background", background)
         options = asdict(replace(self.given, input="", right=None, joints=None)) | {"neck": self.setup.neck_degrees}
         inputs: dict[str, object] = {"files": {name: _state(path) for name, path in files.items()}, "options": options}
         return _as_json(inputs | {"version": __version__, "weights": self.weights, "settings": asdict(self.settings)})

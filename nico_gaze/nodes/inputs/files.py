@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.lens import Lens
-from nico_gaze.labs import lens_file, workspace_file
+from nico_gaze.labs import LEFT, lens_file, workspace_file
 from nico_gaze.nodes.base import GazeNode
 from nico_gaze.scene.workspace import Workspace, open_workspace
 
@@ -72,4 +73,5 @@ def _workspace(values: Values) -> Workspace | None:
         neck_degrees = [float(angle) for angle in text.strip("[] ").split(",")] if text else None
     except ValueError as error:
         raise GazeError(f"parameter neck_degrees: expected YAW,PITCH such as 0,20, not `{text}`") from error
-    return open_workspace(workspace_file(values["lab"], values["workspace_file"]), neck_degrees)
+    lens = Path(values["lab"], LEFT) if values["lab"] else values["camera_file"]
+    return open_workspace(workspace_file(values["lab"], values["workspace_file"]), neck_degrees, lens)
