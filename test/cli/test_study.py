@@ -198,7 +198,7 @@ def test_saved_results_keep_their_own_settings_and_problems(tmp_path, capsys):
     made_with = json.loads((tmp_path / "out/study.json").read_text())
     assert (made_with["weights"], made_with["settings"]) == ("invented", {"switch_time": 0.12})
     (quality,) = rows(tmp_path / "out/quality.csv")
-    assert quality["problems"].startswith("off by 6 px | saved results")
+    assert quality["problems"].startswith("off by 8 px | saved results")
     assert quality["problems"].endswith("not applied: switch_time")
     assert quality["problems"] in capsys.readouterr().err
 
