@@ -20,6 +20,7 @@ from nico_gaze.media.sources import file_frames
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.perception.gaze.eye_patches import Strip
 from nico_gaze.perception.stages import FaceStage
+from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.settings import Models
 
 ROOT = Path(__file__).parents[1]
@@ -141,13 +142,16 @@ def run(*arguments):
     main([str(argument) for argument in arguments])
 
 
+@cache
+def _head():
+    camera = read_workspace(DEMO / "workspace.yaml").fixed_poses["left"]
+    x, y = LENS.project(camera.inverse().apply(np.array(TRUTH[STEADY["robot"]]["origin"])))
+    return looking_at("robot")[max(int(y) - 150, 0) : int(y) + 170, int(x) - 110 : int(x) + 110]
+
+
 def crowd(*heads):
     """Copies of the demo's head, each as (column, row, scale)."""
-    image = np.full((1080, 1920, 3), 120, np.uint8)
-    x, y = LENS.project(
-        demo_pipeline().workspace.fixed_poses["left"].inverse().apply(np.array(TRUTH[STEADY["robot"]]["origin"]))
-    )
-    head = looking_at("robot")[max(int(y) - 150, 0) : int(y) + 170, int(x) - 110 : int(x) + 110]
+    image, head = np.full((1080, 1920, 3), 120, np.uint8), _head()
     for column, row, scale in heads:
         patch = cv2.resize(head, None, fx=scale, fy=scale)
         image[row : row + patch.shape[0], column : column + patch.shape[1]] = patch
