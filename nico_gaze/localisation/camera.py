@@ -26,6 +26,7 @@ from nico_gaze.scene.workspace import Workspace
 
 SETTLED = 0.6  # seconds after which a turn is no longer one that slow joints are about to report
 LONGEST_STEP = 0.25  # seconds between two frames, in which people hardly move
+PROVISIONAL = 5.0  # seconds after the first person has come
 PEOPLE_PERIOD = 0.5  # seconds
 WIDENING = {Standing.UNSURE: Uncertainty(position=0.1, angle=math.radians(15)), Standing.LOST: UNKNOWN}
 
@@ -39,7 +40,7 @@ class CameraLocaliser:
         self.estimate = self.settled = Estimate()
         self._shot: Shot  # the newest
         self._changed_at = self._people_at = -math.inf
-        self._has_seen_somebody = False
+        self._provisional_until = -math.inf if stored else math.inf
         self._before_loss: tuple[Anchor, Estimate] | None = None
         self._new_keyframe: tuple[Features, Estimate, Pose] | None = None
         self._people = NOBODY  # the boxes of those who were last seen
@@ -84,6 +85,7 @@ class CameraLocaliser:
         if not self._looks.has_begun:
             standing = Standing.ASSUMED if other.estimate.standing.is_trusted else Standing.UNSURE
             self.estimate = self.settled = replace(other.estimate, zoom=1.0, standing=standing)
+            self._provisional_until = min(self._provisional_until, other._provisional_until)
         elif other.is_watched and other.estimate.standing.is_trusted and not self.is_watched:
             self.estimate = replace(self.estimate, turn=other.estimate.turn, shift=other.estimate.shift)
             self.settled = replace(self.settled, turn=other.settled.turn, shift=other.settled.shift)
@@ -117,9 +119,8 @@ class CameraLocaliser:
         time = self._shot.time
         needs_corners = self._odometry.is_due(time) and self._has_source and not self._neck.is_turning
         if faces and (needs_corners or self._new_keyframe or time - self._people_at >= PEOPLE_PERIOD):
-            if self._people is NOBODY and self._before_loss:
-                self._looks.room_schedule.hurry()
-            self._has_seen_somebody |= self.estimate.standing.is_trusted
+            if self._provisional_until == math.inf:
+                self._meet_somebody()
             self._people, self._people_at = boxes_of(faces, self._shot.lens), time
             self._odometry.leave_out(self._people, self._thumbnail)
         if needs_corners:
@@ -129,6 +130,13 @@ class CameraLocaliser:
             features, estimate, reference = self._new_keyframe
             self._looks.room.add(features, self._foreground(estimate, reference), estimate)
             self._new_keyframe = None
+
+    def _meet_somebody(self) -> None:
+        """Without a lab, the first picture may have been a title or a card. It is the room only if it stays."""
+        is_settled = self.estimate.is_as_filed or self._looks.is_placed_by_sheet
+        self._provisional_until = -math.inf if is_settled else self._shot.time + PROVISIONAL
+        if not is_settled:
+            self._looks.room_schedule.hurry()
 
     def _lens(self, estimate: Estimate) -> Lens:
         return lens_at_zoom(self._shot.lens, round(estimate.zoom, 3))
@@ -211,9 +219,10 @@ class CameraLocaliser:
         if (outcome := self._looks.collect()) is None:
             return
         then, better = outcome.then, outcome.better
-        if outcome.has_failed and not better.standing.is_trusted and self._has_lost_a_title():
+        sees_somebody = self._shot.time - self._people_at <= 2 * PEOPLE_PERIOD
+        if self._shot.time < self._provisional_until and sees_somebody and outcome.knows_root is False:
             self._looks.room.forget_own()
-            better = Estimate()
+            better, self._provisional_until = Estimate(), -math.inf
         if better is not then.estimate:
             self._believe(self.estimate.amended(then.estimate, better))
         if better.standing.is_trusted:
@@ -222,10 +231,3 @@ class CameraLocaliser:
             self.settled = self.estimate
         if outcome.news and self.is_placed:
             self._new_keyframe = outcome.news, better, then.reference
-
-    def _has_lost_a_title(self) -> bool:
-        """Whether what was lost was only a first picture with nobody in it, and somebody is in view now."""
-        if self._before_loss is None or self._has_seen_somebody or self._people is NOBODY:
-            return False
-        estimate = self._before_loss[1]
-        return estimate.standing is Standing.ASSUMED and not (estimate.has_moved or estimate.has_zoomed)

@@ -62,6 +62,10 @@ class Estimate:
     def has_zoomed(self) -> bool:
         return abs(math.log(self.zoom)) > LEAST_ZOOM
 
+    @cached_property
+    def is_as_filed(self) -> bool:
+        return self.standing.is_trusted and not (self.has_moved or self.has_zoomed)
+
 
 @dataclass(frozen=True)
 class Situation:

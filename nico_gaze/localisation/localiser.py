@@ -156,8 +156,7 @@ def _in_words(distance: float, angle: float) -> str:
 
 
 def _is_quiet(camera: CameraLocaliser) -> bool:
-    estimate = camera.estimate
-    return estimate.standing.is_trusted and not (estimate.has_moved or estimate.has_zoomed or camera.may_be_shoved)
+    return camera.estimate.is_as_filed and not camera.may_be_shoved
 
 
 def _rank(camera: CameraLocaliser) -> int:

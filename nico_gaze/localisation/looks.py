@@ -24,7 +24,7 @@ OVERRULED = (0.05, math.radians(3))  # metres and radians by which the sheet may
 class Outcome:
     then: Situation
     better: Estimate  # for that moment
-    has_failed: bool  # whether it looked at the room, and did not know it
+    knows_root: bool | None  # whether the first keyframe still shows; None if the room was not looked at
     news: Features | None  # if no keyframe serves this view well
 
 
@@ -60,9 +60,9 @@ class Looks:
             better = self._by_sheet(findings, replace(then, estimate=better))
         is_clear = findings.turn is not None and findings.turn.inliers.sum() >= FEWEST_FEATURES
         is_served = is_clear and self.room.covers(better.pose(then.reference).rotation, better.zoom)
-        has_failed = findings.features is not None and findings.turn is None
+        knows_root = self.room.is_root(findings.keyframe) if findings.features else None
         # A turning neck's pose is not exact enough for a keyframe.
-        return Outcome(then, better, has_failed, None if is_served or then.blur else findings.features)
+        return Outcome(then, better, knows_root, None if is_served or then.blur else findings.features)
 
     def _by_room(self, findings: Findings, then: Situation) -> Estimate:
         if findings.keyframe and findings.turn:

@@ -26,6 +26,10 @@ class Room:
         self._own: deque[Keyframe] = deque(maxlen=MOST_KEYFRAMES)
         self._first: Keyframe | None = None  # of its own
 
+    def is_root(self, keyframe: Keyframe | None) -> bool:
+        """Whether it is the lab's, or the first of its own."""
+        return keyframe is not None and (keyframe in self._stored or keyframe is self._first)
+
     def expects(self, rotation: RotationMatrix) -> bool:
         """Whether the lab has stored what a camera that is turned so should see."""
         return any(angle_of(keyframe.rotation.T @ rotation) < IN_VIEW for keyframe in self._stored)
@@ -73,7 +77,7 @@ class Room:
             is_at_zoom = abs(math.log(turn.zoom / estimate.zoom)) <= max(HARMLESS * travel / 2, parallax)
             return is_at_zoom and residual(estimate) <= max(HARMLESS * travel, parallax) + then.blur
 
-        if (keyframe in self._stored or keyframe is self._first) and residual(then.estimate) > NEAR / 4 + then.blur:
+        if self.is_root(keyframe) and residual(then.estimate) > NEAR / 4 + then.blur:
             self._forget_after(keyframe)
         candidates = (then.estimate,) if then.blur else (Estimate(), then.estimate)
         if likely := min(filter(is_allowed, candidates), key=residual, default=None):

@@ -181,9 +181,12 @@ def test_joints_that_are_out_of_step_with_the_images_leave_no_knock(lag):
     assert play(pipeline, [knocked(room(), 30)] * 3, start=5, rate=1, poses=poses)[-1].corrections == {}
 
 
-def test_a_title_before_the_film_is_no_knock():
+@pytest.mark.parametrize("speed", [0, 8])
+def test_a_title_before_the_film_is_no_knock(speed):
     title = np.ascontiguousarray(np.tile(room()[::-1, :320], (1, 3, 1)))
-    result = play(GazePipeline({"left": HALF}, WORKSPACE), [title] * 5 + [room()] * 4)[-1]
+    result = play(
+        GazePipeline({"left": HALF}, WORKSPACE), [np.roll(title, speed * step, 0) for step in range(5)] + [room()] * 4
+    )[-1]
     assert (result.attended, causes(result)) == ("blue_ball", set())
 
 
