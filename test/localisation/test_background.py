@@ -223,15 +223,14 @@ def test_a_small_knock_outlasts_a_wide_turn_of_the_neck():
 
 
 def test_a_page_that_passes_the_lens_leaves_no_knock():
-    def behind_page(right):
-        image = room()
-        image[:, :right] = cv2.GaussianBlur(page, (0, 0), 1)[:, 960 - right :]
-        return image
-
-    page = cv2.resize(np.random.default_rng(0).integers(0, 255, (36, 64, 3), np.uint8), (960, 540), interpolation=0)
-    reaches = [*range(400, 770, 16), *[768] * 15, *range(768, 400, -8)]
-    results = play(started(), [*map(behind_page, reaches), *[room()] * 20])
-    assert causes(results[-1]) == set()
+    rng, page = np.random.default_rng(0), np.full((540, 960, 3), 225, np.uint8)
+    for row in range(30, 540, 45):
+        cv2.putText(page, "".join(rng.choice(list("abcdefgh kmnoprst"), 50)), (10, row), 0, 1.3, (20, 20, 20), 3)
+    page = cv2.GaussianBlur(page, (0, 0), 2)
+    edges = [*range(940, 200, -20), *[200] * 15, *range(220, 960, 20)]
+    pipeline = started()
+    play(pipeline, [np.hstack([room()[:, :edge], page[:, : 960 - edge]]) for edge in edges])
+    assert causes(play(pipeline, [room()] * 3, start=10, rate=0.7)[-1]) == set()
 
 
 def test_a_reported_object_is_placed_by_the_corrected_pose():
