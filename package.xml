@@ -33,6 +33,7 @@
 
   <!-- rosdep has no key for ai-edge-litert, and Ubuntu's pydantic is too old.
        requirements/runtime.txt is the whole list for pip. -->
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-natsort</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
