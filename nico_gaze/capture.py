@@ -99,6 +99,7 @@ class Capture:
     now: float  # by the clock that reported objects age by
     problems: Sequence[Problem] = ()
     is_localised: bool = False  # whether it comes with its corrections by sight, as from a sitting's video
+    frames: Mapping[Camera, Frame] = field(default_factory=dict)  # as their source gave them
 
     def corrected(self, corrections: Corrections, problems: Sequence[Problem]) -> "Capture":
         shots = [

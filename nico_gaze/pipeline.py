@@ -3,7 +3,7 @@
 import atexit
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,8 @@ class GazePipeline(Stages, RecordingControls):
         super().__init__(lenses, workspace, settings, profile)
         self._newest: Result | None = None
         self._ended: list[Event] = []  # by `reset`, for the next result
-        self._recorder = Recorder(self, lambda: self.made_with, self._now)
+        self.recorder = Recorder(self, lambda: self.made_with, self._now)
+        self.watchers: list[Callable[[Result, Capture], None]] = []  # each is given every result, and must be quick
 
     @classmethod
     def from_files(
@@ -78,14 +79,17 @@ class GazePipeline(Stages, RecordingControls):
 
     def read(self, capture: Capture) -> Result:
         now = self._now()
-        result = self.run(Work.of(capture)).result
+        with self.frame_lock:
+            result = self.run(Work.of(capture)).result
         assert result
-        self._recorder.see(result, capture, now)
-        if problems := self._recorder.problems:
+        self.recorder.see(result, capture, now)
+        if problems := self.recorder.problems:
             result = replace(result, problems=[*result.problems, *problems])
         if self._ended:
             result, self._ended = replace(result, events=[*self._ended, *result.events]), []
         self._newest = result
+        for watch in self.watchers:
+            watch(result, capture)
         return result
 
     def process(
@@ -100,8 +104,9 @@ class GazePipeline(Stages, RecordingControls):
         if not images or not math.isfinite(stamp):
             raise GazeError("process() needs an image and a finite stamp")
         frames = {camera: Frame(self._taken(given), stamp) for camera, given in images.items()}
-        if capture := self.rig.capture(frames, poses=poses):
-            return self.read(capture)
+        with self.frame_lock:
+            if capture := self.rig.capture(frames, poses=poses):
+                return self.read(capture)
         assert self._newest
         return replace(self._newest, events=(), problems=(*self._newest.problems, Problem(Cause.LATE_FRAME)))
 
@@ -137,14 +142,14 @@ class GazePipeline(Stages, RecordingControls):
         self.use(workspace if isinstance(workspace, Workspace) else read_workspace(workspace))
 
     def start_recording(self, folder: Path | str, video: bool = False) -> Path:
-        atexit.unregister(self._recorder.close)
-        atexit.register(self._recorder.close)  # for a program that ends without stopping it
-        return self._recorder.start(folder, video)
+        atexit.unregister(self.recorder.close)
+        atexit.register(self.recorder.close)  # for a program that ends without stopping it
+        return self.recorder.start(folder, video)
 
     def stop_recording(self) -> Path:
-        folder = self._recorder.stop()
-        if not self._recorder.problems:
-            atexit.unregister(self._recorder.close)  # which would keep this pipeline in memory
+        folder = self.recorder.stop()
+        if not self.recorder.problems:
+            atexit.unregister(self.recorder.close)  # which would keep this pipeline in memory
         return folder
 
     def replay(self, sitting: Path | str) -> Iterator[tuple[Capture, Result]]:
@@ -159,30 +164,30 @@ class GazePipeline(Stages, RecordingControls):
 
     def prompt_look(self, target: str, seconds: float = LOOK_TIME, first: bool = False) -> None:
         """For a recording's check of accuracy: they have just been asked to look at `target`, for this long."""
-        self._recorder.prompt_look(target, seconds, first)
+        self.recorder.prompt_look(target, seconds, first)
 
     def finish_check(self) -> Check:
         """The accuracy and precision of the looks that were prompted, which the recording keeps."""
-        return self._recorder.finish_check()
+        return self.recorder.finish_check()
 
     def close(self) -> None:
         """It also stops a recording."""
         super().close()
-        atexit.unregister(self._recorder.close)
-        self._recorder.close()
+        atexit.unregister(self.recorder.close)
+        self.recorder.close()
 
     def _start_trial(self, name: str, target: str, labels: Mapping[str, str]) -> str:
-        return self._recorder.start_trial(name, target, labels)
+        return self.recorder.start_trial(name, target, labels)
 
     def _end_trial(self, name: str, labels: Mapping[str, str], is_aborted: bool) -> str:
-        return self._recorder.end_trial(name, labels, is_aborted)
+        return self.recorder.end_trial(name, labels, is_aborted)
 
     def _now(self) -> float | None:
         return time.monotonic() if self.settings.live else None
 
     def _end_all(self) -> list[Event]:
         ends = self.attention.finish()
-        self._recorder.see_ends(ends)
+        self.recorder.see_ends(ends)
         return ends
 
     def _taken(self, image: Image) -> Image:

@@ -1,5 +1,6 @@
 """The stages in order, wired once. A process runs all of them, or with `separate_processes` only one."""
 
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -86,6 +87,7 @@ class Stages:
         """`profile` is for the first primary person."""
         self.settings = settings = settings or Settings()
         self.stages = stages
+        self.frame_lock = threading.RLock()  # held from a frame's capture to its result, so that no lab changes midway
         self.rig = Rig(lenses or {}, workspace, settings)
         self.scene = Scene(self.rig, settings)
         self._localiser = Localiser(self.rig, settings.live)
@@ -143,6 +145,10 @@ class Stages:
     def use(self, workspace: Workspace) -> None:
         """A workspace that is refused leaves the old one in place."""
         lookout = self._new_lookout(workspace)
+        with self.frame_lock:
+            self._use(workspace, lookout)
+
+    def _use(self, workspace: Workspace, lookout: Lookout | None) -> None:
         earlier = self.workspace
         if earlier and earlier.poses_digest == workspace.poses_digest and not workspace.keyframes:
             workspace = workspace.with_keyframes(earlier.keyframes)

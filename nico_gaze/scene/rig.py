@@ -196,7 +196,7 @@ class Rig:
         now = tick.stamp if first.received is None else first.received
         located = self.locate(shots, [tick.host_time, first.stamp]) if poses is None else CameraPoses(poses)
         shots = [self._placed(shot, located.known.get(shot.camera), len(shots) == 2) for shot in shots]
-        return Capture(tick, shots, located, now, problems)
+        return Capture(tick, shots, located, now, problems, frames=frames)
 
     def _placed(self, shot: Shot, pose: Pose | None, is_stereo: bool) -> Shot:
         """Only stereo needs to know of a frozen camera."""

@@ -112,5 +112,8 @@ def _moments(given: Input, pipeline: GazePipeline, stills: bool) -> Iterator[tup
             raise GazeError("--right needs --right-camera, or a lab with a right.yaml")
         if stills:
             pipeline.reset()
-        if capture := pipeline.rig.capture(frames, stereo=len(given.sources) == 2):
-            yield frames[capture.shots[0].camera].source, capture, pipeline.read(capture)
+        with pipeline.frame_lock:
+            capture = pipeline.rig.capture(frames, stereo=len(given.sources) == 2)
+            result = pipeline.read(capture) if capture else None
+        if capture and result:
+            yield frames[capture.shots[0].camera].source, capture, result

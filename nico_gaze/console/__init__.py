@@ -1,0 +1,1 @@
+"""The console in the browser: a thin front to a running pipeline."""
