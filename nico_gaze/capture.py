@@ -54,6 +54,7 @@ class Shot:
     time: float = 0.0  # its capture's
     rotation: RotationMatrix | None = None  # of its camera in the workspace's frame, where that is known
     is_fresh: bool = False  # whether it differs from its camera's last image, as that of a frozen camera does not
+    zoom: float = 1.0  # the correction by sight that `lens` already has
 
     def is_believed(self, poses: "CameraPoses") -> bool:
         return poses.is_believed(self.camera) and self.lens.trust is not Trust.ASSUMED
@@ -103,7 +104,7 @@ class Capture:
 
     def corrected(self, corrections: Corrections, problems: Sequence[Problem]) -> "Capture":
         shots = [
-            replace(shot, lens=lens_at_zoom(shot.lens, found.zoom), rotation=found.pose.rotation)
+            replace(shot, lens=lens_at_zoom(shot.lens, found.zoom), rotation=found.pose.rotation, zoom=found.zoom)
             if (found := corrections.get(shot.camera))
             else shot
             for shot in self.shots

@@ -19,6 +19,19 @@ class State(Word):
     EYES_HIDDEN = "eyes_hidden"
     UNKNOWN = "unknown"  # the cameras' poses or lenses cannot be believed
 
+    @property
+    def in_words(self) -> str:
+        return _STATES_IN_WORDS[self]
+
+
+_STATES_IN_WORDS = {
+    State.ON_TARGET: "looks at a target",
+    State.AMBIGUOUS: "unclear which target",
+    State.ELSEWHERE: "looks elsewhere",
+    State.EYES_HIDDEN: "eyes shut or hidden",
+    State.UNKNOWN: "target unknown",
+}
+
 
 @dataclass(frozen=True)
 class Answer:

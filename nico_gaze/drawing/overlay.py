@@ -1,16 +1,14 @@
 """The camera's image with the gaze drawn on it, beside a top view of the table."""
 
 import itertools
-from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from nico_gaze.attention.result import PersonResult, Result
-from nico_gaze.attention.table import ellipse
 from nico_gaze.capture import Shot
+from nico_gaze.drawing import marks
 from nico_gaze.geometry.arrays import Image, Pixels, Vectors
-from nico_gaze.geometry.lens import lens_at_zoom
 from nico_gaze.scene.workspace import ROBOT, Table
 
 Colour = tuple[int, int, int]
@@ -18,12 +16,11 @@ Colour = tuple[int, int, int]
 HEIGHT = 540
 PRIMARY, OTHER, UNUSABLE = (0, 200, 255), (255, 190, 80), (160, 160, 160)
 OBJECT, ATTENDED, TABLE = (235, 235, 235), (90, 255, 90), (62, 78, 96)
-FREE_RAY = 0.3  # metres drawn of a ray that meets nothing
 
 
 def _line(canvas: Image, pixels: Pixels, colour: Colour, thickness: int = 2) -> None:
-    pixels = pixels[(np.abs(pixels) < 1e5).all(1)]  # drops NaN too
-    cv2.polylines(canvas, [(pixels * 16).astype(np.int32)], False, colour, thickness, cv2.LINE_AA, shift=4)
+    sixteenths = marks.drawable(pixels) * 16
+    cv2.polylines(canvas, [sixteenths.astype(np.int32)], False, colour, thickness, cv2.LINE_AA, shift=4)
 
 
 def _ring(canvas: Image, centre: Pixels, radius: float, colour: Colour, thickness: int = 2) -> None:
@@ -45,20 +42,18 @@ def _colour(person: PersonResult) -> Colour:
     return UNUSABLE if not person.eyes_usable else PRIMARY if person.primary else OTHER
 
 
-def _draw_scene(canvas: Image, to_pixels: Callable[[Pixels], Pixels], result: Result) -> None:
-    attended = {person.attended for person in result.people}
-    for thing in (*result.objects, *result.unnamed.each):
-        centre, beside = to_pixels(thing.position + np.array([[0, 0, 0], [0, max(thing.size) * 0.7, 0]]))
-        radius, lit = max(float(np.linalg.norm(beside - centre)), 4), thing.name in attended
-        _ring(canvas, centre, radius, ATTENDED if lit else OBJECT, 3 if lit else 1)
-        _label(canvas, thing.id, centre + np.array([0, radius + 14]), ATTENDED if lit else OBJECT, 0.4)
+def _draw_scene(canvas: Image, to_pixels: marks.Projection, result: Result) -> None:
+    for thing in marks.object_marks(result, to_pixels):
+        radius = max(thing.radius, 4)
+        colour, thickness = (ATTENDED, 3) if thing.is_attended else (OBJECT, 1)
+        _ring(canvas, thing.centre, radius, colour, thickness)
+        _label(canvas, thing.id, thing.centre + np.array([0, radius + 14]), colour, 0.4)
     for person in result.people:
-        end = person.origin + FREE_RAY * person.direction if person.table_point is None else person.table_point
-        ray = to_pixels(np.linspace(person.origin, end, 16))
-        _line(canvas, ray, _colour(person))
-        _ring(canvas, ray[-1], 2, _colour(person), 3)
-        if person.table_point is not None and person.table_covariance is not None:
-            _line(canvas, to_pixels(ellipse(person.table_point, person.table_covariance)), _colour(person), 1)
+        gaze = marks.gaze_mark(person, to_pixels)
+        _line(canvas, gaze.ray, _colour(person))
+        _line(canvas, gaze.spread, _colour(person), 1)
+        if len(gaze.ray):
+            _ring(canvas, gaze.ray[-1], 2, _colour(person), 3)
 
 
 def _top_view(result: Result, table: Table) -> Image:
@@ -77,25 +72,19 @@ def _top_view(result: Result, table: Table) -> Image:
         return canvas
     if (robot := result.targets.position_of(ROBOT)) is not None:
         colour = ATTENDED if any(person.eye_contact for person in result.people) else OBJECT
-        _ring(canvas, to_pixels(robot), 0.06 * scale, colour)
-        _label(canvas, ROBOT, to_pixels(robot) + np.array([0, 0.06 * scale + 16]), colour)
+        _ring(canvas, to_pixels(robot), marks.ROBOT_RADIUS * scale, colour)
+        _label(canvas, ROBOT, to_pixels(robot) + np.array([0, marks.ROBOT_RADIUS * scale + 16]), colour)
     for person in result.people:
-        _ring(canvas, to_pixels(person.origin - 0.07 * person.head_rotation[:, 0]), 0.08 * scale, _colour(person))
+        _ring(canvas, to_pixels(marks.head_centre(person)), marks.HEAD_RADIUS * scale, _colour(person))
     _draw_scene(canvas, to_pixels, result)
     return canvas
 
 
 def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
-    image, camera, correction = shot.image, shot.camera, result.corrections.get(shot.camera)
-    lens = lens_at_zoom(shot.lens, correction.zoom if correction else 1)
+    image = shot.image
     scale = HEIGHT / image.shape[0]
     canvas = cv2.resize(image, (2 * max(round(image.shape[1] * scale / 2), 1), HEIGHT))
-    if camera in result.cameras:
-        to_camera = result.cameras[camera].inverse()
-
-        def to_pixels(points: Vectors) -> Pixels:
-            return (lens.project(to_camera.apply(points)) + 0.5) * scale - 0.5
-
+    if to_pixels := marks.through_camera(shot, result, scale):
         _draw_scene(canvas, to_pixels, result)
         for person in result.people:
             eyes = to_pixels(person.origin)
@@ -108,6 +97,6 @@ def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
                     _colour(person),
                     1,
                 )
-            answer = f": {person.attended} {person.probability:.0%}" if person.attended else ""
-            _label(canvas, f"{person.id}{answer}", eyes - [0, min(1.9 * reach, eyes[1] - 16)], _colour(person), 0.6)
+            answer = f"{person.attended} {person.probability:.0%}" if person.attended else person.state.in_words
+            _label(canvas, f"{person.id}: {answer}", eyes - [0, min(1.9 * reach, eyes[1] - 16)], _colour(person), 0.6)
     return canvas if table is None else cv2.hconcat([canvas, _top_view(result, table)])

@@ -34,3 +34,10 @@ def test_a_labels_outline_fits_its_letters():
     letters, outline = np.argwhere(canvas[..., 0] > 160), np.argwhere(canvas[..., 0] < 96)
     assert outline.min(0) == pytest.approx(letters.min(0) - 1, abs=1)
     assert outline.max(0) == pytest.approx(letters.max(0) + 1, abs=1)
+
+
+def test_without_a_target_the_label_gives_the_state_in_words(monkeypatch):
+    labels = []
+    monkeypatch.setattr("nico_gaze.drawing.overlay._label", lambda _, text, *__: labels.append(text))
+    draw_overlay(BLANK, demo_pipeline().process(looking_at("away"), 0.0), None)
+    assert "1: looks elsewhere" in labels
