@@ -78,7 +78,8 @@ def _score(trial: Trial, answer: str | None, aim: Callable[[Vector], Vector]) ->
         return answer is None, math.nan, math.nan
     origin, target = np.median([person.origin for person in trial.people], 0), np.asarray(trial.position)
     direction = unit(aim(origin))
-    miss = math.nan if trial.cue.target == ROBOT else 100 * miss_at_height(origin, direction, target)
+    is_below = trial.cue.target != ROBOT and target[2] < origin[2]  # no ray comes down on a target above the eyes
+    miss = 100 * miss_at_height(origin, direction, target) if is_below else math.nan
     return answer == trial.cue.target, math.degrees(angle_between(direction, unit(target - origin))), miss
 
 

@@ -1,7 +1,6 @@
 """`nico-gaze record`."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
 from tyro.conf import Positional, arg
@@ -13,10 +12,10 @@ from nico_gaze.recording.prompts import LOOK_TIME
 
 @dataclass(kw_only=True)
 class Command:
-    action: Positional[Literal["start", "check", "stop"]]
-    """start a sitting, check the accuracy by prompted looks, or stop"""
-    folder: Positional[Annotated[Path | None, arg(metavar="FOLDER")]] = None
-    """For start: the study's folder, in which the sitting gets its own"""
+    action: Positional[Literal["start", "check", "note", "stop"]]
+    """start a sitting, check the accuracy by prompted looks, add a note, or stop"""
+    text: Positional[Annotated[str | None, arg(metavar="FOLDER_OR_TEXT")]] = None
+    """For start: the study's folder, in which the sitting gets its own. For note: its text, in quotes"""
     video: bool = False
     """For start: also keep the pictures"""
     targets: tuple[str, ...] = ()
@@ -28,13 +27,15 @@ class Command:
 
     def run(self) -> None:
         check_positive(seconds=self.seconds)
-        if (self.action == "start") != bool(self.folder):
-            raise GazeError("give a folder with `start`, and only then")
+        if (self.action in ("start", "note")) != bool(self.text):
+            raise GazeError("give a folder with `start` or a text with `note`, and only then")
         from nico_gaze.nodes.client import GazeClient
 
         with GazeClient(self.namespace) as gaze:
-            if self.folder:
-                print(f"Recording into {gaze.start_recording(self.folder, self.video)}")
+            if self.text and self.action == "note":
+                gaze.add_note(self.text)
+            elif self.text:
+                print(f"Recording into {gaze.start_recording(self.text, self.video)}")
             elif self.action == "check":
                 print(gaze.check_accuracy(self.targets, self.seconds).message)
             else:

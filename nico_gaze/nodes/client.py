@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,13 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from nico_gaze.action import WaitForLook
-from nico_gaze.defaults import ROBOT
 from nico_gaze.errors import GazeError
 from nico_gaze.msg import Label, TargetArray
 from nico_gaze.nodes import names
-from nico_gaze.recording.controls import RecordingControls
-from nico_gaze.recording.prompts import LOOK_TIME, MOST_PROMPTS, ask_on_terminal, prompts
+from nico_gaze.recording.controls import RecordingControls, as_note
+from nico_gaze.recording.prompts import LOOK_TIME, ask_on_terminal, targets_of_check
 from nico_gaze.srv import (
+    AddNote,
     ConfirmParticipant,
     EndTrial,
     FinishCheck,
@@ -41,6 +42,7 @@ RECORDING_SERVICES = {
     names.GET_RECORDING: Trigger,
     names.START_TRIAL: StartTrial,
     names.END_TRIAL: EndTrial,
+    names.ADD_NOTE: AddNote,
     names.PROMPT_LOOK: PromptLook,
     names.FINISH_CHECK: FinishCheck,
 }
@@ -142,18 +144,20 @@ class GazeClient(RecordingControls):
         self._until(service.service_is_ready)
         return bool(self._answer(service.call_async(Trigger.Request())).success)
 
+    def add_note(self, text: str) -> None:
+        """The recording keeps it with its time, the trial that is going on and the participant."""
+        if warning := self._ask(names.ADD_NOTE, text=as_note(text)).message:
+            warnings.warn(f"note: {warning}", stacklevel=2)
+
     def check_accuracy(
         self, targets: Sequence[str] = (), seconds: float = LOOK_TIME, ask: Callable[[str], object] = ask_on_terminal
     ) -> FinishCheck.Response:
-        """Prompts for a look at each target, by default at each object and the robot. The recording keeps the figures.
+        """Prompts for a look at each target, by default at each object and the robot. A recording keeps the figures.
 
         `ask` gets each target, and returns once the person has been told.
         """
-        self._ask(names.GET_RECORDING)
-        if not targets:
-            known = list(dict.fromkeys([*self.objects(), ROBOT]))
-            targets = prompts(known, min(len(known), MOST_PROMPTS))
-        for number, target in enumerate(targets):
+        self._until(self._recording_services[names.PROMPT_LOOK].service_is_ready)
+        for number, target in enumerate(targets or targets_of_check(self.objects())):
             ask(target)
             self._ask(names.PROMPT_LOOK, target=target, seconds=float(seconds), first=not number)
             end = time.monotonic() + seconds

@@ -1,10 +1,24 @@
-"""The `with` blocks that `GazePipeline` and `GazeClient` share. It needs only the standard library."""
+"""What `GazePipeline` and `GazeClient` share. It needs only the standard library."""
 
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from nico_gaze.errors import GazeError
+
+LONGEST_NOTE = 2000  # characters
+
+
+def as_note(text: str) -> str:
+    """Without what neither a file nor a ROS message can hold: half of a surrogate pair, and the null character."""
+    text = text.replace("\0", "").strip().encode(errors="replace").decode()
+    if not text:
+        raise GazeError("a note needs some text")
+    if len(text) > LONGEST_NOTE:
+        raise GazeError(f"a note has up to {LONGEST_NOTE} characters, and this one has {len(text)}; split it")
+    return text
 
 
 def _as_text(labels: Mapping[str, object]) -> dict[str, str]:

@@ -17,10 +17,13 @@ RESULTS = "results.jsonl"
 TRIALS = "trials.jsonl"
 SETUPS = "setups.jsonl"
 CHECKS = "checks.jsonl"
+NOTES = "notes.jsonl"
 FRAMES = "frames.jsonl"  # with the video only
 ENDED = "ended.json"  # written last, so a sitting without it has broken off
 LABS = "labs"
 WEIGHTS = "gaze_model.onnx"  # only a lab's own
+
+TOO_FEW_LOOKS = "too few to judge the accuracy; see that the face is in view and well lit, and repeat the check"
 
 
 def video_name(camera: Camera) -> str:
@@ -54,6 +57,15 @@ class TrialMark(Line):
     labels: dict[str, str] = {}
 
 
+class Note(Line):
+    """The experimenter's own words."""
+
+    time: float
+    text: str
+    trial: str = ""  # that was going on
+    participant: str = ""  # the code that was locked then
+
+
 class SetupChange(Line):
     """What holds from `time` on."""
 
@@ -69,6 +81,7 @@ class CheckedLook(Line):
     seen: bool
     right: bool
     accuracy_deg: float | None = None
+    accuracy_cm: float | None = None  # None for the robot, and for a ray that never comes down to its target's height
     precision_rms_deg: float | None = None
     precision_sd_deg: float | None = None
 
@@ -81,15 +94,34 @@ class Check(Line):
     participant: str = ""
     right_share: float
     accuracy_deg: float | None  # from a look's median direction to its target's centre
+    accuracy_cm: float | None = None  # the median miss on the table; None also if half of the rays never reach it
     precision_rms_deg: float | None  # from one frame's direction to the next
     precision_sd_deg: float | None  # about a look's median direction
     looks: list[CheckedLook]
 
+    @property
+    def has_enough_looks(self) -> bool:
+        """Whether most were seen. The figures of a few say little: those are the looks that are easiest to read."""
+        return sum(look.seen for look in self.looks) > len(self.looks) / 2
+
+    @property
+    def looks_seen(self) -> str:
+        return f"{sum(look.seen for look in self.looks)} of {len(self.looks)} looks seen"
+
+    def timed_from(self, origin: float) -> "Check":
+        looks = [look.model_copy(update={"time": round(look.time - origin, 6)}) for look in self.looks]
+        return self.model_copy(update={"time": round(self.time - origin, 6), "looks": looks})
+
     def __str__(self) -> str:
-        seen = sum(look.seen for look in self.looks)
-        words = [f"{seen} of {len(self.looks)} looks seen", f"right target {self.right_share:.0%}"]
-        figures = {"accuracy": self.accuracy_deg, "precision (RMS)": self.precision_rms_deg}
-        words += [f"{name} {degrees:.2f}°" for name, degrees in figures.items() if degrees is not None]
+        if not self.has_enough_looks:
+            return f"Check {self.name} the trials: {self.looks_seen}: {TOO_FEW_LOOKS}."
+        words = [self.looks_seen, f"right target {self.right_share:.0%}"]
+        figures = {
+            "accuracy {:.2f}°": self.accuracy_deg,
+            "miss on the table {:.1f} cm": self.accuracy_cm,
+            "precision (RMS) {:.2f}°": self.precision_rms_deg,
+        }
+        words += [form.format(figure) for form, figure in figures.items() if figure is not None]
         return f"Check {self.name} the trials: {', '.join(words)}."
 
 

@@ -13,10 +13,12 @@ from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.people.gaze import Identity
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.recording.checks import Checks, FinishedCheck, OpenCheck, Who
 from nico_gaze.recording.disk import Disk
 from nico_gaze.recording.layout import Check
 from nico_gaze.recording.ongoing import Ongoing
 from nico_gaze.recording.recording import Recording, new_folder
+from nico_gaze.recording.status import RecordingStatus
 from nico_gaze.recording.trial_log import Labels
 from nico_gaze.stages import Stage, Stages
 
@@ -33,7 +35,8 @@ class Recorder:
         """`clock` gives None where the frames do not come in real time."""
         self._stages, self._made_with, self._clock = stages, made_with, clock
         self._ongoing = Ongoing()
-        self._code_in_results = ""
+        self._checks = Checks(stages.rig)
+        self._who_in_results = Who()
         self._recording: Recording | None = None
         self._unwritten: list[Disk] = []  # of stopped recordings, which still wait for the disk
         self._lock = threading.Lock()  # never held while the disk is waited for
@@ -43,6 +46,21 @@ class Recorder:
     def folder(self) -> Path | None:
         recording = self._recording
         return recording.disk.folder if recording else None
+
+    @property
+    def status(self) -> RecordingStatus | None:
+        with self._lock:
+            return self._recording.status if self._recording else None
+
+    @property
+    def participant(self) -> str:
+        """The code that is locked, also while they are away."""
+        return self._who().code
+
+    @property
+    def newest_check(self) -> FinishedCheck | None:
+        """Of the present participant."""
+        return self._checks.newest.get(self._who())
 
     @property
     def wants_pictures(self) -> bool:
@@ -61,6 +79,7 @@ class Recorder:
         """`now` is the clock's reading at the moment that the result shows."""
         with self._lock:
             self._follow_the_lock(result)
+            self._checks.see(result, self._who())
             if self._recording:
                 self._recording.add(result, capture, now, self._made_with())
             self._ongoing.note(result.events)
@@ -77,9 +96,11 @@ class Recorder:
         with self._switching:
             if self.folder:
                 raise GazeError(f"{self.folder} is being recorded; stop that first")
-            recording = Recording(new_folder(folder), self._stages, with_video, self._code)
+            recording = Recording(new_folder(folder), self._stages, with_video, lambda: self.participant)
             with self._lock:
                 recording.results.add_events(self._ongoing.starts)
+                if check := self._checks.take_for_recording(self._who()):
+                    recording.keep(check)
                 self._recording = recording
         return recording.disk.folder
 
@@ -89,6 +110,7 @@ class Recorder:
                 recording = self._going()
                 recording.trials.close(self._clock())
                 recording.results.close(self._ongoing)
+                self._checks.see_stop()
                 self._recording = None
             recording.close()
             self._unwritten = [disk for disk in (*self._unwritten, recording.disk) if disk.failure]
@@ -97,10 +119,11 @@ class Recorder:
         return recording.disk.folder
 
     def close(self) -> None:
-        """Stops a recording, and tries a last time to write all that waits."""
-        if self.folder:
+        """Stops a recording, and tries a last time to write all that waits. One that holds nothing leaves no folder."""
+        if recording := self._recording:
             with suppress(GazeError):
                 self.stop()
+                recording.remove_if_empty()
         for disk in self._unwritten:
             disk.close()
         if lost := [str(disk.folder) for disk in self._unwritten if disk.failure]:
@@ -109,9 +132,8 @@ class Recorder:
     def start_trial(self, name: str, target: str, labels: Labels) -> str:
         """Gives a warning, if there is one."""
         with self._lock:
-            recording = self._going()
-            recording.trials.start(name, target, labels, self._clock())
-            recording.check.abandon()
+            self._going().trials.start(name, target, labels, self._clock())
+            self._checks.see_trial()
         return self._warning(self._complaint_about(target) if target else "")
 
     def end_trial(self, name: str, labels: Labels, is_aborted: bool) -> str:
@@ -121,19 +143,45 @@ class Recorder:
             trials.end("abort" if is_aborted else "end", name, labels, self._clock())
             return self._warning(UNSEEN if trials.was_mostly_unseen else "")
 
-    def prompt_look(self, target: str, seconds: float, is_first: bool) -> None:
+    def add_note(self, text: str) -> str:
+        """Gives a warning, if there is one."""
+        with self._lock:
+            self._going().trials.note(text, self._clock())
+        return self._warning()
+
+    def open_check(self) -> OpenCheck:
+        """One that is the caller's own. A trial, another participant or frames that stop end it at once."""
+        with self._lock:
+            if self._recording and self._recording.trials.going:
+                raise GazeError("a trial is going on; end it before the check of accuracy")
+            return self._checks.open_strict(self._who())
+
+    def confirm_check(self, own: OpenCheck) -> None:
+        """Raises why it has ended, if it has."""
+        with self._lock:
+            self._checks.confirm(own, self._who())
+
+    def drop_check(self, own: OpenCheck) -> None:
+        with self._lock:
+            self._checks.drop(own)
+
+    def prompt_look(self, target: str, seconds: float, is_first: bool, own: OpenCheck | None = None) -> None:
         """The first of a check drops the looks of one that was never finished."""
         if complaint := self._complaint_about(target):
             raise GazeError(complaint)
         with self._lock:
-            recording = self._going()
-            if is_first:
-                recording.check.abandon()
-            recording.check.prompt(as_name(target), recording.results.end, seconds)
+            self._checks.prompt(own, self._who(), as_name(target), seconds, is_first)
 
-    def finish_check(self) -> Check:
+    def finish_check(self, own: OpenCheck | None = None) -> Check:
+        """Its times are the sitting's, or while nothing is being recorded the pipeline's."""
         with self._lock:
-            return self._going().finish_check()
+            recording = self._recording
+            name = "after" if recording and recording.trials.has_had_one else "before"
+            check = self._checks.finish(own, self._who(), name, is_recorded=recording is not None)
+            if recording is None:
+                return check
+            recording.keep(check)
+            return check.timed_from(recording.results.origin or 0.0)
 
     def _going(self) -> Recording:
         if self._recording is None:
@@ -147,13 +195,17 @@ class Recorder:
         known = self._stages.scene.target_names
         return "" if as_name(target) in known else f"there is no target `{target}`; there are {', '.join(known)}"
 
-    def _code(self) -> str:
-        """Of the lock, which also holds while the participant is away. Another process's shows only in its results."""
-        if Stage.GAZE in self._stages.stages:
-            return self._stages.people.roster.participant.code
-        return self._code_in_results
+    def _who(self) -> Who:
+        """By the lock, which also holds while the participant is away. Another process's shows only in its results."""
+        if Stage.GAZE not in self._stages.stages:
+            return self._who_in_results
+        participant = self._stages.people.roster.participant
+        person = participant.person
+        return Who(participant.code, person.id if person else 0)
 
     def _follow_the_lock(self, result: Result) -> None:
         for person in result.people:
-            if person.identity in (Identity.PARTICIPANT, Identity.NO_LOCK):
-                self._code_in_results = person.participant
+            if person.identity is Identity.PARTICIPANT:
+                self._who_in_results = Who(person.participant, person.id)
+            elif person.identity is Identity.NO_LOCK:
+                self._who_in_results = Who("", person.id if person.primary else self._who_in_results.person)

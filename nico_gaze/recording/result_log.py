@@ -50,6 +50,11 @@ class ResultLog:
         """Of the newest frame."""
         return self._held["time"] + self._period if self._held else 0.0
 
+    @property
+    def origin(self) -> float | None:
+        """The pipeline's time at the sitting's 0; None before the first frame."""
+        return self._origin if self._held else None
+
     def add_events(self, events: Sequence[Event]) -> None:
         """That come with no frame: the starts of what goes on already, and the ends when the frames stop."""
         if self._held is None:

@@ -1,8 +1,10 @@
 """Reading a sitting's folder, also one whose recording broke off."""
 
+import hashlib
+import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -10,14 +12,16 @@ from typing import TypeVar
 from natsort import natsorted
 from pydantic import ValidationError
 
-from nico_gaze.defaults import Camera
+from nico_gaze.defaults import Camera, as_name
 from nico_gaze.errors import GazeError
 from nico_gaze.labs import LEFT, RIGHT, WORKSPACE, LabFiles
 from nico_gaze.recording import layout
-from nico_gaze.recording.layout import Check, Header, Line, SetupChange, TrialMark
+from nico_gaze.recording.layout import Check, Header, Line, Note, SetupChange, TrialMark
 from nico_gaze.yaml_files import first_problem
 
 LineT = TypeVar("LineT", bound=Line)
+
+TAIL = 8192  # bytes of the results that are first searched for their last line
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,14 @@ class Sitting:
     trials: list[MarkedTrial]
     setups: list[SetupChange]
     checks: list[Check]
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def codes(self) -> set[str]:
+        """Of all who were locked in it."""
+        codes = {trial.participant for trial in self.trials} | {check.participant for check in self.checks}
+        codes |= {setup.participant for setup in self.setups}
+        return set(map(as_name, codes)) - {""}
 
     @property
     def results(self) -> Path:
@@ -48,6 +60,20 @@ class Sitting:
     @property
     def videos(self) -> dict[Camera, Path]:
         return {camera: path for camera in Camera if (path := self.folder / layout.video_name(camera)).exists()}
+
+    def read_last_time(self) -> float | None:
+        """Of its last frame, if it has any. Only the end of the results is read."""
+        try:
+            line = _last_whole_line(self.results) if self.results.exists() else b""
+            if line:
+                return float(json.loads(line)["time"])
+        except OSError as error:
+            raise GazeError(f"{self.results}: {error.strerror}") from error
+        except (ValueError, LookupError, TypeError) as error:
+            raise GazeError(f"{self.results}: its last line is damaged") from error
+        if self.has_ended and self.setups:
+            raise GazeError(f"{self.results}: is missing or empty")
+        return None
 
     def lab(self, setup: SetupChange) -> Path:
         return self.folder / setup.lab
@@ -64,6 +90,17 @@ class Sitting:
         return self.files(self.setups[0])
 
 
+def _last_whole_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        size, length = file.seek(0, os.SEEK_END), TAIL
+        while True:
+            start = file.seek(max(size - length, 0))
+            lines = file.read(size - start).split(b"\n")[1 if start else 0 : -1]
+            if lines or not start:
+                return lines[-1] if lines else b""
+            length *= 4
+
+
 def is_sitting(path: Path) -> bool:
     return os.path.isfile(path / layout.HEADER)
 
@@ -77,6 +114,25 @@ def find_sittings(folder: Path) -> list[Path]:
             found.append(Path(parent))
             folders.clear()
     return natsorted(found, key=str)
+
+
+def files_of(sitting: Path) -> dict[str, tuple[int, int]]:
+    """Each file's size, and when it last changed. Empty for a folder that cannot be listed."""
+    try:
+        with os.scandir(sitting) as entries:
+            states = {entry.name: entry.stat(follow_symlinks=False) for entry in entries}
+    except OSError:
+        return {}
+    return {name: (state.st_size, state.st_mtime_ns) for name, state in states.items()}
+
+
+def digest_of_sittings(folder: Path) -> str:
+    """It changes when a sitting comes, goes or grows, but not when the whole folder is copied."""
+    sizes = []
+    for path in find_sittings(folder):
+        own = sorted((name, size) for name, (size, _) in files_of(path).items() if name.endswith((".json", ".jsonl")))
+        sizes.append((os.path.relpath(path, folder), own))
+    return hashlib.sha256(repr(sizes).encode()).hexdigest()[:16]
 
 
 def read_lines(path: Path, schema: type[LineT]) -> Iterator[LineT]:
@@ -122,4 +178,5 @@ def read_sitting(folder: Path | str) -> Sitting:
         trials=_trials(read_lines(folder / layout.TRIALS, TrialMark)),
         setups=list(read_lines(folder / layout.SETUPS, SetupChange)),
         checks=list(read_lines(folder / layout.CHECKS, Check)),
+        notes=list(read_lines(folder / layout.NOTES, Note)),
     )

@@ -1,12 +1,17 @@
-"""The marks of a sitting's trials, placed among its frames."""
+"""The marks of a sitting's trials, and its notes, placed among its frames."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
+from time import monotonic
 from typing import Literal
 
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
+from nico_gaze.recording.controls import as_note
 from nico_gaze.recording.disk import Disk
-from nico_gaze.recording.layout import TRIALS, TrialMark
+from nico_gaze.recording.layout import NOTES, TRIALS, Note, TrialMark
+from nico_gaze.recording.status import GoingTrial
 from nico_gaze.scene.clock import SAME_CLOCK
 
 Labels = Mapping[str, str]
@@ -32,12 +37,35 @@ class TrialLog:
         """`code` gives that of the lock."""
         self._disk, self._code = disk, code
         self._unseen = 0  # how many more of the newest trial's frames lack the participant than show them
-        self._going: str | None = None  # the trial's name
-        self._unplaced: list[tuple[TrialMark, float | None]] = []
+        self._going: TrialMark | None = None
+        self._going_since = 0.0  # by the monotonic clock
+        self._unplaced: list[tuple[TrialMark | Note, float | None]] = []
         self._frame: tuple[float, float | None] | None = None  # the newest one's time, and the clock's reading at it
         self._frame_end = 0.0
         self._last_mark = -float("inf")
         self._participants: set[str] = set()  # who have had a trial
+        self._highest: Counter[str] = Counter()  # of each participant's trials' numbers
+        self._notes: list[Note] = []
+        self.finished = 0
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._going or self._participants or self.notes)
+
+    @property
+    def going(self) -> GoingTrial | None:
+        mark = self._going
+        return mark and GoingTrial(mark.trial, mark.target, dict(mark.labels), monotonic() - self._going_since)
+
+    @property
+    def next_number(self) -> int:
+        """A study may count trials without a lock as any participant's."""
+        code = self.participant
+        return 1 + max((number for own, number in self._highest.items() if not code or own in (code, "")), default=0)
+
+    @property
+    def notes(self) -> list[Note]:
+        return self._notes + [mark for mark, _ in self._unplaced if isinstance(mark, Note)]
 
     @property
     def participant(self) -> str:
@@ -63,18 +91,24 @@ class TrialLog:
         """One that still goes on stays unfinished."""
         if not (name := as_name(name)):
             raise GazeError("a trial needs a name, such as its number")
-        self._add(TrialMark(mark="start", time=0, trial=name, target=as_name(target), labels=_named(labels)), now)
-        self._going, self._unseen = name, 0
+        mark = TrialMark(mark="start", time=0, trial=name, target=as_name(target), labels=_named(labels))
+        self._add(mark, now)
+        self._going, self._going_since, self._unseen = mark, monotonic(), 0
 
     def end(self, kind: Literal["end", "abort"], name: str, labels: Labels, now: float | None) -> None:
         """An empty `name` means whichever is going on."""
         if self._going is None:
             raise GazeError("no trial is going on in this recording")
-        if as_name(name) not in ("", self._going):
-            raise GazeError(f"trial `{name}` was cut off by trial `{self._going}`, perhaps of another program")
-        self._add(TrialMark(mark=kind, time=0, trial=self._going, labels=_named(labels)), now)
+        if as_name(name) not in ("", self._going.trial):
+            raise GazeError(f"trial `{name}` was cut off by trial `{self._going.trial}`, perhaps of another program")
+        self._add(TrialMark(mark=kind, time=0, trial=self._going.trial, labels=_named(labels)), now)
         self._going = None
         self._participants.add(self.participant)
+        self.finished += kind == "end"
+
+    def note(self, text: str, now: float | None) -> None:
+        trial = self._going.trial if self._going else ""
+        self._add(Note(time=self._frame_end, text=as_note(text), trial=trial), now)
 
     def close(self, now: float | None) -> None:
         if self._going is not None:
@@ -82,9 +116,12 @@ class TrialLog:
         for mark, _ in self._unplaced:
             self._write(mark, self._frame_end)
 
-    def _add(self, mark: TrialMark, now: float | None) -> None:
+    def _add(self, mark: TrialMark | Note, now: float | None) -> None:
         mark = mark.model_copy(update={"participant": self.participant})
-        if self._unplaced or self._frame is None or (now is None and mark.mark == "start"):
+        if re.fullmatch("[0-9]{1,18}", mark.trial):
+            self._highest[mark.participant] = max(self._highest[mark.participant], int(mark.trial))
+        is_start = isinstance(mark, TrialMark) and mark.mark == "start"
+        if self._unplaced or self._frame is None or (now is None and is_start):
             self._unplaced.append((mark, now))
             return
         time, then = self._frame
@@ -93,6 +130,9 @@ class TrialLog:
         else:
             self._write(mark, time + max(now - then, -SAME_CLOCK))  # the clock may have jumped back, as in a loop
 
-    def _write(self, mark: TrialMark, time: float) -> None:
+    def _write(self, mark: TrialMark | Note, time: float) -> None:
         self._last_mark = max(time, self._last_mark)
-        self._disk.append(TRIALS, mark.model_copy(update={"time": round(self._last_mark, 6)}).as_bytes())
+        mark = mark.model_copy(update={"time": round(self._last_mark, 6)})
+        self._disk.append(NOTES if isinstance(mark, Note) else TRIALS, mark.as_bytes())
+        if isinstance(mark, Note):
+            self._notes.append(mark)

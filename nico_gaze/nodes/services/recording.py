@@ -18,6 +18,7 @@ from nico_gaze.nodes.inputs.images import Images
 from nico_gaze.nodes.inputs.moments import Moments
 from nico_gaze.nodes.outputs.health import ERROR
 from nico_gaze.nodes.provenance import MadeWithInput
+from nico_gaze.recording.prompts import CHECK_LIFE
 from nico_gaze.recording.recorder import NOT_RECORDING, Recorder
 from nico_gaze.recording.result_log import SHORTEST_STALL
 from nico_gaze.scene.clock import LARGEST_SLIP
@@ -25,6 +26,11 @@ from nico_gaze.stages import Stage, Stages, Work
 
 SAME_IMAGE = 0.005  # seconds between the stamps, or the arrivals, of one image in two processes
 WAITING_IMAGES = 15
+FIGURES = {"right_share", "accuracy_deg", "accuracy_cm", "precision_rms_deg", "precision_sd_deg"}
+NOT_KEPT = (
+    "Nothing is being recorded: it is kept only if a recording of the same locked participant, in the same lab, starts "
+    f"within {CHECK_LIFE / 60:g} minutes."
+)
 
 
 def _labels(labels: Iterable[Any]) -> dict[str, str]:
@@ -60,6 +66,7 @@ class RecordingServices(Part):
         self._answer(Trigger, names.GET_RECORDING, self._give_folder)
         self._answer(srv.StartTrial, names.START_TRIAL, self._start_trial)
         self._answer(srv.EndTrial, names.END_TRIAL, self._end_trial)
+        self._answer(srv.AddNote, names.ADD_NOTE, self._add_note)
         self._answer(srv.PromptLook, names.PROMPT_LOOK, self._prompt_look)
         self._answer(srv.FinishCheck, names.FINISH_CHECK, self._finish_check)
         self.every(0.2, self._report)
@@ -125,14 +132,17 @@ class RecordingServices(Part):
     def _end_trial(self, request: srv.EndTrial.Request) -> dict[str, str]:
         return {"message": self.recorder.end_trial(request.trial, _labels(request.labels), request.aborted)}
 
+    def _add_note(self, request: srv.AddNote.Request) -> dict[str, str]:
+        return {"message": self.recorder.add_note(request.text)}
+
     def _prompt_look(self, request: srv.PromptLook.Request) -> dict[str, str]:
         self.recorder.prompt_look(request.target, request.seconds, request.first)
         return {}
 
     def _finish_check(self, _: object) -> dict[str, Any]:
         check = self.recorder.finish_check()
-        figures = check.model_dump(include={"right_share", "accuracy_deg", "precision_rms_deg", "precision_sd_deg"})
-        return {"message": str(check)} | {name: math.nan if one is None else one for name, one in figures.items()}
+        figures = {name: math.nan if one is None else one for name, one in check.model_dump(include=FIGURES).items()}
+        return {"message": str(check) if self.recorder.folder else f"{check} {NOT_KEPT}"} | figures
 
     def _report(self) -> None:
         self.node.health.report_all("recording", self.recorder.problems, ERROR)
