@@ -17,7 +17,7 @@ from nico_gaze.analysis.report import write_report
 from nico_gaze.analysis.sessions import sessions_of
 from nico_gaze.analysis.timeline import Stretch, Timeline
 from nico_gaze.analysis.trial_table import Recording, Trial
-from nico_gaze.recording.layout import Check, SetupChange
+from nico_gaze.recording.layout import Check, CheckedLook, SetupChange
 from nico_gaze.recording.sitting import Sitting
 from nico_gaze.settings import Settings
 
@@ -32,7 +32,8 @@ def made_with(weights="default 0123abcd", **settings):
 
 def check(name, accuracy):
     angles = {"accuracy_deg": accuracy, "precision_rms_deg": accuracy and 0.2, "precision_sd_deg": accuracy and 0.5}
-    return Check(time=0, name=name, right_share=1, looks=[], **angles)
+    looks = [CheckedLook(target="mug", time=0, seen=accuracy is not None, right=True)]
+    return Check(time=0, name=name, right_share=1, looks=looks, accuracy_cm=accuracy and 2 * accuracy, **angles)
 
 
 def sitting(name, *checks, lab=DEMO, made=None):

@@ -185,7 +185,7 @@ def _checks(sources: _Sources) -> Said:
     checked = set()
     for one, check in checks_of(sources.read):
         named[check.name].append(check)
-        if one.sitting and check.accuracy_deg is not None:
+        if one.sitting and check.has_enough_looks:
             checked.add(one.sitting.folder)
     if not checked:
         yield Missing("Accuracy and precision: no check with prompted looks measured them.")
@@ -199,7 +199,7 @@ def _checks(sources: _Sources) -> Said:
         f"gaze{live}."
     )
     for name, checks in named.items():
-        seen = [check for check in checks if check.accuracy_deg is not None]
+        seen = [check for check in checks if check.has_enough_looks]
         results = {
             "accuracy was": _mean_and_range((check.accuracy_deg for check in seen), "°"),
             "sample-to-sample RMS was": _mean_and_range((check.precision_rms_deg for check in seen), "°", ".2f"),
@@ -209,7 +209,7 @@ def _checks(sources: _Sources) -> Said:
             figures = listed([f"{what} {value}" for what, value in results.items() if value])
             yield f'In {counted(len(seen), "check")} named "{name}", {figures}.'
         if unseen := len(checks) - len(seen):
-            yield f'No look could be measured in {counted(unseen, "check")} named "{name}".'
+            yield f'Too few looks could be measured in {counted(unseen, "check")} named "{name}".'
 
 
 def _data_loss(tables: Tables) -> Said:

@@ -18,6 +18,7 @@ QUALITY_COLUMNS = (
     *(f"{state}_share" for state in STATES[1:]),
     *("trials", "missing_trials", "people", "calibration", "kappa", "problems"),
     *("rate_hz", "accuracy_before_deg", "accuracy_after_deg", *PRECISIONS, "valid_share_in_trials"),
+    *("accuracy_before_cm", "accuracy_after_cm"),
 )
 STAND_INS = {
     SOMEONE_ELSE: "only somebody else is in view in a trial, from {start:.1f} s",
@@ -69,9 +70,10 @@ def _of_checks(session: Session, checks: Iterable[Check]) -> Row:
     last: dict[str, Check] = {}
     for check in checks:
         is_theirs = check.participant in codes if check.participant else session.holds(check.time)
-        if is_theirs and check.accuracy_deg is not None:
+        if is_theirs and check.has_enough_looks:
             last[check.name] = check
     row: Row = {f"accuracy_{when}_deg": check.accuracy_deg for when, check in last.items()}
+    row |= {f"accuracy_{when}_cm": check.accuracy_cm for when, check in last.items()}
     for name in PRECISIONS:
         values = [value for check in last.values() if (value := getattr(check, name)) is not None]
         row[name] = mean(values) if values else None

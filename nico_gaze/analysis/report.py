@@ -16,8 +16,9 @@ from nico_gaze.analysis.exclusions import INCLUDED, REASONS
 from nico_gaze.analysis.findings import Findings, confusion_of
 from nico_gaze.analysis.methods import checks_of, differences, methods_of
 from nico_gaze.analysis.options import Analysis
+from nico_gaze.analysis.rows import Row
 from nico_gaze.analysis.signed_files import renew
-from nico_gaze.analysis.tables import Tables
+from nico_gaze.analysis.tables import FIGURE_FILES, REPORT, Tables
 from nico_gaze.analysis.timeline import STATES, VALID
 from nico_gaze.analysis.wording import (
     MAIN_MEASURES,
@@ -30,7 +31,6 @@ from nico_gaze.analysis.wording import (
 )
 from nico_gaze.files import replacing
 
-FIGURES = (*(measure.name for measure in MAIN_MEASURES), "time_course", "time_course_target")
 LEAST_VALID = 0.8  # of the time in a recording's trials, under which it is marked
 MOST_UNKNOWN = 0.2  # of the first looks in a group, from which the report warns
 ONE_GROUP, NO_VALUE = "all trials", "(none)"
@@ -174,7 +174,12 @@ def _agreement(findings: Sequence[Findings]) -> dict[str, object]:
 
 
 def write_report(
-    folder: Path, tables: Tables, findings: Sequence[Findings], provenance: Mapping[str, Any], analysis: Analysis
+    folder: Path,
+    tables: Tables,
+    findings: Sequence[Findings],
+    provenance: Mapping[str, Any],
+    analysis: Analysis,
+    sitting_notes: Sequence[Row] = (),
 ) -> list[str]:
     """Writes report.html, methods.md and figures/*.svg. Gives a note for each file that had to be left as it is."""
     exclusions = _exclusions(tables)
@@ -183,7 +188,7 @@ def write_report(
     results = _results(tables, groups)
     drawn, methods = _figures(tables, results, groups, analysis), methods_of(tables, findings, analysis, damaged)
 
-    files = {"methods.md": methods.as_markdown()} | {f"figures/{name}.svg": drawn.get(name) for name in FIGURES}
+    files = {"methods.md": methods.as_markdown()} | {file: drawn.get(name) for file, name in FIGURE_FILES.items()}
     kept = [
         f"{name} holds somebody's own work, so it was left as it is and may be out of date; move it and run again."
         for name, text in files.items()
@@ -218,10 +223,11 @@ def write_report(
         least_valid=LEAST_VALID,
         lost=STATES[len(VALID) :],
         checks=checks_of(findings),
+        sitting_notes=sitting_notes,
         methods=methods,
         settings={name: _setting_in_words(value) for name, value in provenance["settings"].items()},
         **_agreement(findings),
     )
-    with replacing(folder / "report.html") as scratch:
+    with replacing(folder / REPORT) as scratch:
         scratch.write_text(page, "utf-8")
     return kept

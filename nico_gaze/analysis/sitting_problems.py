@@ -10,8 +10,8 @@ from nico_gaze.scene.workspace import Workspace, read_workspace
 
 
 def holds_no_frame(sitting: Sitting) -> bool:
-    """An ended sitting whose results are missing or cut off is not empty, but damaged."""
-    if sitting.has_ended:
+    """An ended sitting whose results are missing or cut off is damaged, if a first frame has written its set-up."""
+    if sitting.has_ended and sitting.setups:
         return False
     if not sitting.results.exists():
         return True

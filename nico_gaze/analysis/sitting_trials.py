@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nico_gaze.analysis.columns import key_of
+from nico_gaze.analysis.notes import note_rows
+from nico_gaze.analysis.rows import Row
 from nico_gaze.analysis.trial_table import BLANKS, Recording, Trial
 from nico_gaze.defaults import as_name
 from nico_gaze.errors import GazeError
@@ -24,12 +26,7 @@ class Folder:
     trials: list[Trial] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)  # why, for each sitting whose trials cannot be read
-
-
-def _codes(sitting: Sitting) -> set[str]:
-    codes = {trial.participant for trial in sitting.trials} | {check.participant for check in sitting.checks}
-    codes |= {setup.participant for setup in sitting.setups}
-    return set(map(as_name, codes)) - {""}
+    sitting_notes: list[Row] = field(default_factory=list)  # also of sittings that are left out for having no trial
 
 
 def _labelled(marked: MarkedTrial) -> str:
@@ -42,7 +39,7 @@ def _only(names: set[str]) -> str:
 
 def _trials_of(sitting: Sitting, name: str, marks: Sequence[MarkedTrial]) -> Iterator[Trial]:
     """`participant` is empty where the sitting does not say who it is."""
-    codes, labelled = _codes(sitting), set(map(_labelled, marks)) - {""}
+    codes, labelled = sitting.codes, set(map(_labelled, marks)) - {""}
     for marked in marks:
         code, label = as_name(marked.participant) or _only(codes), _labelled(marked)
         if codes:
@@ -113,8 +110,10 @@ def read_folder(folder: Path) -> Folder:
             found.notes.append(f"{name}: left out, because no trial was marked in it")
         if any(not trial.participant and not trial.is_unassigned for trial in trials):
             found.notes.append(f"{name}: has no participant's code, so they are named after its folder")
-        for trial in trials:
-            found.trials.append(replace(trial, row=len(found.trials) + 1, participant=trial.participant or name))
+        numbered = enumerate(trials, len(found.trials) + 1)
+        trials = [replace(trial, row=row, participant=trial.participant or name) for row, trial in numbered]
+        found.trials += trials
+        found.sitting_notes += note_rows(name, sitting, trials)
     return found
 
 
@@ -176,7 +175,7 @@ def _as_told(marked: Trial, row: Trial) -> Trial:
 
 def with_marked_trials(rows: Sequence[Trial], sitting: Sitting, notes: list[str]) -> list[Trial]:
     """The trials of a table's rows, all of this sitting. A row without a start stands for marked trials."""
-    marked, codes = list(_trials_of(sitting, "", sitting.trials)), _codes(sitting)
+    marked, codes = list(_trials_of(sitting, "", sitting.trials)), sitting.codes
     rows = [_without_blanks(row, marked, notes) if row.start is None else row for row in rows]
     named, trials = {row.participant for row in rows} - {""}, []
     for row in rows:

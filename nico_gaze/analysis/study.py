@@ -16,14 +16,13 @@ from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.pictures import draw
 from nico_gaze.analysis.sessions import Session
 from nico_gaze.analysis.table_files import write_files
-from nico_gaze.analysis.tables import TABLES, Tables
+from nico_gaze.analysis.tables import Tables
 from nico_gaze.analysis.target_names import TargetNames
 from nico_gaze.analysis.timeline import Timeline
 from nico_gaze.errors import GazeError
 from nico_gaze.scene.workspace import ROBOT, Workspace
 
 LABELS_SLACK = 1.0  # seconds by which a coder's last label may pass the recording's end
-FILES = (*(f"{name}.csv" for name in TABLES), "report.html", "methods.md")
 
 
 def of_broken(session: Session, why: str) -> Findings:

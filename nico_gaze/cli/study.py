@@ -16,8 +16,11 @@ from nico_gaze.analysis import coding, study
 from nico_gaze.analysis.counts import FirstLooks, count_reasons, count_recordings
 from nico_gaze.analysis.exclusions import INCLUDED, REASONS
 from nico_gaze.analysis.findings import confusion_of
+from nico_gaze.analysis.notes import NOTE_COLUMNS
 from nico_gaze.analysis.provenance import provenance_of
 from nico_gaze.analysis.report import write_report
+from nico_gaze.analysis.rows import write_rows
+from nico_gaze.analysis.tables import FILES, PROVENANCE
 from nico_gaze.analysis.wording import first_looks_in_words
 from nico_gaze.cli.common.options import check_positive, parse_shard
 from nico_gaze.cli.common.study_jobs import Job
@@ -27,7 +30,6 @@ from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
 from nico_gaze.recording.sitting import is_sitting
 
-PROVENANCE = "study.json"
 # What a study wrote while study.json did not list its files.
 EARLIER_FILES = ("measures.csv", "looks.csv", "transitions.csv", "quality.csv", "confusion.csv", "report.html")
 
@@ -74,7 +76,7 @@ class Command(StudyOptions):
         if is_sitting(self.folder):
             raise GazeError(f"{self.folder}: is a recorded sitting; choose another folder with --output")
         ours = _files_listed_in(self.folder / PROVENANCE)
-        for name in study.FILES:
+        for name in FILES:
             path = self.folder / name
             if path.exists() and (name not in ours or path.samefile(self.trials)):
                 raise GazeError(f"{path}: is not from an earlier study, and would be replaced; choose another folder")
@@ -85,11 +87,13 @@ class Command(StudyOptions):
             {name: os.path.relpath(job.results, folder) for name, job in zip(names, plan.jobs, strict=True)},
             {name: one.made_with for name, one in zip(names, findings, strict=True) if one.pictures},
         )
-        provenance |= {"notes": [*plan.notes, *plan.damaged], "damaged": len(plan.damaged), "files": study.FILES}
+        provenance |= {"notes": [*plan.notes, *plan.damaged], "damaged": len(plan.damaged), "files": FILES}
+        provenance["sittings"] = plan.digest
         with replacing(folder / PROVENANCE) as scratch:
             scratch.write_text(json.dumps(provenance, indent=2, default=str))
         tables = study.write_tables(folder, findings, plan.analysis)
-        for note in write_report(folder, tables, findings, provenance, plan.analysis):
+        write_rows(folder / "notes.csv", NOTE_COLUMNS, plan.sitting_notes)
+        for note in write_report(folder, tables, findings, provenance, plan.analysis, plan.sitting_notes):
             print(f"nico-gaze: {note}", file=sys.stderr)
         if (kappa := coding.kappa(confusion_of(findings))) is not None:
             print(f"Cohen's kappa against the coder: {kappa:.3f}")

@@ -20,6 +20,7 @@ from nico_gaze.analysis.methods import methods_of
 from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.pictures import draw
 from nico_gaze.analysis.sums import sum_up
+from nico_gaze.analysis.tables import FIGURES
 from nico_gaze.analysis.timeline import Timeline
 from nico_gaze.geometry.camera_file import read_lens
 
@@ -68,11 +69,11 @@ def test_the_report_leads_with_each_groups_results_and_keeps_text_as_text(tmp_pa
     assert f"gaze {latency['mean']:.3f} {latency.ci_low:.3f} to {latency.ci_high:.3f} 3 24" in words(page)
     assert f"gaze {right['mean']:.1f} {right.ci_low:.1f} to {right.ci_high:.1f} 3" in words(page)
     assert re.search(r"Too little valid time .* 12 10 \(83%\) 2 gaze 24 24 \(100%\) 0", words(page))
-    assert "2.5° 0.20° 0.50°" in words(page)
+    assert "2.5° 5.0 cm 0.20° 0.50°" in words(page)
 
     shown = [base64.b64decode(code).decode() for code in re.findall(r'svg\+xml;base64,([^"]*)', page)]
     saved = {path.stem: path.read_text() for path in (tmp_path / "figures").iterdir()}
-    assert (sorted(saved), len(shown)) == (sorted(report.FIGURES), len(saved))
+    assert (sorted(saved), len(shown)) == (sorted(FIGURES), len(saved))
     assert all(any(text.startswith(one) for one in shown) for text in saved.values())
     figures = {name: xml.fromstring(text) for name, text in saved.items()}
     texts = {name: " ".join(text.text for text in svg.findall(".//{*}text")) for name, svg in figures.items()}
@@ -202,7 +203,7 @@ def test_the_methods_are_filled_from_the_data_with_ranges_where_recordings_diffe
         "from their looks, was on in some recordings",
         "in 2 of 3 recordings",
         'In 2 checks named "before", accuracy was 3.0° on average (range 2.0 to 4.0°), sample-to-sample RMS was 0.20°',
-        'No look could be measured in 1 check named "after"',
+        'Too few looks could be measured in 1 check named "after"',
         "was 8.3% on average (range 0.0 to 25.0%)",
         "likeliest for 0.12 to 0.2 s",
         "under 50% of it (3 trials) or its target object was already being looked at",

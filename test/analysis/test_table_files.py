@@ -8,7 +8,7 @@ from studies import invent
 from timelines import found, timeline_of, trial, written
 
 from nico_gaze.analysis.timeline import read_timeline
-from nico_gaze.recording.layout import Check
+from nico_gaze.recording.layout import Check, CheckedLook
 
 RED, BLUE = "red_ball", "blue_ball"
 
@@ -84,16 +84,20 @@ def test_a_column_of_the_users_may_have_the_name_of_one_of_ours(tmp_path):
 
 
 def test_quality_has_the_participants_own_checks_of_accuracy():
-    def check(time, name, code, degrees):
+    def check(time, name, code, degrees, seen=(True, True, False)):
         angles = {"accuracy_deg": degrees, "precision_rms_deg": degrees / 10, "precision_sd_deg": None}
-        return Check(time=time, name=name, participant=code, right_share=1, looks=[], **angles)
+        looks = [CheckedLook(target="mug", time=time, seen=one, right=one) for one in seen]
+        angles["accuracy_cm"] = 2 * degrees
+        return Check(time=time, name=name, participant=code, right_share=1, looks=looks, **angles)
 
     checks = [
         check(0, "before", "P", 9),
         check(1, "before", "P", 2),
         check(4, "after", "", 4),
         check(5, "after", "Q", 7),
+        check(5, "after", "P", 1, seen=(True, False)),
     ]
     quality = found(timeline_of("robot 6", sitting=SimpleNamespace(checks=checks)), trial(2, 1)).quality
     names = ("rate_hz", "accuracy_before_deg", "accuracy_after_deg", "precision_rms_deg", "precision_sd_deg")
     assert [quality[name] for name in names] == pytest.approx([20, 2, 4, 0.3, None])
+    assert (quality["accuracy_before_cm"], quality["accuracy_after_cm"]) == (4, 8)

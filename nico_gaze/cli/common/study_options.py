@@ -7,6 +7,7 @@ from typing import Annotated
 from tyro.conf import Positional, Suppress, UseAppendAction, arg
 
 from nico_gaze.analysis.options import Analysis
+from nico_gaze.analysis.tables import OUTPUT
 from nico_gaze.cli.common.options import MaybeFolder, Setup
 from nico_gaze.defaults import JOINT_TOPIC, Camera
 from nico_gaze.settings import Settings
@@ -55,6 +56,4 @@ class StudyOptions:
     def folder(self) -> Path:
         if self.output:
             return self.output
-        return (
-            self.trials / "analysis" if self.trials.is_dir() else self.trials.with_name(f"{self.trials.stem}_analysis")
-        )
+        return self.trials / OUTPUT if self.trials.is_dir() else self.trials.with_name(f"{self.trials.stem}_analysis")

@@ -8,8 +8,9 @@ from functools import cached_property
 from nico_gaze.analysis import coding, study
 from nico_gaze.analysis.columns import Columns, key_of
 from nico_gaze.analysis.measures import ABOUT, MEASURES
+from nico_gaze.analysis.notes import note_rows
 from nico_gaze.analysis.options import Analysis
-from nico_gaze.analysis.rows import OURS
+from nico_gaze.analysis.rows import OURS, Row
 from nico_gaze.analysis.sessions import Session, sessions_of
 from nico_gaze.analysis.sitting_trials import identity, read_folder, with_marked_trials
 from nico_gaze.analysis.target_names import TargetNames
@@ -22,7 +23,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.people.profile import read_profile
-from nico_gaze.recording.sitting import Sitting, is_sitting, read_sitting
+from nico_gaze.recording.sitting import Sitting, digest_of_sittings, is_sitting, read_sitting
 from nico_gaze.scene.workspace import ROBOT, open_workspace
 
 MOST_COMPLAINTS = 20
@@ -34,6 +35,8 @@ class Plan:
     jobs: list[Job] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)  # sittings whose trials cannot be read; the others go on
+    sitting_notes: list[Row] = field(default_factory=list)
+    digest: str = ""  # of a folder's sittings, from before they were read
 
 
 class Planner:
@@ -51,9 +54,10 @@ class Planner:
         return open_gaze_model(self._asked.settings).fingerprint
 
     def _plan_folder(self) -> Plan:
+        digest = digest_of_sittings(self._asked.trials)
         found = read_folder(self._asked.trials)
         plan, trials = self._with_columns(found.trials, found.notes, set(MEASURES))
-        plan.damaged += found.damaged
+        plan.damaged, plan.sitting_notes, plan.digest = found.damaged, found.sitting_notes, digest
         for own in _by_recording(trials):
             try:
                 plan.jobs += self._jobs(own, plan.analysis)
@@ -87,7 +91,10 @@ class Planner:
         plan, trials = self._with_columns(timed, [f"{self._asked.trials}: {note}" for note in notes], reserved)
         for own in _by_recording(trials):
             try:
-                plan.jobs += self._jobs(own, plan.analysis)
+                jobs = self._jobs(own, plan.analysis)
+                plan.jobs += jobs
+                if jobs[0].sitting:
+                    plan.sitting_notes += note_rows(own[0].recording_name, jobs[0].sitting, own)
             except (GazeError, OSError) as error:
                 complaints.append(f"row {own[0].row}: {error}")
         complaints += [words for job in plan.jobs for words in _unknown_targets(job)]
