@@ -214,7 +214,7 @@ def test_nothing_of_the_users_is_replaced(tmp_path, monkeypatch):
     (tmp_path / "analysis").mkdir()
     (tmp_path / "analysis/study.json").write_text("{}")  # of a release that wrote no summary
     (tmp_path / "analysis/summary.csv").touch()
-    monkeypatch.setattr(command.study, "FILES", ("measures.csv", "summary.csv"))
+    monkeypatch.setattr(command, "FILES", ("measures.csv", "summary.csv"))
     with pytest.raises(SystemExit, match=r"summary\.csv: is not from an earlier study"):
         run("study", tmp_path)
 
