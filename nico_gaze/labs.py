@@ -48,6 +48,14 @@ def lens_file(folder: Path | str, camera: str) -> Path:
     return _holding(folder, name) / name
 
 
+def is_own_workspace(folder: Path | None, path: Path) -> bool:
+    return folder is not None and os.path.realpath(path) == os.path.realpath(folder / WORKSPACE)
+
+
+def absolute(path: Path | str | None) -> Path | None:
+    return Path(path).expanduser().absolute() if path else None
+
+
 def is_lab(folder: Path) -> bool:
     """Whether it is meant as one, whole or not."""
     return any(os.path.exists(folder / name) for name in (LEFT, RIGHT, WORKSPACE))

@@ -19,7 +19,7 @@ from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.labs import lab_files
+from nico_gaze.labs import absolute, is_own_workspace, lab_files
 from nico_gaze.people.profile import Profile, read_profile
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.recording.controls import RecordingControls
@@ -49,6 +49,10 @@ class GazePipeline(Stages, RecordingControls):
         self._ended: list[Event] = []  # by `reset`, for the next result
         self.recorder = Recorder(self, lambda: self.made_with, self._now)
         self.watchers: list[Callable[[Result, Capture], None]] = []  # each is given every result, and must be quick
+        self.lab: Path | None = None  # the folder in use, if one was given
+        self.workspace_file: Path | None = None  # in use
+        self.neck_degrees: Sequence[float] | None = None
+        self._lens_files: tuple[Path | None, Path | None] = None, None
 
     @classmethod
     def from_files(
@@ -70,12 +74,16 @@ class GazePipeline(Stages, RecordingControls):
             raise GazeError(f"`{min(unknown)}` is not a setting")
         files = lab_files(lab, camera, right_camera, workspace)
         lenses = read_lenses(files.camera, files.right_camera)
-        return cls(
+        pipeline = cls(
             lenses,
             open_workspace(files.workspace, neck_degrees, files.camera),
             Settings(**settings),
             read_profile(person),
         )
+        pipeline.lab, pipeline.workspace_file = absolute(lab), absolute(files.workspace)
+        pipeline.neck_degrees = neck_degrees
+        pipeline._lens_files = absolute(files.camera), absolute(files.right_camera)
+        return pipeline
 
     def read(self, capture: Capture) -> Result:
         now = self._now()
@@ -139,7 +147,23 @@ class GazePipeline(Stages, RecordingControls):
 
     def change_workspace(self, workspace: Workspace | str | Path) -> None:
         """For the next trial. Everybody keeps their id, and what has been learned about them."""
-        self.use(workspace if isinstance(workspace, Workspace) else read_workspace(workspace))
+        path, lenses = None, None
+        if not isinstance(workspace, Workspace):
+            path, workspace = absolute(workspace), read_workspace(workspace, self._lens_files[0])
+        if path and is_own_workspace(self.lab, path):
+            lenses = read_lenses(*self._lens_files)  # it may have been set up again, and its poses need its lenses
+        self.use(workspace.standing_at(self.neck_degrees), lenses)
+        self.workspace_file = path
+
+    def change_lab(self, folder: str | Path) -> None:
+        """Its lenses and its workspace, in place of all earlier files. Everybody keeps their id."""
+        lab = Path(folder).expanduser().absolute()
+        left, right, path = lab_files(lab)
+        assert path
+        if right is None and Camera.RIGHT in self.rig.lenses and Camera.RIGHT in self.rig.image_sizes:
+            raise GazeError(f"{lab}: this lab has no right camera, but that is in use; set it up with both")
+        self.use(read_workspace(path).standing_at(self.neck_degrees), read_lenses(left, right))
+        self.lab, self.workspace_file, self._lens_files = lab, path, (left, right)
 
     def start_recording(self, folder: Path | str, video: bool = False) -> Path:
         atexit.unregister(self.recorder.close)

@@ -14,6 +14,7 @@ from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Capture, Corrections, Tick
 from nico_gaze.defaults import VERSION, Camera, Word
 from nico_gaze.finding.lookout import Lookout
+from nico_gaze.finding.named import searcher_for
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.localisation.localiser import Localiser
 from nico_gaze.people.profile import Profile
@@ -69,8 +70,10 @@ class Work:
         self.durations[name] = self.durations.get(name, 0.0) + time.perf_counter() - start
 
 
-def _geometry_of(workspace: Workspace) -> tuple[object, ...]:
-    return workspace.frame, workspace.cameras, workspace.neck, workspace.sheet
+def _geometry_of(workspace: Workspace | None, lenses: Mapping[Camera, Lens]) -> tuple[object, ...]:
+    """All that places the cameras' rays. The same lens in another file compares equal."""
+    poses = workspace and (workspace.frame, workspace.cameras, workspace.neck, workspace.sheet)
+    return poses, {camera: replace(lens, source="") for camera, lens in lenses.items()}
 
 
 class Stages:
@@ -91,7 +94,7 @@ class Stages:
         self.rig = Rig(lenses or {}, workspace, settings)
         self.scene = Scene(self.rig, settings)
         self._localiser = Localiser(self.rig, settings.live)
-        self._lookout = self._new_lookout(workspace)
+        self._lookout = Lookout(workspace, settings) if workspace and Stage.OBJECTS in stages else None
         self._steps: dict[Stage, Callable[[Work], None]] = {}
         if Stage.FACE in stages:
             self._faces = FaceStage(settings, self._model.card.strip)
@@ -142,32 +145,41 @@ class Stages:
             self._look_for_objects(work)  # in the pause before the next frame
         return work
 
-    def use(self, workspace: Workspace) -> None:
-        """A workspace that is refused leaves the old one in place."""
-        lookout = self._new_lookout(workspace)
+    def use(self, workspace: Workspace, lenses: Mapping[Camera, Lens] | None = None) -> None:
+        """Between two frames. Without `lenses`, those in use stay. What is refused leaves all as it was."""
+        if Stage.OBJECTS in self.stages and workspace.named_objects and not self.settings.live:
+            searcher_for(workspace.named_objects, self.settings)  # live, it loads beside the frames
         with self.frame_lock:
-            self._use(workspace, lookout)
+            earlier, geometry = self.workspace, _geometry_of(self.workspace, self.rig.lenses)
+            if earlier and earlier.poses_digest == workspace.poses_digest and not workspace.keyframes:
+                workspace = workspace.with_keyframes(earlier.keyframes)
+            corrections = self.rig.corrections
+            self.rig.use(workspace, lenses)
+            has_moved = geometry != _geometry_of(workspace, self.rig.lenses)
+            if has_moved:
+                self._forget_geometry()
+            else:
+                self.rig.adopt(corrections)  # a knock outlasts a change of the objects alone
+            self.scene.relist()
+            if self._lookout:
+                self._lookout.use(workspace, afresh=has_moved)
+            elif Stage.OBJECTS in self.stages:
+                self._lookout = Lookout(workspace, self.settings)
 
-    def _use(self, workspace: Workspace, lookout: Lookout | None) -> None:
-        earlier = self.workspace
-        if earlier and earlier.poses_digest == workspace.poses_digest and not workspace.keyframes:
-            workspace = workspace.with_keyframes(earlier.keyframes)
-        self.rig.use(workspace)
-        if earlier is None or _geometry_of(earlier) != _geometry_of(workspace):
-            self._localiser.reset()  # a knock outlasts a change of the objects alone
-        if self._lookout:
-            self._lookout.close()
-        self.scene.relist()
-        self._lookout = lookout
+    def _forget_geometry(self) -> None:
+        """All that was measured through the earlier lenses and poses."""
+        self._localiser.reset()
+        self.rig.adopt({})
+        if Stage.GAZE in self.stages:
+            self.people.forget_geometry()
+        if Stage.OBJECTS in self.stages:
+            self.scene.sight(())
 
     def close(self) -> None:
         """Stops the threads that a live pipeline looks at the table and the room on."""
         self._localiser.close()
         if self._lookout:
             self._lookout.close()
-
-    def _new_lookout(self, workspace: Workspace | None) -> Lookout | None:
-        return Lookout(workspace, self.settings) if workspace and Stage.OBJECTS in self.stages else None
 
     def _localise(self, work: Work) -> None:
         """A stage without images has been sent its corrections."""

@@ -10,7 +10,7 @@ from nico_gaze.finding.signature import Signature
 from nico_gaze.finding.table_views import coincide, is_within
 from nico_gaze.finding.watch import Sight, Watch, look_at
 from nico_gaze.geometry.assignment import best_pairs
-from nico_gaze.scene.numbering import numbered_ids
+from nico_gaze.scene.numbering import first_id, numbered_ids
 from nico_gaze.scene.placing import Outline, Place
 from nico_gaze.scene.workspace import NamedObject
 
@@ -91,13 +91,37 @@ class Snapshot:
         return min(there, key=lambda find: math.dist(find.outline.direction, outline.direction), default=None)
 
 
+def _by_kind(things: Sequence[NamedObject]) -> dict[str, list[NamedObject]]:
+    kinds = defaultdict(list)
+    for thing in things:
+        kinds[thing.looks_like or thing.clicked].append(thing)
+    return dict(kinds)
+
+
 class Inventory:
     def __init__(self, things: Sequence[NamedObject]) -> None:
-        self._kinds: dict[str, list[NamedObject]] = defaultdict(list)
-        for thing in things:
-            self._kinds[thing.looks_like or thing.clicked].append(thing)
+        self._kinds = _by_kind(things)
         self._named: dict[str, _Named] = {}
         self._unnamed: list[_Unnamed] = []
+
+    def relist(self, things: Sequence[NamedObject]) -> None:
+        """A thing keeps its watch while its kind is listed under its id, or under a new id in place of that."""
+        earlier, self._kinds = self._kinds, _by_kind(things)
+        listed, named = {thing.id for thing in things}, {}
+        for id, one in self._named.items():
+            before, now = ({thing.id: thing for thing in kinds.get(one.kind, ())} for kinds in (earlier, self._kinds))
+            gone, new = [old for old in before if old not in now], [other for other in now if other not in before]
+            renamed = dict(zip(gone, new, strict=False))
+            is_twin = id not in before and id not in listed
+            new_id = renamed.get(id, id)
+            if thing := now.get(first_id(id) if is_twin else new_id):
+                one.watch.describe(new_id, thing)
+                named[new_id] = one
+        self._named = named
+        # Their odds were for the earlier names.
+        if self._kinds.keys() != earlier.keys():
+            for unnamed in self._unnamed:
+                unnamed.probabilities, unnamed.searches = dict.fromkeys(self._kinds, 0.0), 0
 
     @property
     def watches(self) -> list[Watch]:

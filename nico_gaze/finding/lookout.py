@@ -16,24 +16,30 @@ SEARCH_NICENESS = 19
 
 class Lookout:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        self._table = workspace.table
+        self._settings = settings
         self._follower, self._searcher = Worker(settings.live), Worker(settings.live, SEARCH_NICENESS)
-        self._sources: list[TaggedObjects | NamedObjects] = []
-        if workspace.tagged_objects and settings.tags:
-            self._sources.append(TaggedObjects(workspace.tagged_objects, settings))
-        if workspace.named_objects:
-            self._sources.append(NamedObjects(workspace.named_objects, settings, self._searcher))
+        self._tagged: TaggedObjects | None = None
+        self._named: NamedObjects | None = None
         self._busy: Future[list[Target]] | None = None
-        self._reported: list[tuple[str, list[float], float, float]] = []
+        self._reported: list[tuple[str, list[float], float, float]] | None = []
+        self._workspace = workspace
+        self._relist(workspace)
+
+    def use(self, workspace: Workspace, afresh: bool) -> None:
+        """What it has found stays while that is listed, unless it is to start `afresh`."""
+        if afresh or workspace.table != self._workspace.table:
+            self.reset()
+        self._workspace, self._reported = workspace, None
+        self._busy = self._follower.submit(lambda: self._relist(workspace))  # in place of a look for the earlier list
 
     def reset(self) -> None:
         self._busy = None
-        for source in self._sources:
-            self._follower.submit(source.reset)
+        self._follower.submit(self._reset)
 
     def look(self, capture: Capture) -> None:
         """Live, it returns at once, and skips the captures that come before its last look has been reported."""
-        if self._sources and self._busy is None and (sight := Sight.of(capture, self._table)):
+        is_free = self._busy is None or not self._settings.live
+        if self._sources and is_free and (sight := Sight.of(capture, self._workspace.table)):
             self._busy = self._follower.submit(lambda: self._look(sight))
 
     def report(self) -> list[Target] | None:
@@ -51,9 +57,30 @@ class Lookout:
         self._follower.close()
         self._searcher.close()
 
+    @property
+    def _sources(self) -> list[TaggedObjects | NamedObjects]:
+        return [source for source in (self._tagged, self._named) if source]
+
+    def _reset(self) -> None:
+        for source in self._sources:
+            source.reset()
+
+    def _relist(self, workspace: Workspace) -> list[Target]:
+        tagged, named = workspace.tagged_objects if self._settings.tags else (), workspace.named_objects
+        self._tagged = (self._tagged or TaggedObjects(tagged, self._settings)) if tagged else None
+        self._named = (self._named or NamedObjects(named, self._settings, self._searcher)) if named else None
+        if self._tagged:
+            self._tagged.relist(tagged)
+        if self._named:
+            self._named.relist(named)
+        return self._targets()
+
     def _look(self, sight: Sight) -> list[Target]:
         for source in self._sources:
             source.look(sight)
         watches = [watch for source in self._sources for watch in source.watches]
         look_at([watch for watch in watches if watch.is_due(sight.shot.time)], watches, sight)
-        return [target for watch in watches if (target := watch.target)]
+        return self._targets()
+
+    def _targets(self) -> list[Target]:
+        return [target for source in self._sources for watch in source.watches if (target := watch.target)]

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 
 from nico_gaze.finding.changes import ChangeDetector
 from nico_gaze.finding.inventory import Inventory, Snapshot
-from nico_gaze.finding.owl import Owl, fetch_detector
+from nico_gaze.finding.owl import open_detector
 from nico_gaze.finding.search import Find, Searcher
 from nico_gaze.finding.watch import Sight, Watch
 from nico_gaze.finding.workers import Worker
@@ -17,16 +17,32 @@ CHECK_PERIOD = 0.15  # seconds between two looks for a change
 SHORTEST_WAIT, LONGEST_WAIT = 2.0, 16.0  # seconds between two searches; it doubles while they find nothing new
 
 
+def searcher_for(things: Sequence[NamedObject], settings: Settings) -> Searcher:
+    """It may take minutes, and raises whatever would keep these things from being searched for."""
+    return Searcher(open_detector(settings.object_model, settings.models), things)
+
+
 class NamedObjects:
     def __init__(self, things: Sequence[NamedObject], settings: Settings, worker: Worker) -> None:
-        self._things, self._worker = things, worker
-        self._searcher = worker.submit(
-            lambda: Searcher(Owl(fetch_detector(settings.object_model, settings.models)), things)
-        )
+        self._things, self._settings, self._worker = things, settings, worker
+        self._searcher = worker.submit(lambda: searcher_for(things, settings))
         self.reset()
+
+    def relist(self, things: Sequence[NamedObject]) -> None:
+        """What has been found stays, if it is still listed."""
+        if things == self._things:
+            return
+        earlier, self._things = self._searcher, things
+        # `earlier` keeps the detector loaded until the new searcher has it.
+        self._searcher = self._worker.submit(lambda: earlier and searcher_for(things, self._settings))
+        self._inventory.relist(things)
+        self._search_afresh()
 
     def reset(self) -> None:
         self._inventory = Inventory(self._things)
+        self._search_afresh()
+
+    def _search_afresh(self) -> None:
         self._changes = ChangeDetector()
         self._pending: tuple[Future[list[Find]], Snapshot] | None = None
         self._searched = self._hurried = self._checked = -math.inf

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import cv2
 import numpy as np
@@ -111,14 +113,31 @@ def everyday_embeddings(folder: Path) -> Matrix:
 class Owl:
     def __init__(self, folder: Path) -> None:
         self._folder, self._image = folder, _session(folder / IMAGE_MODEL)
+        self._embeddings: dict[str, Numbers] = {}  # of the names so far, for the text model is slow to load
 
     def queries(self, names: Sequence[str]) -> Matrix:
         """The embeddings of the everyday things, and then of these names."""
-        everyday = everyday_embeddings(self._folder)
-        return np.vstack([everyday, embed(self._folder, names)]) if names else everyday
+        if new := [name for name in names if name not in self._embeddings]:
+            self._embeddings.update(zip(new, embed(self._folder, new), strict=True))
+        return np.vstack([everyday_embeddings(self._folder), *(self._embeddings[name] for name in names)])
 
     def detect(self, picture: Image) -> Boxes:
         pixels = (cv2.cvtColor(picture, cv2.COLOR_BGR2RGB) - MEAN) / SPREAD
         boxes, *rest = (output[0] for output in self._image.run(None, {"input": pixels.transpose(2, 0, 1)[None]}))
         centres, halves = boxes[:, :2] * SIDE - 0.5, boxes[:, 2:] * SIDE / 2
         return Boxes(np.hstack([centres - halves, centres + halves]), *rest)
+
+
+_in_use: WeakValueDictionary[Path, Owl] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def open_detector(name: str | Path, models: str | Path = "") -> Owl:
+    """One for all in a process who use it at the same time. The first may wait for minutes."""
+    with _opening:
+        folder = fetch_detector(name, models)
+        try:
+            owl = _in_use[folder] = _in_use.get(folder) or Owl(folder)
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise GazeError(f"{folder}: the object detector is damaged; delete that folder to fetch it anew") from error
+        return owl

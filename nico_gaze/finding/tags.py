@@ -56,6 +56,13 @@ class TaggedObjects:
         self._things, self._settings = {thing.tag: thing for thing in things}, settings
         self.reset()
 
+    def relist(self, things: Sequence[TaggedObject]) -> None:
+        """What has been found stays, if its tag is still listed."""
+        self._things, self._searched = {thing.tag: thing for thing in things}, -math.inf
+        self._watches = {tag: watch for tag, watch in self._watches.items() if tag in self._things}
+        for tag, watch in self._watches.items():
+            watch.describe(self._things[tag].id, self._things[tag])
+
     def reset(self) -> None:
         self._searched = -math.inf
         self._watches: dict[int, Watch] = {}

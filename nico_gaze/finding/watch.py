@@ -55,10 +55,9 @@ class Watch:
         self, id: str, thing: Thing | None, outline: Outline, place: Place, sight: Sight, follows: bool
     ) -> None:
         """An unnamed one has no id and no `thing`. One that does not follow only tells whether it is still there."""
-        self.id, self._follows = id, follows
-        self._group = thing.group if thing else ""
+        self._follows, self._measured_size = follows, place.size
+        self.describe(id, thing)
         self._likeness = Likeness(outline, sight.shot, sight.camera)
-        self._size = thing.size if thing and "size" in thing.model_fields_set else place.size
         self.place = (self._measure(outline, sight) if follows else None) or place
         self._radius = outline.radius * math.dist(self.place.position, outline.viewpoint)  # metres
         self.first_seen = self.seen = self._looked = self._moved = sight.shot.time
@@ -67,6 +66,10 @@ class Watch:
         self.disturbed = -math.inf  # when it was last lost, or followed by its picture
         self._is_displaced = False
         self.confirm()
+
+    def describe(self, id: str, thing: Thing | None) -> None:
+        self.id, self._group = id, thing.group if thing else ""
+        self._size = thing.size if thing and "size" in thing.model_fields_set else self._measured_size
 
     def confirm(self) -> None:
         """A search has shown that it is still the same object."""

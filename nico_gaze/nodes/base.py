@@ -46,7 +46,7 @@ class GazeNode(LifecycleNode):
         super().__init__(name, **options)
         self._assemble = assemble
         self._frame_lock = threading.RLock()
-        self._watchers: dict[str, Callable[[Any], None]] = {}
+        self._watchers: dict[tuple[str, ...], Callable[[Mapping[str, Any]], None]] = {}
         self._on_rest: list[Callable[[], None]] = []
         self._on_wake: list[Callable[[], None]] = []
         self.is_active = False
@@ -121,7 +121,11 @@ class GazeNode(LifecycleNode):
 
     def watch(self, parameter: str, callback: Callable[[Any], None]) -> None:
         """`callback` gets each new value, and may refuse it by raising `GazeError`."""
-        self._watchers[parameter] = self.in_frame(callback)
+        self.watch_together([parameter], lambda changes: callback(changes[parameter]))
+
+    def watch_together(self, parameters: Sequence[str], callback: Callable[[Mapping[str, Any]], None]) -> None:
+        """The same for parameters that may be set in one step. `callback` gets those that are, by name."""
+        self._watchers[tuple(parameters)] = self.in_frame(callback)
 
     def on_wake(self, callback: Callable[[], None]) -> None:
         self._on_wake.append(callback)
@@ -194,11 +198,13 @@ class GazeNode(LifecycleNode):
                 return SetParametersResult(reason=f"{name} must be a number in the range {limits[0]} to {limits[1]}")
             if choices and value not in choices:
                 return SetParametersResult(reason=f"{name}: `{value}` is not one of {', '.join(choices)}")
+        try:
+            for names, watcher in self._watchers.items():
+                if watched := {name: value for name, value in ours if name in names}:
+                    watcher(watched)
+        except GazeError as error:
+            return SetParametersResult(reason=str(error))
         for name, value in ours:
-            try:
-                self._watchers.get(name, lambda _: None)(value)
-            except GazeError as error:
-                return SetParametersResult(reason=str(error))
             self.values[name] = value
             if self._table[name].setting:
                 setattr(self.settings, self._table[name].setting, value)

@@ -3,7 +3,7 @@
 The launch files import this under ROS's own Python, so it may need nothing but the standard library.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from nico_gaze.defaults import JOINT_TOPIC, Camera
 from nico_gaze.settings import Settings, choices_of
@@ -56,7 +56,7 @@ MODELS = {
     **_settings("preset", "face_model", "head_model", "gaze_model", "face_weights", "head_weights", "device"),
 }
 POSES = {
-    "lab": Parameter("", LAB, live=True),
+    **{name: replace(IMAGES[name], live=True) for name in ("lab", "camera_file", "right_camera_file")},
     "workspace_file": Parameter(
         "", "The table, its objects and the cameras' poses; empty: the lab's, or no table results", live=True
     ),
@@ -72,6 +72,8 @@ PEOPLE = {
 ATTENTION = {
     "timeout": Parameter(0.7, "Seconds without a frame before the target is cleared", (0.05, 60.0), live=True),
     **_settings("min_probability", "switch_time", "blink_time", "object_lifetime"),
+    "models_folder": MODELS["models_folder"],  # the console gets the object detector before it names an object
+    **_settings("object_model"),
 }
 RECORDING = {
     "record": Parameter("", "A study's folder, in which this sitting is recorded into a new one; empty: no recording"),

@@ -6,10 +6,10 @@ from nico_gaze import msg
 from nico_gaze.attention.events import Event
 from nico_gaze.capture import Frame
 from nico_gaze.defaults import Camera
-from nico_gaze.errors import GazeError
+from nico_gaze.geometry.lens import Lens
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode
-from nico_gaze.nodes.inputs.files import image_topics_of, lenses_of, watch_workspace, workspace_of
+from nico_gaze.nodes.inputs.files import image_topics_of, lenses_of, watch_lab, workspace_of
 from nico_gaze.nodes.inputs.images import Images
 from nico_gaze.nodes.inputs.moments import Moments, PauseService
 from nico_gaze.nodes.inputs.objects import ObjectReports, SceneCopy, SightedObjects
@@ -43,15 +43,13 @@ class PipelineNode:
         self._node, self._stages = node, stages
         needs_rig = set(stages) != {Stage.HEAD_POSE}
         lenses, workspace = (lenses_of(node), workspace_of(node)) if needs_rig else (None, None)
-        if set(stages) == {Stage.OBJECTS} and workspace is None:
-            raise GazeError("gaze_tags needs a workspace_file with `tagged_objects` or `named_objects`")
         profile = read_profile(node.values["person_file"]) if Stage.GAZE in stages else None
         self._pipeline = Stages(lenses, workspace, node.settings, profile, stages)
         node.parts.callback(self._pipeline.close)
         if needs_rig:
             self._images = Images(node, image_topics_of(node), self._pipeline.rig.lenses)
             self._poses = Poses(node, self._pipeline.rig, node.values["joint_topic"])
-            watch_workspace(node, self._change_workspace)
+            watch_lab(node, self._change_lab)
         self._open_outputs()
         self._open_input()
         if Stage.ATTENTION in stages:
@@ -91,7 +89,7 @@ class PipelineNode:
         """What its first stage takes."""
         node, stages = self._node, self._stages
         if Stage.FACE in stages or Stage.OBJECTS in stages:
-            Moments(node, self._images, self._on_frames)
+            Moments(node, self._images, self._on_frames, lambda: Stage.FACE in stages or bool(self._pipeline.workspace))
         elif Stage.HEAD_POSE in stages:
             Upstream(node, msg.FaceArray, records.FACES, self._on_faces)
         elif Stage.GAZE in stages:
@@ -101,8 +99,8 @@ class PipelineNode:
         if set(stages) == set(Stage):
             RectifiedOutput(node, self._images, self._pipeline.rig)  # last, so that no result waits for it
 
-    def _change_workspace(self, workspace: Workspace) -> None:
-        self._pipeline.use(workspace)
+    def _change_lab(self, workspace: Workspace, lenses: Mapping[Camera, Lens] | None) -> None:
+        self._pipeline.use(workspace, lenses)
         self._poses.refresh()
 
     def _finish(self) -> list[Event]:

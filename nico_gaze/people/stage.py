@@ -90,6 +90,12 @@ class PeopleStage:
             self._verdict = Verdict()
             self._time = -math.inf
 
+    def forget_geometry(self) -> None:
+        """For other lenses or poses. Who is who, the lock and the profiles stay."""
+        with self._lock:
+            self._tracker.forget_places()
+            self._verdict = Verdict()
+
     def give_profile(self, profile: Profile | None, id: int = 0) -> None:
         """It replaces what was learned about them. Other people's stay as they are."""
         if profile and profile.gaze_model != self.model.fingerprint:

@@ -22,3 +22,9 @@ def numbered_ids(
     names = itertools.chain(own_names or [kind], (f"{kind}_{number}" for number in itertools.count(2)))
     free = (id for id in names if id not in earlier and id not in taken)
     return [theirs[kept[index]] if index in kept else next(free) for index in range(len(positions))]
+
+
+def first_id(id: str) -> str:
+    """`mug` for `mug_2`."""
+    stem, _, number = id.rpartition("_")
+    return stem if stem and number.isdigit() else id

@@ -77,7 +77,8 @@ class Rig:
     """Sources feed `neck` with joints, and give it their TF through `follow`."""
 
     def __init__(self, lenses: Mapping[Camera, Lens], workspace: Workspace | None, settings: Settings) -> None:
-        self.lenses, self._settings = lenses, settings
+        self.lenses, self._settings = dict(lenses), settings
+        self.image_sizes: dict[Camera, tuple[int, int]] = {}  # of the cameras that have given an image
         self.calibrated = dict(lenses)  # at the size of each camera's newest image
         self.seen_through = dict(lenses)  # and at its zoom
         self._samples: dict[Camera, bytes] = {}
@@ -86,15 +87,19 @@ class Rig:
         self._transforms: Transforms | None = None
         self._on_jump: Callable[[], None] | None = None
         self.neck: NeckHistory | None = None
+        self.neck_to_set_up: NeckHistory | None = None  # while a set-up wants joints that the workspace may not
         self.use(workspace)
         self._frame_names = {Camera.LEFT: settings.left_frame, Camera.RIGHT: settings.right_frame}
         self._cameras_by_frame = {
             name: camera for camera in Camera for name in (camera.frame_id, self._frame_names[camera])
         }
 
-    def use(self, workspace: Workspace | None) -> None:
-        """The neck's readings outlast a change of workspace."""
-        self.pose_source = _pose_source(workspace, self._settings.pose_source)
+    def use(self, workspace: Workspace | None, lenses: Mapping[Camera, Lens] | None = None) -> None:
+        """The neck's readings outlast a change of workspace. What is refused changes nothing."""
+        pose_source = _pose_source(workspace, self._settings.pose_source)
+        if lenses is not None:
+            self._take_lenses(lenses)
+        self.pose_source = pose_source
         self.workspace, self.frame_id = workspace, workspace.frame if workspace else ""
         self._fixed = workspace.fixed_poses if workspace else {}
         self.robot_frame = workspace.robot.frame if workspace and workspace.robot else ""
@@ -104,10 +109,23 @@ class Rig:
         else:
             self.neck = NeckHistory(neck) if neck else None
         self._is_nominal = bool(workspace and workspace.nominal and self.pose_source != "tf")
-        self._corrections: Corrections = {}
+        self.corrections: Corrections = {}
         self._doubted: tuple[Targets, Uncertainty, Targets] | None = None
         self._targets: tuple[Targets, Mapping[Camera, Pose], Targets] | None = None
         self.uncertainty = self._uncertainty_of_files()
+
+    def _take_lenses(self, lenses: Mapping[Camera, Lens]) -> None:
+        sized = {camera: lens.resized(self.image_sizes.get(camera, lens.size)) for camera, lens in lenses.items()}
+        # In place, because the sources hold `lenses` too.
+        self.lenses.update(lenses)
+        for camera in self.lenses.keys() - lenses.keys():
+            del self.lenses[camera]
+        self.calibrated, self.seen_through = self.calibrated | sized, self.seen_through | sized
+
+    @property
+    def necks(self) -> list[NeckHistory]:
+        """All that want the joints."""
+        return [neck for neck in (self.neck, self.neck_to_set_up) if neck]
 
     def _uncertainty_of_files(self) -> Uncertainty:
         lenses = Uncertainty(zoom=max((lens.focal_sigma for lens in self.lenses.values()), default=0.0))
@@ -118,7 +136,7 @@ class Rig:
 
     def adopt(self, corrections: Corrections) -> None:
         """Those of the newest frame. They also hold for whatever is asked about its cameras."""
-        self._corrections = corrections
+        self.corrections = corrections
         for camera, lens in self.calibrated.items():
             self.seen_through[camera] = lens_at_zoom(lens, corrections[camera].zoom if camera in corrections else 1)
 
@@ -169,7 +187,8 @@ class Rig:
         frame_id = self._frame_names[camera] or frame.frame_id or camera.frame_id
         self._cameras_by_frame[frame_id] = camera
         lens = self.calibrated[camera] = lens_of(frame, self.lenses.get(camera))
-        self.adopt(self._corrections)
+        self.image_sizes[camera] = lens.size
+        self.adopt(self.corrections)
         return Shot(camera, frame.image, frame.stamp, lens, frame_id, time)
 
     def capture(
@@ -229,9 +248,9 @@ class Rig:
             return IDENTITY
         camera = self._cameras_by_frame.get(frame_id)
         then = self._given(frame_id, camera, stamp)
-        if camera is None or camera not in self._corrections:
+        if camera is None or camera not in self.corrections:
             return then
-        corrected, newest = self._corrections[camera], self._given(frame_id, camera, self._stamp)
+        corrected, newest = self.corrections[camera], self._given(frame_id, camera, self._stamp)
         if not corrected.uncertainty.is_believed:
             return None
         return corrected.pose @ newest.inverse() @ then if newest and then else corrected.pose

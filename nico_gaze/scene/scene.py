@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
-from nico_gaze.scene.numbering import numbered_ids
+from nico_gaze.scene.numbering import first_id, numbered_ids
 from nico_gaze.scene.placing import LARGEST, Outline, Place, box_edges, standing_or_held
 from nico_gaze.scene.reports import Change, Report
 from nico_gaze.scene.rig import Rig
@@ -44,15 +44,22 @@ class Scene:
         self._lock = threading.Lock()
         self.problems: tuple[Problem, ...] = ()  # of the newest report
         self._copied: tuple[Targets, Targets] | None = None
+        self.sighted: Sequence[Target] = ()
         self.relist()
 
     def relist(self) -> None:
-        """Take the objects of the rig's workspace, in place of an earlier one's."""
-        listed = self._rig.workspace.objects if self._rig.workspace else ()
+        """Take the objects of the rig's workspace, in place of an earlier one's. What it still lists stays in sight."""
+        workspace = self._rig.workspace
+        listed = workspace.objects if workspace else ()
+        sought = {thing.id for thing in (*workspace.tagged_objects, *workspace.named_objects)} if workspace else set()
         with self._lock:
             self._listed = {thing.id: Target.of_object(thing) for thing in listed if not thing.frame}
             self.attached = {thing.id: thing for thing in listed if thing.frame}
-            self.sighted: Sequence[Target] = ()
+            self.sighted = [
+                target
+                for target in self.sighted
+                if sought and (target.kind is Kind.UNNAMED or not sought.isdisjoint({target.id, first_id(target.id)}))
+            ]
             self._objects: Targets | None = None
             self._unnamed = NO_TARGETS
 

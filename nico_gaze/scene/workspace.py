@@ -211,7 +211,7 @@ class Workspace(Section):
 
     @model_validator(mode="after")
     def _unambiguous(self) -> "Workspace":
-        names = [f"id `{thing.id}`" for thing in (*self.objects, *self.tagged_objects, *self.named_objects)]
+        names = [f"id `{thing.id}`" for thing in self.things]
         for name, count in Counter(names + [f"tag {thing.tag}" for thing in self.tagged_objects]).items():
             if count > 1:
                 raise ValueError(f"objects: the {name} is used {count} times; give each object its own")
@@ -220,9 +220,13 @@ class Workspace(Section):
         return self
 
     @property
+    def things(self) -> tuple[Thing, ...]:
+        return *self.objects, *self.tagged_objects, *self.named_objects
+
+    @property
     def listed_names(self) -> list[str]:
         """What a look at each of its objects is called, whether that is in view or not."""
-        return [thing.group or thing.id for thing in (*self.objects, *self.tagged_objects, *self.named_objects)]
+        return [thing.group or thing.id for thing in self.things]
 
     @property
     def fixed_poses(self) -> dict[Camera, Pose]:
@@ -243,6 +247,13 @@ class Workspace(Section):
     def keyframes(self) -> tuple[StoredKeyframe, ...]:
         """Of the lab's stored background."""
         return self._keyframes
+
+    def standing_at(self, neck_degrees: Sequence[float] | None) -> "Workspace":
+        """With fixed cameras in place of a neck that stands still, if it has a neck and the angles are given."""
+        if self.neck is None or neck_degrees is None:
+            return self
+        poses = self.neck.kinematics.camera_poses(np.radians(neck_degrees))
+        return self.model_copy(update={"neck": None, "cameras": placements(poses)})
 
     def with_keyframes(self, keyframes: tuple[StoredKeyframe, ...]) -> "Workspace":
         workspace = self.model_copy()
@@ -273,5 +284,4 @@ def open_workspace(
         )
     if len(neck_degrees) != 2 or not all(abs(angle) <= 180 for angle in neck_degrees):
         raise GazeError("the neck's angles must be two numbers, yaw and pitch, each from -180 to 180 degrees")
-    poses = workspace.neck.kinematics.camera_poses(np.radians(neck_degrees))
-    return workspace.model_copy(update={"neck": None, "cameras": placements(poses)})
+    return workspace.standing_at(neck_degrees)

@@ -1,8 +1,6 @@
 """The files and topics that a node's parameters name."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from nico_gaze.nodes.base import GazeNode
 from nico_gaze.scene.workspace import Workspace, open_workspace
 
 Values = Mapping[str, Any]  # of a node's parameters
+FILES = ("lab", "workspace_file", "camera_file", "right_camera_file")
 
 
 def image_topics_of(node: GazeNode) -> dict[Camera, str]:
@@ -29,22 +28,27 @@ def workspace_of(node: GazeNode) -> Workspace | None:
     return _workspace(node.values)
 
 
-def watch_workspace(node: GazeNode, change: Callable[[Workspace], None]) -> None:
-    """Setting `workspace_file` or `lab`, also to the same name, reads the workspace again."""
-    in_use = _unnamed(lenses_of(node))
+def watch_lab(node: GazeNode, change: Callable[[Workspace, Mapping[Camera, Lens] | None], None]) -> None:
+    """Setting one of `FILES`, also to the same name, reads the files again."""
 
-    def on_change(parameter: str, path: str) -> None:
-        values = node.values | {parameter: path}
+    def on_change(changes: Values) -> None:
+        values = {**node.values, **changes}
         workspace = _workspace(values)
         if workspace is None:
-            raise GazeError(f"{parameter}: name a {'folder' if parameter == 'lab' else 'file'}")
+            raise GazeError("there would be no workspace; name a folder in `lab`, or a file in `workspace_file`")
         # A lab's poses were fitted together with its lenses, and are wrong with others.
-        if (parameter == "lab" or not values["workspace_file"]) and _unnamed(_lenses(values)) != in_use:
-            raise GazeError(f"{parameter}: that changes the lenses, which are read once; start the node again")
-        change(workspace)
+        keeps_lenses = changes.keys() == {"workspace_file"} and values["workspace_file"]
+        change(workspace, None if keeps_lenses else _lenses(values))
 
-    for parameter in ("workspace_file", "lab"):
-        node.watch(parameter, partial(on_change, parameter))
+    node.watch_together(FILES, on_change)
+
+
+def neck_degrees_of(values: Values) -> list[float] | None:
+    text = values["neck_degrees"]
+    try:
+        return [float(angle) for angle in text.strip("[] ").split(",")] if text else None
+    except ValueError as error:
+        raise GazeError(f"parameter neck_degrees: expected YAW,PITCH such as 0,20, not `{text}`") from error
 
 
 def _cameras(values: Values) -> list[Camera]:
@@ -62,16 +66,6 @@ def _lenses(values: Values) -> dict[Camera, Lens]:
     return read_lenses(paths[Camera.LEFT], paths[Camera.RIGHT])
 
 
-def _unnamed(lenses: Mapping[Camera, Lens]) -> dict[Camera, Lens]:
-    """So that the same lens in another file compares equal."""
-    return {camera: replace(lens, source="") for camera, lens in lenses.items()}
-
-
 def _workspace(values: Values) -> Workspace | None:
-    text = values["neck_degrees"]
-    try:
-        neck_degrees = [float(angle) for angle in text.strip("[] ").split(",")] if text else None
-    except ValueError as error:
-        raise GazeError(f"parameter neck_degrees: expected YAW,PITCH such as 0,20, not `{text}`") from error
     lens = Path(values["lab"], LEFT) if values["lab"] else values["camera_file"]
-    return open_workspace(workspace_file(values["lab"], values["workspace_file"]), neck_degrees, lens)
+    return open_workspace(workspace_file(values["lab"], values["workspace_file"]), neck_degrees_of(values), lens)

@@ -32,28 +32,34 @@ Listener = Callable[[Camera, Frame], None]
 
 
 class _Eye:
-    def __init__(self, node: GazeNode, camera: Camera, topic: str, lens: Lens | None, deliver: Listener) -> None:
-        """Without a `lens`, it reads the CameraInfo."""
-        self._node, self._camera, self._deliver, self._lens = node, camera, deliver, lens
+    def __init__(
+        self, node: GazeNode, camera: Camera, topic: str, lenses: Mapping[Camera, Lens], deliver: Listener
+    ) -> None:
+        """While `lenses` has none for it, it reads the CameraInfo."""
+        self._node, self._camera, self._deliver, self._from_files = node, camera, deliver, lenses
         self._images = MatchingSubscription(node, topic, IMAGE_TYPES, self._on_images, depths=DEPTHS)
+        infos = info_topic(self._images.topic)
+        self._infos = MatchingSubscription(node, infos, INFO_TYPES, self._on_info, latched=True)
         self._decoder = ImageTopic()
-        self._subscriptions = [self._images]
-        if lens is None:
-            infos = MatchingSubscription(node, info_topic(self._images.topic), INFO_TYPES, self._on_info, latched=True)
-            self._subscriptions.append(infos)
+        self._lens: Lens | None = None  # of the CameraInfo
         self._info: tuple[object, ...] = ()
         self._heard, self._stamp = time.monotonic(), 0.0
         self._gaps: deque[float] = deque(maxlen=15)
 
     def listen(self) -> None:
-        for subscription in self._subscriptions:
-            subscription.refresh()
+        self._images.refresh()
+        if self._camera in self._from_files:
+            self._infos.close()
+            self._lens, self._info = None, ()
+            self._node.health.report(f"{self._camera} info", None)
+        else:
+            self._infos.refresh()
         is_silent = time.monotonic() - self._heard > SILENCE
         self._node.health.report(f"{self._camera} silent", self._why_silent() if is_silent else None, ERROR)
 
     def close(self) -> None:
-        for subscription in self._subscriptions:
-            subscription.close()
+        self._images.close()
+        self._infos.close()
         self._heard, self._stamp, self._decoder = time.monotonic(), 0.0, ImageTopic()
         self._node.health.report(f"{self._camera} silent", None)
         self._node.health.report(f"{self._camera} video", None)
@@ -99,7 +105,8 @@ class _Eye:
         stamp = seconds(header.stamp) or picture.received
         try:
             frame = Frame(picture.to_bgr(), stamp, topic, topic, self._lens, header.frame_id, picture.received)
-            lens_of(frame, None)  # an image that does not fit its lens must not reach the stages
+            # An image that does not fit its lens must not reach the stages.
+            lens_of(frame, self._from_files.get(self._camera))
         except GazeError as error:
             health.report(f"{self._camera} image", f"{topic}: {error}", ERROR)
             return
@@ -120,10 +127,11 @@ class Images(Part):
     """The chosen eyes. They are subscribed to only while some listener wants their images."""
 
     def __init__(self, node: GazeNode, topics: Mapping[Camera, str], lenses: Mapping[Camera, Lens]) -> None:
+        """`lenses` are the rig's, which change with its lab."""
         super().__init__(node)
         self.cameras = tuple(topics)
         self.paused = False
-        self._eyes = [_Eye(node, camera, topic, lenses.get(camera), self._deliver) for camera, topic in topics.items()]
+        self._eyes = [_Eye(node, camera, topic, lenses, self._deliver) for camera, topic in topics.items()]
         for eye in self._eyes:
             self.opened.callback(eye.close)
         self._listeners: list[tuple[Listener, Callable[[], bool]]] = []

@@ -64,16 +64,17 @@ class Poses(Part):
         if HAS_TF:
             rig.follow(self._transforms, on_jump=self._transforms.forget)
         self.refresh()
+        self.every(0.25, self.refresh, with_frames=True)  # a set-up may begin on any thread
 
     def refresh(self) -> None:
-        """Listen to what the rig's workspace needs."""
-        if self._rig.neck and not self._hears_joints:
+        """Listen to what the rig needs."""
+        if self._rig.necks and not self._hears_joints:
             self._hears_joints = True
             self.subscribe(JointState, self._joint_topic, self._on_joints, JOINTS_QOS)
         if HAS_TF and self._rig.pose_source == "tf":
             self._transforms.listen()
 
     def _on_joints(self, message: JointState) -> None:
-        if neck := self._rig.neck:
+        for neck in self._rig.necks:
             stamp = seconds(message.header.stamp) or self.node.now()
             neck.add(stamp, dict(zip(message.name, message.position, strict=False)))
