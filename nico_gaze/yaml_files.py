@@ -2,8 +2,12 @@
 
 import io
 import itertools
+import json
+import re
 import shutil
 from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -124,6 +128,11 @@ def _changed(document: Any, old: Any, new: Any) -> Any:
             if old.get(key) != value:
                 document[key] = _changed(document.get(key), old.get(key), value)
         return document
+    if all(isinstance(value, list) for value in (document, old, new)):
+        old = list(old)
+        gone = [index for index, value in enumerate(old) if value not in new][: max(len(old) - len(new), 0)]
+        for index in reversed(gone):
+            del document[index], old[index]
     if all(isinstance(value, list) for value in (document, old, new)) and len(old) <= len(new):
         for index, value in enumerate(old):
             document[index] = _changed(document[index], value, new[index])
@@ -132,20 +141,42 @@ def _changed(document: Any, old: Any, new: Any) -> Any:
     return YAML().load(yaml.safe_dump(new, default_flow_style=None, sort_keys=False, allow_unicode=True))
 
 
+def _with_lost_comments(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """ruamel.yaml drops the comment lines that follow an entry together with that entry. This puts them back."""
+    before, after = ([line.strip() for line in lines] for lines in (old, new))
+    lost = Counter(line for line in before if line.startswith("#")) - Counter(after)
+    lines: list[str] = []
+    for change, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        for index in range(start, end) if change != "equal" else ():
+            if lost[before[index]] > 0:
+                lost[before[index]] -= 1
+                lines.append(old[index])
+        lines += new[new_start:new_end]
+    return lines
+
+
 def as_edit_of(original: Path, content: Section) -> str:
-    """`content` in the words of the file that it was made from, with its comments."""
-    editor, text = YAML(), io.StringIO()
+    """`content` in the words of the file that it was made from, with its comments and its line ends."""
+    editor, text, stored = YAML(), io.StringIO(), read_small_file(original)
     editor.preserve_quotes, editor.width = True, 120
-    document = editor.load(read_small_file(original))
-    editor.dump(_changed(document, _fields(read_yaml(original, type(content))), _fields(content)), text)
-    return text.getvalue()
+    earlier = parse_yaml(stored, type(content), original)
+    old = stored.decode(json.detect_encoding(stored))  # YAML allows the same encodings
+    editor.dump(_changed(editor.load(old.replace("\r\n", "\n")), _fields(earlier), _fields(content)), text)
+    lines = _with_lost_comments(re.split(r"\r?\n", old), text.getvalue().split("\n"))
+    return ("\r\n" if "\r\n" in old else "\n").join(lines)
+
+
+def back_up(*paths: Path) -> list[Path]:
+    """Copies those that exist to NAME.old1.yaml, NAME.old2.yaml or so: the first number that is free for all."""
+    for number in itertools.count(1):
+        backups = [path.with_stem(f"{path.stem}.old{number}") for path in paths]
+        if not any(backup.exists() for backup in backups):
+            break
+    return [Path(shutil.copy2(path, backup)) for path, backup in zip(paths, backups, strict=True) if path.exists()]
 
 
 def write_yaml(path: Path, content: Section, original: Path | None = None) -> Path | None:
-    """An earlier file is kept under the first free name of NAME.old1.yaml, NAME.old2.yaml and so on."""
+    """Returns the copy that it keeps of an earlier file."""
     with replacing(path) as scratch:
-        scratch.write_text(as_edit_of(original, content) if original else as_yaml(content), "utf-8")
-        if not path.exists():
-            return None
-        names = (path.with_stem(f"{path.stem}.old{number}") for number in itertools.count(1))
-        return Path(shutil.copy2(path, next(name for name in names if not name.exists())))
+        scratch.write_bytes((as_edit_of(original, content) if original else as_yaml(content)).encode())
+        return next(iter(back_up(path)), None)

@@ -1,9 +1,6 @@
 """From a survey to a lab's files, keeping what an earlier lab had."""
 
-import itertools
-import json
 import math
-import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -25,9 +22,10 @@ from nico_gaze.geometry.lens import Lens, Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.scene.background_file import BACKGROUND_FILE
 from nico_gaze.scene.workspace import Seat, SheetPlace, Table, Workspace, placements, read_workspace
-from nico_gaze.yaml_files import as_edit_of, as_yaml, parse_yaml
+from nico_gaze.yaml_files import as_edit_of, as_yaml, back_up, parse_yaml
 
 LENS_FILES = {Camera.LEFT: labs.LEFT, Camera.RIGHT: labs.RIGHT}
+FILES = (labs.LEFT, labs.RIGHT, labs.WORKSPACE, BACKGROUND_FILE)
 # Metres, from under the cameras.
 TABLE_BEHIND, TABLE_AHEAD, TABLE_WIDTH, BEYOND_SHEET = 0.1, 0.7, 1.2, 0.2
 SEAT_BEYOND_TABLE, SEAT_RADIUS = 0.2, 0.75
@@ -51,16 +49,19 @@ class EarlierLab:
 
     workspace: Workspace | None = None
     lenses: Mapping[Camera, Lens] = field(default_factory=dict)
+    file: Path | None = None  # the workspace's
 
     @classmethod
-    def read(cls, folder: Path) -> "EarlierLab":
+    def read(cls, folder: Path, workspace_file: Path | None = None) -> "EarlierLab":
+        """A `workspace_file` stands in for the folder's own."""
         if folder.exists() and not folder.is_dir():
             raise GazeError(f"{folder}: is a file, but a lab is a folder")
         lenses = {}
         for camera, name in LENS_FILES.items():
             with suppress(GazeError):  # a lens that is missing or damaged is about to be replaced
                 lenses[camera] = read_lens(folder / name)
-        return cls(read_workspace(folder / labs.WORKSPACE) if (folder / labs.WORKSPACE).exists() else None, lenses)
+        file = workspace_file or folder / labs.WORKSPACE
+        return cls(read_workspace(file), lenses, file) if workspace_file or file.exists() else cls(None, lenses)
 
     def full_lens(self, camera: Camera, size: tuple[int, int]) -> Lens | None:
         """A lens that is better known than one view could make it."""
@@ -153,37 +154,21 @@ def workspace_of(survey: Survey, earlier: Workspace | None) -> Workspace:
     return old.model_copy(update=changes)
 
 
-def _workspace_text(path: Path, survey: Survey) -> str:
-    if not path.exists():
-        return HEADER + as_yaml(workspace_of(survey, None)) + EXAMPLE
-    text = as_edit_of(path, workspace_of(survey, read_workspace(path)))
-    content = path.read_bytes()
-    old = content.decode(json.detect_encoding(content))  # YAML allows the same encodings
-    # A comment goes with the section above it, and `cameras` or `neck` may have gone.
-    lost = [line for line in old.splitlines() if line.lstrip().startswith("#") and line.strip() not in text]
-    lines = [*text.replace("\r\n", "\n").removesuffix("\n").split("\n"), *lost, ""]
-    return ("\r\n" if "\r\n" in old else "\n").join(lines)
+def _workspace_text(survey: Survey, earlier: EarlierLab) -> str:
+    workspace = workspace_of(survey, earlier.workspace)
+    return as_edit_of(earlier.file, workspace) if earlier.file else HEADER + as_yaml(workspace) + EXAMPLE
 
 
-def _back_up(paths: list[Path]) -> list[Path]:
-    """All under one number, so that the files of one set-up can be told."""
-    for number in itertools.count(1):
-        backups = [path.with_stem(f"{path.stem}.old{number}") for path in paths]
-        if not any(backup.exists() for backup in backups):
-            break
-    return [Path(shutil.copy2(path, backup)) for path, backup in zip(paths, backups, strict=True) if path.exists()]
-
-
-def write_lab(folder: Path, survey: Survey) -> list[Path]:
+def write_lab(folder: Path, survey: Survey, earlier: EarlierLab | None = None) -> list[Path]:
     """Writes all of the lab or nothing. Returns the copies that it made of earlier files."""
     contents = {LENS_FILES[camera]: as_yaml(CameraFile.of(lens)).encode() for camera, lens in survey.lenses.items()}
-    contents[labs.WORKSPACE] = _workspace_text(folder / labs.WORKSPACE, survey).encode()
+    contents[labs.WORKSPACE] = _workspace_text(survey, earlier or EarlierLab.read(folder)).encode()
     workspace = parse_yaml(contents[labs.WORKSPACE], Workspace, folder / labs.WORKSPACE)
     contents[BACKGROUND_FILE] = background_of(survey, workspace).model_dump_json().encode()
     with ExitStack() as files:
         for name, content in contents.items():
             files.enter_context(replacing(folder / name)).write_bytes(content)
-        backups = _back_up([folder / name for name in (labs.LEFT, labs.RIGHT, labs.WORKSPACE, BACKGROUND_FILE)])
+        backups = back_up(*(folder / name for name in FILES))
     if labs.RIGHT not in contents:
         (folder / labs.RIGHT).unlink(missing_ok=True)
     return backups

@@ -8,7 +8,7 @@ from nico_gaze.calibration.drift import Drift, drift_of
 from nico_gaze.calibration.sheet_views import SheetView
 from nico_gaze.calibration.survey import check_eyes, find_table
 from nico_gaze.cli.common.options import Setup, StereoInput
-from nico_gaze.cli.common.sheet_input import SheetInput
+from nico_gaze.cli.common.sheet_input import gather_sheet
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.camera_file import read_lenses
@@ -58,8 +58,8 @@ class Command:
         workspace = open_workspace(workspace_file, self.setup.neck_degrees)
         assert workspace
         rig = Rig(lenses, workspace, Settings())
-        seen = SheetInput(self.given, rig)
-        views = [view for view in seen.gather(LOOK, whole=False) if not view.is_moving]
+        seen = gather_sheet(self.given, rig, LOOK, whole=False)
+        views = [view for view in seen.views() if not view.is_moving]
         if not views:
             raise GazeError(f"{self.given.input}: the sheet never rests; lay it on the table for a second")
         lenses = {camera: lenses[camera].resized(size) for camera, size in seen.sizes.items()}

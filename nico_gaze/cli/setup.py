@@ -9,21 +9,18 @@ from typing import Annotated
 from tyro.conf import arg
 
 from nico_gaze import labs
-from nico_gaze.calibration.lab import EarlierLab, placed, write_lab
+from nico_gaze.calibration.lab import EarlierLab
 from nico_gaze.calibration.neck import NICO_NECK
-from nico_gaze.calibration.survey import survey
-from nico_gaze.calibration.survey_report import measurements, weaknesses
+from nico_gaze.calibration.setup import print_scale, save_lab, survey_of
 from nico_gaze.cli.common.options import StereoInput, check_positive, parse_size
-from nico_gaze.cli.common.sheet_input import SheetInput
+from nico_gaze.cli.common.sheet_input import gather_sheet
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.sheet import RULER
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.media.devices import is_device
 from nico_gaze.scene.rig import Rig
-from nico_gaze.scene.workspace import Table, Workspace, read_workspace
+from nico_gaze.scene.workspace import Table, Workspace
 from nico_gaze.settings import Settings
 
-BARE_ROOM = "The room shows too few corners to notice a knock by. Leave the sheet in view, or hang up some posters."
 ANY_TABLE = Table(center=(0, 0), size=(1, 1))
 
 
@@ -43,39 +40,22 @@ class Command:
 
     def run(self) -> None:
         self._check_options()
+        scale = print_scale(self.ruler, "--ruler")
         folder = self.output.expanduser()
         earlier = EarlierLab.read(folder)
         neck = earlier.workspace.neck if earlier.workspace else None
         # The rig only listens for joints, and asks a device for its resolution.
         asked = Lens.webcam(parse_size(self.size, "--size")) if self.size else None
         lenses = {camera: asked for camera, source in self.given.sources.items() if asked and is_device(source)}
-        seen = SheetInput(self.given, Rig(lenses, Workspace(table=ANY_TABLE, neck=neck or NICO_NECK), Settings()))
-        views = seen.gather(self.wait)
+        rig = Rig(lenses, Workspace(table=ANY_TABLE, neck=neck or NICO_NECK), Settings())
+        seen = gather_sheet(self.given, rig, self.wait)
+        report = save_lab(folder, survey_of(seen, earlier, scale), earlier, self.at)
 
-        known = {
-            camera: [lens for lens in (seen.lenses.get(camera), earlier.full_lens(camera, size)) if lens]
-            for camera, size in seen.sizes.items()
-        }
-        sheet = earlier.workspace.sheet if earlier.workspace else None
-        found = survey(
-            views,
-            seen.sizes,
-            known,
-            neck=neck.kinematics if neck else None,
-            measured_scale=self.ruler / (1000 * RULER) if self.ruler else None,
-            assumed_scale=sheet.scale if sheet else 1.0,
-            is_nico=seen.is_nico,
-        )
-        found, frame_lines = placed(found, earlier, self.at)
-        backups = write_lab(folder, found)
-
-        print(*measurements(found), *frame_lines, sep="\n")
-        advice = list(weaknesses(found, earlier.workspace))
-        if not read_workspace(folder / labs.WORKSPACE).keyframes:
-            advice.append(BARE_ROOM)
-        if advice:
-            print("\nStill weak:", *advice, sep="\n- ")
-        kept = f" The earlier files are now {', '.join(path.name for path in backups)}." if backups else ""
+        print(*report.measurements, sep="\n")
+        if report.weaknesses:
+            print("\nStill weak:", *report.weaknesses, sep="\n- ")
+        backups = ", ".join(path.name for path in report.backups)
+        kept = f" The earlier files are now {backups}." if backups else ""
         print(f"\nWrote {folder}.{kept} Mark the sheet's corners on the table, so that `nico-gaze check` can tell all.")
         print(f"Name your objects in {folder / labs.WORKSPACE}, and run with --lab {shlex.quote(str(folder))}")
 
@@ -83,5 +63,3 @@ class Command:
         check_positive(wait=self.wait)
         if self.at and not math.hypot(*self.at) < 5:
             raise GazeError("--at is in metres, such as 0.45 0")
-        if self.ruler is not None and not 0.5 <= self.ruler / (1000 * RULER) <= 2:
-            raise GazeError(f"--ruler is in millimetres, such as 194, not {self.ruler:g}")

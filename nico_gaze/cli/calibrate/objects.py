@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from pydantic import ValidationError
 from tyro.conf import Positional
 
-from nico_gaze.calibration.workspace_edits import height_of_centre, with_clicked_object, with_object
+from nico_gaze.calibration.clicks import Click
+from nico_gaze.calibration.workspace_edits import with_clicked_object, with_object
 from nico_gaze.capture import Shot
 from nico_gaze.cli.common.inputs import open_input
 from nico_gaze.cli.common.options import Input, MaybeYaml, Setup
@@ -17,16 +17,13 @@ from nico_gaze.cli.common.saving import save, yaml_output
 from nico_gaze.defaults import Camera
 from nico_gaze.drawing.calibration import ask_for_click
 from nico_gaze.errors import GazeError
-from nico_gaze.finding.owl import Owl, fetch_detector
-from nico_gaze.finding.search import Searcher
+from nico_gaze.finding.named import searcher_for
 from nico_gaze.geometry.arrays import Pixels, Vector
 from nico_gaze.geometry.camera_file import read_lenses
 from nico_gaze.geometry.pose import Pose
-from nico_gaze.geometry.rays import meet_plane
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import Workspace, open_workspace, read_workspace
 from nico_gaze.settings import Settings
-from nico_gaze.yaml_files import first_problem
 
 Locator = Callable[[str, Pixels | None], Vector | None]  # from an id, and its pixel if that was typed
 
@@ -51,15 +48,15 @@ def _first_placed(given: Input, rig: Rig) -> tuple[Shot, Pose]:
     return capture.shots[0], capture.poses.known[Camera.LEFT]
 
 
-def _ray(shot: Shot, camera: Pose, id: str, pixel: Pixels | None) -> Vector:
-    return camera.rotation @ shot.lens.unproject(ask_for_click(shot.image, id) if pixel is None else pixel)
+def _click(shot: Shot, camera: Pose, id: str, pixel: Pixels | None) -> Click:
+    return Click(shot, camera, ask_for_click(shot.image, id) if pixel is None else pixel)
 
 
 def _in_image(given: Input, rig: Rig, workspace: Workspace) -> Locator:
     shot, camera = _first_placed(given, rig)
 
     def locate(id: str, pixel: Pixels | None) -> Vector | None:
-        return meet_plane(camera.position - [0, 0, height_of_centre(workspace, id)], _ray(shot, camera, id, pixel))
+        return _click(shot, camera, id, pixel).point(workspace, id)
 
     return locate
 
@@ -91,10 +88,7 @@ class Command:
             raise GazeError("give either an INPUT to click in, or --rviz; --by-sight needs an INPUT")
         output, workspace = yaml_output(self.output or workspace_file), read_workspace(workspace_file)
         rig = Rig(read_lenses(camera_file, None), open_workspace(workspace_file, self.setup.neck_degrees), Settings())
-        try:
-            workspace = self._learn(workspace, rig) if self.by_sight else self._place(workspace, rig)
-        except ValidationError as error:
-            raise GazeError(first_problem(error)) from error
+        workspace = self._learn(workspace, rig) if self.by_sight else self._place(workspace, rig)
         save(output, workspace, workspace_file)
 
     def _clicks(self) -> Iterator[tuple[str, Pixels | None]]:
@@ -112,11 +106,9 @@ class Command:
 
     def _learn(self, workspace: Workspace, rig: Rig) -> Workspace:
         shot, camera = _first_placed(self.given, rig)
-        searcher = Searcher(Owl(fetch_detector(Settings.object_model)), ())
+        searcher = searcher_for((), Settings())
         for id, pixel in self._clicks():
-            candidates = searcher.candidates(shot, camera, workspace.table, around=_ray(shot, camera, id, pixel))
-            if not candidates:
-                raise GazeError(f"`{id}`: no object stands on the table there; click its middle")
-            workspace = with_clicked_object(workspace, id, candidates[0].signature.as_text())
+            looks = _click(shot, camera, id, pixel).looks(searcher, workspace.table, id)
+            workspace = with_clicked_object(workspace, id, looks)
             print(f"`{id}` will be found by its looks.")
         return workspace
