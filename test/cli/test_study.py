@@ -212,12 +212,14 @@ def test_saved_results_keep_their_own_settings_and_problems(tmp_path, capsys):
     assert (moved.endswith("not applied: the workspace's objects"), "older release" in old) == (True, True)
 
 
-def test_an_elan_file_of_another_persons_looks_is_kept_and_named(tmp_path):
+def test_an_elan_file_of_another_persons_looks_is_kept_and_named_if_a_coder_has_saved_it(tmp_path):
     invent(tmp_path / "a.jsonl", "robot:1", "red_ball:2")
-    for seated, is_outdated in ((0, False), (0.5, False), (1, True)):
+    for seated, is_outdated in ((1, False), (0, False), (0.5, False), (1, True)):
         study(tmp_path, f"{HEADER},participant_from_s\np,a.jsonl,1,0,2,robot,{seated}")
         assert ("from earlier results" in rows(tmp_path / "out/quality.csv")[0]["problems"]) == is_outdated
-    (elan,) = (tmp_path / "out/elan").iterdir()
+        (elan,) = (tmp_path / "out/elan").iterdir()
+        if not seated:  # a coder saves it; until then, it is renewed
+            elan.write_text(elan.read_text().replace('AUTHOR="nico_gaze"', 'AUTHOR="coder"'))
     assert [label.target for label in read_labels(elan)] == ["robot"]
 
 

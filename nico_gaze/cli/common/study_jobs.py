@@ -17,6 +17,7 @@ from nico_gaze.analysis.label import Label
 from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.participant import OF_THE_PARTICIPANT, Participant
 from nico_gaze.analysis.sessions import Session
+from nico_gaze.analysis.signed_files import is_untouched, sign
 from nico_gaze.analysis.sitting_problems import holds_no_frame, problems_of, workspace_of
 from nico_gaze.analysis.timeline import Timeline, read_timeline
 from nico_gaze.analysis.trial_table import AMBIGUOUS, LENSES, Recording
@@ -137,9 +138,11 @@ class Job:
             return study.of_broken(self.session, str(error))
         problems += self._not_applied(timeline, given) if self.is_saved_results else []
         elan = self.folder / "elan" / f"{self.name}.eaf"
-        if not elan.exists():  # a coder may have worked in it
+        is_current = elan.exists() and is_elan_of(elan, timeline)
+        if not is_current and (not elan.exists() or is_untouched(elan)):  # or else a coder may have worked in it
             write_elan(elan, timeline, self.video)
-        elif not is_elan_of(elan, timeline):
+            sign(elan)
+        elif not is_current:
             problems.append(f"{elan.name} is from earlier results; delete it to get a new one")
         found = study.of_timeline(self.session, timeline, workspace, self.labels, problems, self.analysis)
         return replace(found, was_read_anew=bool(self.sitting) and not self.is_saved_results)
