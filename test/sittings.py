@@ -20,6 +20,7 @@ class Lab:
     def __init__(self, has_clock=True):
         self.stages = Stages({}, WORKSPACE, stages={Stage.ATTENTION})
         self.frames, self.delay, self.code = 0, 0.0, ""
+        self.person = 1  # the id of whoever is shown
         self.lag = 0.0  # of the stamps behind the clock
         self.recorder = Recorder(self.stages, lambda: self.stages.made_with, self.now if has_clock else lambda: None)
 
@@ -31,7 +32,9 @@ class Lab:
         for _ in range(round(seconds * RATE)):
             people = []
             if target != "gone":
-                gaze = gaze_at([sum(pair) for pair in zip(POINTS[target], miss(self.frames), strict=True)])
+                gaze = gaze_at(
+                    [sum(pair) for pair in zip(POINTS[target], miss(self.frames), strict=True)], id=self.person
+                )
                 identity = Identity.PARTICIPANT if self.code else Identity.NO_LOCK
                 people.append(replace(gaze, participant=self.code, identity=identity))
             now = tick(self.frames / RATE, FIRST_STAMP)

@@ -54,8 +54,9 @@ class TrialLog:
 
     @property
     def going(self) -> GoingTrial | None:
-        mark = self._going
-        return mark and GoingTrial(mark.trial, mark.target, dict(mark.labels), monotonic() - self._going_since)
+        if (mark := self._going) is None:
+            return None
+        return GoingTrial(mark.trial, mark.target, dict(mark.labels), monotonic() - self._going_since)
 
     @property
     def next_number(self) -> int:

@@ -1,5 +1,6 @@
 """Recording an experiment through ROS."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -29,6 +30,7 @@ def test_a_killed_node_leaves_what_the_robot_acted_on_with_the_latency_that_it_w
         check = gaze.check_accuracy(["robot"], seconds=0.6, ask=lambda target: None)
         with gaze.trial("3", target="red_ball", condition="voice"):
             gaze.robot_looks_at("red_ball")
+            gaze.add_note("Sie niest 🤧")
             cues.append(time.monotonic())
             return check, gaze.wait_for_look("red_ball", timeout=10).latency
 
@@ -47,6 +49,8 @@ def test_a_killed_node_leaves_what_the_robot_acted_on_with_the_latency_that_it_w
     (shared,) = (event for frame in frames for event in frame.events if event.leader == "robot")
     assert shared.time - trial.start == pytest.approx(latency, abs=1 / 15)  # a frame
     assert sitting.checks[0].accuracy_deg == check.accuracy_deg < 6
+    assert math.isnan(check.accuracy_cm)
+    assert [(note.text, note.trial, note.participant) for note in sitting.notes] == [("Sie niest 🤧", "3", "P7")]
     heard = [message.header.stamp.sec + message.header.stamp.nanosec / 1e9 for message in graph.heard["gaze/attention"]]
     for stamp in (stamp for stamp in heard if stamp < heard[-1] - 1):
         assert min(abs(frame.stamp - stamp) for frame in frames) < 1e-5
@@ -69,6 +73,7 @@ def test_separate_stages_record_the_examples_trials_with_weights_and_video(graph
     with GazeClient(graph.namespace) as gaze, ThreadPoolExecutor(1) as thread:
         with pytest.raises(GazeError, match="record:=FOLDER"):
             call(gaze.trial("1").__enter__)
+        assert "Nothing is being recorded" in call(gaze.check_accuracy, ["robot"], 0.1, lambda target: None).message
         folder = call(gaze.start_recording, tmp_path, True)
         example = graph.start("gaze_example", rounds=2, patience=0.2, conditions="voice,head")
         graph.until(lambda: example.poll() is not None, show)

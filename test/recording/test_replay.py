@@ -145,7 +145,8 @@ def test_live_a_trial_goes_by_the_clock_and_by_the_lock_as_it_is_then(tmp_path):
 
 
 def test_a_program_that_ends_without_stopping_leaves_a_whole_sitting(tmp_path):
-    program = f"from nico_gaze import GazePipeline; GazePipeline().start_recording({str(tmp_path)!r})"
+    program = f"import numpy, nico_gaze; gaze = nico_gaze.GazePipeline(); gaze.start_recording({str(tmp_path)!r})"
+    program += "; gaze.process(numpy.zeros((120, 160, 3), 'uint8'), 0)"
     subprocess.run([sys.executable, "-c", program], check=True, cwd=ROOT)
     assert read_sitting(next(tmp_path.iterdir())).has_ended
 
