@@ -1,0 +1,76 @@
+"""The one thing that an experimenter should do next."""
+
+from dataclasses import dataclass
+
+from nico_gaze.attention.result import Result
+from nico_gaze.defaults import Word
+from nico_gaze.monitoring.advice import Need
+from nico_gaze.monitoring.readiness import Readiness
+from nico_gaze.monitoring.verdict import Level
+from nico_gaze.people.gaze import Identity
+from nico_gaze.recording.status import RecordingStatus
+
+
+class Part(Word):
+    READY = "ready"
+    SETUP = "setup"
+    PARTICIPANT = "participant"
+    RECORD = "record"
+    RESULTS = "results"
+
+
+@dataclass(frozen=True)
+class Step:
+    part: Part  # of the console
+    text: str
+    is_urgent: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    is_set_up: bool
+    code: str  # of the locked participant
+    is_checked: bool  # whether their accuracy has been checked
+    recording: RecordingStatus | None
+    is_recorded: bool  # whether a recording of theirs has ended
+
+
+def _repair(readiness: Readiness, progress: Progress) -> Step | None:
+    if readiness[Need.CAMERAS].level is not Level.RED and not progress.is_set_up:
+        return Step(Part.SETUP, "Set up the lab: print the sheet, and lay it on the table.")
+    for need, verdict in readiness.items():
+        if verdict.level is Level.RED:
+            return Step(Part.READY, f"{need}: {verdict.finding} {verdict.advice}", is_urgent=True)
+    return None
+
+
+def _with_participant(result: Result, progress: Progress) -> Step:
+    code, recording = progress.code, progress.recording
+    if progress.is_recorded and not recording:
+        return Step(Part.RESULTS, f"{code} is recorded. Give the next participant's code, or make the report.")
+    if result.primary is None:
+        if any(person.identity is Identity.UNCONFIRMED for person in result.people):
+            return Step(
+                Part.PARTICIPANT, f"Is the person in view {code}? Their looks do not count until you say.", True
+            )
+        return Step(Part.PARTICIPANT, f"{code} is not in view. Ask them to sit down.", bool(recording))
+    if recording and recording.trial:
+        return Step(Part.RECORD, f"End trial {recording.trial.name} when it is over.")
+    if not progress.is_checked and not (recording and recording.finished_trials):
+        return Step(Part.PARTICIPANT, f"Check the accuracy for {code}.")
+    if recording:
+        return Step(Part.RECORD, f"Start trial {recording.next_trial}, or stop the recording.")
+    return Step(Part.RECORD, "Start recording.")
+
+
+def next_step(result: Result | None, readiness: Readiness, progress: Progress) -> Step:
+    if step := _repair(readiness, progress):
+        return step
+    assert result  # or the cameras would be red
+    if progress.code:
+        return _with_participant(result, progress)
+    if not result.scene.each and not progress.recording:
+        return Step(Part.SETUP, "Add the objects that people will look at.")
+    if not result.people:
+        return Step(Part.PARTICIPANT, "Ask the participant to sit down and face the robot.")
+    return Step(Part.PARTICIPANT, "Click the participant's face, and give their code.")
