@@ -4,5 +4,5 @@ from setuptools import find_packages, setup
 
 setup(
     packages=find_packages(include=["nico_gaze*"], exclude=["nico_gaze.nodes*"]),
-    package_data={"nico_gaze": ["weights/*", "weights/*/*", "analysis/*.html"]},
+    package_data={"nico_gaze": ["weights/*", "weights/*/*", "analysis/*.html", "console/page/*"]},
 )

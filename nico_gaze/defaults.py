@@ -10,6 +10,8 @@ OBJECTS_TOPIC = "gaze/objects"
 DETECTION_TOPICS = {"Detection2DArray": "gaze/detections_2d", "Detection3DArray": "gaze/detections_3d"}
 WORKSPACE_FRAME = "table"
 ROBOT = "robot"  # as a target
+CONSOLE_PORT = 8470
+RECORDINGS, NEW_LAB = "recordings", "lab"  # the console's folders, unless it is given others
 
 
 def as_name(text: str) -> str:

@@ -1,0 +1,98 @@
+"""All that the page shows, gathered from the pipeline at the moment that it asks."""
+
+from dataclasses import asdict
+from typing import Any
+
+from nico_gaze.attention.result import PersonResult
+from nico_gaze.console.controls import Controls
+from nico_gaze.console.host import Host
+from nico_gaze.console.views import Json, picture_view, table_view
+from nico_gaze.defaults import ROBOT
+from nico_gaze.monitoring.monitor import LOOKS_SPAN, Snapshot
+from nico_gaze.monitoring.next_step import Progress, next_step
+from nico_gaze.monitoring.readiness import FROZEN, judge_readiness
+from nico_gaze.problems import Cause
+from nico_gaze.scene.workspace import PERSON
+
+PICTURED = (Cause.PICTURE, Cause.STILL_PARTICIPANT)
+
+
+def _target_in_words(target: str) -> str:
+    return "the robot" if target == ROBOT else target.replace(PERSON, "person ", target.startswith(PERSON))
+
+
+def _person(person: PersonResult) -> Json:
+    doing = person.state.in_words
+    if person.attended:
+        doing = f"looks at {_target_in_words(person.attended)}"
+    return {
+        "id": person.id,
+        "name": person.participant or f"Person {person.id}",
+        "identity": person.identity,
+        "is_primary": person.primary,
+        "doing": doing,
+        "probability": round(float(person.probability), 2) if person.attended else None,
+    }
+
+
+def _setup(controls: Controls, snapshot: Snapshot) -> Json:
+    status = controls.setup.status
+    corners: list[Any] = []
+    if snapshot.capture and (shot := snapshot.capture.shots[0]).camera in status.corners:
+        corners = (status.corners[shot.camera] / shot.image.shape[1::-1]).round(4).tolist()
+    return {
+        "folder": controls.setup.folder,
+        "is_searching": status.is_searching,
+        "corners": corners,  # as shares of the picture
+        "can_save": status.can_save,
+        "advice": status.advice,
+        "report": status.report and asdict(status.report),
+    }
+
+
+def _check(controls: Controls) -> Json:
+    status = controls.check.status
+    return {
+        "prompt": status.prompt and asdict(status.prompt),
+        "result": status.check and status.check.model_dump(),
+        "is_kept": status.is_kept,
+        "failure": status.failure,
+    }
+
+
+def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: str, with_picture: bool) -> Json:
+    """`recorded_code` is that of the participant who was recorded last."""
+    result, capture, workspace = snapshot.result, snapshot.capture, host.stages.workspace
+    recording, code, check = host.recorder.status, host.recorder.participant, _check(controls)
+    folder = recording.folder if recording else controls.recordings
+    failures = host.recorder.problems
+    readiness = judge_readiness(snapshot, workspace, folder, failures, host.silence(), bool(host.played))
+    progress = Progress(workspace is not None, code, bool(check["result"]), recording, code == recorded_code)
+    return {
+        "next": asdict(next_step(result, readiness, progress)),
+        "readiness": [{"need": need, **asdict(verdict)} for need, verdict in readiness.items()],
+        "is_live": result is not None,
+        "played": host.played,
+        "is_frozen": bool(capture and not host.played and snapshot.unchanged[capture.shots[0].camera] > FROZEN),
+        "stamp": result and result.stamp,
+        "picture": picture_view(capture.shots[0], result) if with_picture and capture and result else None,
+        "table": workspace and table_view(workspace, result),
+        "people": [_person(person) for person in result.people] if result else [],
+        "still_faces": [problem.cause.name for problem in snapshot.problems if problem.cause in PICTURED],
+        "looks": [asdict(look) for look in snapshot.looks],
+        "looks_span": LOOKS_SPAN,
+        "targets": host.stages.scene.target_names,
+        "setup": _setup(controls, snapshot),
+        "workspace_file": host.labs.workspace_file,
+        "objects": [asdict(thing) for thing in controls.editor.objects],
+        "code": code,
+        "check": check,
+        "recordings": controls.recordings,
+        "recording": recording and asdict(recording),
+        "is_unwritten": any(problem.cause is Cause.NOT_RECORDED for problem in failures),
+        "plan": asdict(controls.plan),
+    }
+
+
+def results_of(controls: Controls) -> Json:
+    return {"sittings": [asdict(row) for row in controls.results.sittings()], "report": asdict(controls.results.report)}
