@@ -61,6 +61,12 @@ def is_lab(folder: Path) -> bool:
     return any(os.path.exists(folder / name) for name in (LEFT, RIGHT, WORKSPACE))
 
 
+def is_to_be_made(folder: Path | str) -> bool:
+    """Whether it holds no part of a lab yet, so that the console may set one up in it."""
+    lab = Path(os.path.expanduser(folder))
+    return not os.path.isfile(lab) and not is_lab(lab)
+
+
 def _holding(folder: Path | str, *names: str) -> Path:
     lab = Path(os.path.expanduser(folder))
     if not os.path.isdir(lab):

@@ -15,6 +15,7 @@ COMMANDS = {
     "setup": "Measure the lenses and the cameras' poses from the sheet on the table, and write a lab folder.",
     "check": "Say how far a lab has drifted, from a look at the sheet. It changes nothing.",
     "run": "Read gaze from an image, a folder, a video, a camera or a bag.",
+    "console": "Serve a page on which an experimenter sets up, watches and records a study.",
     "record": "Start or stop recording the pipeline that runs in ROS, or check its accuracy for that recording.",
     "study": "Turn a study's recordings into tables and a report. Run it again to go on where it stopped.",
     "export": "Write saved results for review in Rerun, or for ELAN.",

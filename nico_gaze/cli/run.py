@@ -1,16 +1,18 @@
 """`nico-gaze run`."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from nico_gaze.analysis.looks import LookLog
 from nico_gaze.cli.common.inputs import is_live, open_pipeline
 from nico_gaze.cli.common.options import MaybeFile, MaybeFolder, MaybeYaml, Setup, StereoInput, check_suffix
-from nico_gaze.cli.common.recording import process_recording
+from nico_gaze.cli.common.recording import Moment, moments_of, process_recording
 from nico_gaze.errors import GazeError
-from nico_gaze.media.results import RECORD_WRITERS
+from nico_gaze.media.results import RECORD_WRITERS, Records
 from nico_gaze.media.sources import IMAGE_SUFFIXES
+from nico_gaze.pipeline import GazePipeline
 from nico_gaze.recording.sitting import is_sitting, read_sitting
 from nico_gaze.settings import Settings
 from nico_gaze.yaml_files import write_yaml
@@ -39,15 +41,24 @@ class Command:
     """With --record: also keep the pictures"""
 
     def run(self) -> None:
+        if self.given.right and not self.setup.workspace:
+            raise GazeError("--right needs --workspace or --lab")
+        pipeline = self._open()
+        self._process(pipeline, moments_of(self.given, pipeline, self.stills, with_images=bool(self.overlay)))
+
+    def _open(self) -> GazePipeline:
         if is_sitting(Path(self.given.input)):
             self.setup = self.setup.or_that_of(read_sitting(self.given.input))
         self._check()
-        pipeline = open_pipeline(self.setup, self.settings, self.person, self.given.input)
+        return open_pipeline(self.setup, self.settings, self.person, self.given.input)
+
+    def _process(self, pipeline: GazePipeline, moments: Iterator[Moment], prints: bool = True) -> None:
         log = LookLog() if self.summary else None
         if self.record:
             sitting = pipeline.start_recording(self.record, self.record_video)
             print(f"nico-gaze: recording into {sitting}", file=sys.stderr)
-        process_recording(self.given, pipeline, self.stills, self.output, self.overlay, log)
+        records = Records(self.stills, pipeline.made_with)
+        process_recording(self.given, pipeline, moments, records, self.output, self.overlay, log, prints)
         if self.summary and log and pipeline.workspace:
             from nico_gaze.analysis.summary import write_summary
 
@@ -72,8 +83,8 @@ class Command:
             check_suffix(self.save_profile, ".yaml", ".yml")
         if self.output:
             check_suffix(self.output, *RECORD_WRITERS)
-        if (self.summary or self.given.right) and not self.setup.workspace:
-            raise GazeError(f"--{'summary' if self.summary else 'right'} needs --workspace or --lab")
+        if self.summary and not self.setup.workspace:
+            raise GazeError("--summary needs --workspace or --lab")
         if self.summary:
             from nico_gaze.analysis.summary import check_summary_folder
 

@@ -145,6 +145,10 @@ class Rig:
         self._clock.reset()
         self._samples.clear()
 
+    def rewind(self) -> None:
+        """The input starts again, so its next stamp is believed. The time runs on."""
+        self._clock.reset()
+
     def robot(self, cameras: Mapping[Camera, Pose]) -> Target | None:
         """Its face, which is between the cameras unless the workspace places it. None while its frame is unknown."""
         face = self.workspace.robot if self.workspace else None

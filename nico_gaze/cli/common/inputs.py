@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
 from pathlib import Path
 
 import cv2
@@ -77,7 +78,7 @@ def _from_files(given: Input, rig: Rig) -> Iterator[Mapping[Camera, Frame]]:
 
 def open_pipeline(setup: Setup, settings: Models, person: Path | None = None, source: str = "") -> GazePipeline:
     cv2.setNumThreads(1)  # the views are too small to share out, and the other cores decode
-    options = vars(setup) | vars(settings)
+    options = {option.name: getattr(setup, option.name) for option in fields(Setup)} | vars(settings)
     if is_live(source):
         options["live"] = True
     return GazePipeline.from_files(person=person, **options)
@@ -88,10 +89,14 @@ def _print(problem: str) -> None:
 
 
 def process_input(
-    given: Input, pipeline: GazePipeline, stills: bool, say: Callable[[str], object] = _print
+    given: Input,
+    pipeline: GazePipeline,
+    stills: bool,
+    say: Callable[[str], object] = _print,
+    said: set[str] | None = None,
 ) -> Iterator[tuple[str, Capture, Result]]:
-    """Each moment, with the name of its source. Each problem is said once."""
-    said: set[str] = set()
+    """Each moment, with the name of its source. Each problem is said once, and its key is added to `said`."""
+    said = set() if said is None else said
     for source, capture, result in _moments(given, pipeline, stills):
         for problem in result.problems:
             if problem.key not in said and problem.is_fault:
@@ -108,7 +113,7 @@ def _moments(given: Input, pipeline: GazePipeline, stills: bool) -> Iterator[tup
         return
     for frames in open_input(given, pipeline.rig, pipeline.scene):
         right = frames.get(Camera.RIGHT)
-        if right and not right.lens and Camera.RIGHT not in pipeline.rig.lenses:
+        if right and pipeline.workspace and not right.lens and Camera.RIGHT not in pipeline.rig.lenses:
             raise GazeError("--right needs --right-camera, or a lab with a right.yaml")
         if stills:
             pipeline.reset()

@@ -53,12 +53,16 @@ def record_writer(path: Path | None) -> Iterator[Callable[[results.Record], None
 
 
 def moments_of(given: Input, pipeline: GazePipeline, stills: bool, with_images: bool, **more: Any) -> Iterator[Moment]:
-    """All of a recording, with the ends of all that was still going on in its last result."""
     moments: Iterator[Moment] = process_input(given, pipeline, stills, **more)
     if pipeline.settings.second_pass:
         again = second_pass(((source, result) for source, _, result in moments), pipeline)
         captures = _captures(given, pipeline) if with_images else repeat(None)
         moments = ((source, capture, result) for (source, result), capture in zip(again, captures, strict=False))
+    return with_ends(moments, pipeline, is_live(given.input))
+
+
+def with_ends(moments: Iterator[Moment], pipeline: GazePipeline, is_live: bool) -> Iterator[Moment]:
+    """The last result also has the ends of all that was still going on."""
     held = None
     try:
         for moment in moments:
@@ -68,7 +72,7 @@ def moments_of(given: Input, pipeline: GazePipeline, stills: bool, with_images: 
     except (GazeError, KeyboardInterrupt) as error:
         if held:
             yield _last(held, pipeline)
-        if isinstance(error, GazeError) or not is_live(given.input):  # live, Ctrl-C is how a recording ends
+        if isinstance(error, GazeError) or not is_live:  # live, Ctrl-C is how a recording ends
             raise
     else:
         if held:
@@ -89,10 +93,17 @@ def _captures(given: Input, pipeline: GazePipeline) -> Iterator[Capture]:
 
 
 def process_recording(
-    given: Input, pipeline: GazePipeline, stills: bool, output: Path | None, overlay: Path | None, log: LookLog | None
+    given: Input,
+    pipeline: GazePipeline,
+    moments: Iterator[Moment],
+    records: results.Records,
+    output: Path | None,
+    overlay: Path | None,
+    log: LookLog | None,
+    prints: bool,
 ) -> None:
+    """With `prints`, records that have no `output` go to the terminal."""
     table = pipeline.workspace.table if pipeline.workspace else None
-    records = results.Records(stills, pipeline.made_with)
     with ExitStack() as outputs:
         outputs.callback(pipeline.close)
         write_overlay = outputs.enter_context(overlay_writer(overlay)) if overlay else None
@@ -102,7 +113,6 @@ def process_recording(
             if write_overlay:
                 write_overlay(draw_overlay(capture.shots[0], result, table), capture.tick.time)
 
-        moments = moments_of(given, pipeline, stills, with_images=bool(overlay))
         opening = next(moments, None)
         if opening is None:
             raise GazeError(f"{given.input}: holds no frames")
@@ -110,7 +120,8 @@ def process_recording(
         progress = tqdm(chain([opening], moments), unit=" frames", disable=None if output else True)
         with suppress(KeyboardInterrupt) if is_live(given.input) else nullcontext():
             for source, capture, result in progress:
-                write_record(records.next(source, result))
+                if output or prints:
+                    write_record(records.next(source, result))
                 if log:
                     log.add(result)
                 if overlay and capture:

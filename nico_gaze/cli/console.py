@@ -1,0 +1,73 @@
+"""`nico-gaze console`."""
+
+import signal
+import threading
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import Suppress, arg
+
+from nico_gaze.cli import run
+from nico_gaze.cli.common.inputs import is_live
+from nico_gaze.cli.common.options import MaybeFolder, Setup
+from nico_gaze.cli.common.playing import Player
+from nico_gaze.cli.common.recording import with_ends
+from nico_gaze.console.console import Console
+from nico_gaze.defaults import CONSOLE_PORT, NEW_LAB, RECORDINGS
+from nico_gaze.errors import GazeError
+from nico_gaze.labs import is_to_be_made
+from nico_gaze.pipeline import GazePipeline
+from nico_gaze.recording.sitting import is_sitting
+
+
+@dataclass(kw_only=True)
+class SetupOrNone(Setup):
+    """The files that describe your robot. A lab that does not exist yet is made under Set-up."""
+
+    new_lab: Suppress[Path] = field(default=Path(NEW_LAB))
+
+    def __post_init__(self) -> None:
+        if self.lab and is_to_be_made(self.lab):
+            self.lab, self.new_lab = None, self.lab
+        super().__post_init__()
+
+
+@dataclass(kw_only=True)
+class Command(run.Command):
+    setup: SetupOrNone
+    output: Annotated[Path | None, arg(metavar="FILE")] = None
+    """.jsonl or .csv"""
+    port: int = CONSOLE_PORT
+    """On this computer; 0 takes any that is free"""
+    recordings: MaybeFolder = None
+    """The study's folder, which Record writes into; by default that of --record, or ./recordings"""
+    loop: bool = True
+    """Play a recording again at its end, unless files are written from it"""
+
+    def run(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGHUP):  # so that a recording ends whole
+            signal.signal(number, signal.default_int_handler)
+        self.settings.live = True
+        with suppress(KeyboardInterrupt), closing(self._open()) as pipeline:
+            self._serve(pipeline)
+
+    def _serve(self, pipeline: GazePipeline) -> None:
+        source = self.given.input
+        writes_files = any((self.output, self.overlay, self.summary, self.save_profile))
+        player = Player(self.given, pipeline, self.loop and not writes_files and not is_sitting(Path(source)))
+        if pipeline.workspace_file and any(map(is_sitting, pipeline.workspace_file.parents)):
+            pipeline.workspace_file = None  # a sitting stays as it was recorded
+        recordings = self.recordings or self.record or RECORDINGS
+        played = "" if is_live(source) else Path(source).absolute().name
+        with Console.of(pipeline, self.port, recordings, self.setup.new_lab, lambda: player.silence, played) as console:
+            print(f"Open the console at {console.address}\nCtrl-C ends it.", flush=True)
+            self._process(pipeline, with_ends(player.moments(), pipeline, is_live(source)), prints=False)
+            if not is_live(source):
+                threading.Event().wait()  # the page still shows the results
+
+    def _check(self) -> None:
+        if self.stills or self.settings.second_pass:
+            raise GazeError("the console shows what is known as the frames come, so not --stills or --second-pass")
+        super()._check()
