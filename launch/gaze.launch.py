@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 from launch import LaunchContext, LaunchDescription
 from nico_gaze.defaults import WORKSPACE_FRAME, Camera
 from nico_gaze.errors import GazeError
-from nico_gaze.labs import workspace_file
+from nico_gaze.labs import is_to_be_made, workspace_file
 from nico_gaze.nodes import environment
 from nico_gaze.nodes.launching import FLAG, SHARE, declare_arguments, end_launch, given_values, is_on, start
 from nico_gaze.nodes.parameters import CAMERA, PIPELINE, Parameter
@@ -87,7 +87,8 @@ def _executables(context: LaunchContext) -> list[str]:
     if not stages <= set(STAGES):
         raise GazeError(f"stages: choose from {', '.join(STAGES)}")
     names = sorted(stages) if is_on(context, "separate_processes") or stages != set(STAGES) else ["pipeline"]
-    needs_lookout = any(map(_workspace(context).get, ("tagged_objects", "named_objects"))) or is_on(context, "tags")
+    has_objects_to_find = any(map(_workspace(context).get, ("tagged_objects", "named_objects")))
+    needs_lookout = has_objects_to_find or is_on(context, "tags") or is_on(context, "console")  # which may add some
     if "face" in names and needs_lookout:
         names.append("tags")
     return [f"gaze_{name}" for name in names]
@@ -99,6 +100,8 @@ def _nodes(context: LaunchContext) -> list[Node]:
         if not arguments["source"]:
             raise GazeError("right_source needs source too; for the right eye alone, give source and camera:=right")
         pipeline["camera"] = "stereo"
+    if is_on(context, "console") and "lab" in pipeline and is_to_be_made(pipeline["lab"]):
+        pipeline["new_lab"] = pipeline.pop("lab")
     if arguments["tags"].lower() == "false":
         pipeline["find_tags"] = False
     nodes = []

@@ -5,7 +5,7 @@ The launch files import this under ROS's own Python, so it may need nothing but 
 
 from dataclasses import dataclass, fields, replace
 
-from nico_gaze.defaults import JOINT_TOPIC, Camera
+from nico_gaze.defaults import CONSOLE_PORT, JOINT_TOPIC, NEW_LAB, Camera
 from nico_gaze.settings import Settings, choices_of
 
 
@@ -79,9 +79,15 @@ RECORDING = {
     "record": Parameter("", "A study's folder, in which this sitting is recorded into a new one; empty: no recording"),
     "record_video": Parameter(False, "With record: also keep the pictures"),
 }
+CONSOLE = {
+    "console": Parameter(False, "Serve the console, at the address that it prints"),
+    "console_port": Parameter(CONSOLE_PORT, "The console's port on this computer; 0: any that is free", (0, 65535)),
+    "recordings": Parameter("", "The study's folder, for the console; empty: that of record, or ./recordings"),
+    "new_lab": Parameter(NEW_LAB, "Where the console saves a lab, if lab is empty"),
+}
 LOOKOUT = {"find_tags": _settings("tags")["tags"], **_settings("tag_rate", "object_model")}
 LIFECYCLE = {"autostart": Parameter(True, "Configure and activate itself; false leaves that to `ros2 lifecycle`")}
-PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | RECORDING | LOOKOUT | LIFECYCLE
+PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | RECORDING | CONSOLE | LOOKOUT | LIFECYCLE
 
 CAMERA = {
     "source": Parameter("/dev/video0", "A V4L2 device, a video, a folder of images or one image"),

@@ -1,6 +1,7 @@
 """`gaze_pipeline`, and the nodes that run one stage each. Topics stand in for the stages in other processes."""
 
 from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
 
 from nico_gaze import msg
 from nico_gaze.attention.events import Event
@@ -31,6 +32,9 @@ from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.workspace import Workspace
 from nico_gaze.stages import Stage, Stages, Work
 
+if TYPE_CHECKING:
+    from nico_gaze.nodes.console import ConsolePart
+
 
 def undistort(node: GazeNode) -> None:
     """`gaze_undistort`, which no stage needs."""
@@ -51,6 +55,7 @@ class PipelineNode:
             self._poses = Poses(node, self._pipeline.rig, node.values["joint_topic"])
             watch_lab(node, self._change_lab)
         self._open_outputs()
+        self._console = self._open_console() if Stage.ATTENTION in stages and node.values["console"] else None
         self._open_input()
         if Stage.ATTENTION in stages:
             self._recording.start_as_launched()  # last, so that a node that fails to start leaves no empty sitting
@@ -84,6 +89,11 @@ class PipelineNode:
             SightedOutput(node, scene, rig)
         if Stage.ATTENTION in stages and Stage.OBJECTS not in stages:
             SightedObjects(node, scene)
+
+    def _open_console(self) -> "ConsolePart":
+        from nico_gaze.nodes.console import ConsolePart  # its server takes a while to import
+
+        return ConsolePart(self._node, self._images, self._pipeline, self._recording.recorder)
 
     def _open_input(self) -> None:
         """What its first stage takes."""
@@ -159,6 +169,8 @@ class PipelineNode:
             self._faces.publish(work.faces, work.corrections, age)
         if work.result:
             self._recording.see(work, capture)
+            if self._console:
+                self._console.see(work, capture)
         health.report_all("frame", work.problems)
         for stage, duration in work.durations.items():
             health.record(stage, duration)

@@ -51,6 +51,11 @@ class Health:
             self.report(key, str(problem), level)
         self._standing[source] = set(now)
 
+    def first_of(self, *kinds: str) -> str:
+        """The message of the first of these that stands."""
+        with self._lock:
+            return next((self._problems[kind][1] for kind in kinds if kind in self._problems), "")
+
     def clear(self) -> None:
         with self._lock:
             self._problems.clear()
