@@ -133,6 +133,7 @@ class Stages:
             self._look_for_objects(work)
         if self._lookout and (sighted := self._lookout.report()) is not None:
             self.scene.sight(sighted)
+        work.problems += self._lookout.problems if self._lookout else []
         self.scene.advance(work.now)
         work.objects, work.unnamed = self.scene.objects, self.scene.unnamed
         for stage, step in self._steps.items():
@@ -147,8 +148,9 @@ class Stages:
 
     def use(self, workspace: Workspace, lenses: Mapping[Camera, Lens] | None = None) -> None:
         """Between two frames. Without `lenses`, those in use stay. What is refused leaves all as it was."""
-        if Stage.OBJECTS in self.stages and workspace.named_objects and not self.settings.live:
-            searcher_for(workspace.named_objects, self.settings)  # live, it loads beside the frames
+        # Live, the detector loads beside the frames. Otherwise it is loaded first, and held for the lookout.
+        needs_detector = Stage.OBJECTS in self.stages and workspace.named_objects and not self.settings.live
+        _searcher = searcher_for(workspace.named_objects, self.settings) if needs_detector else None
         with self.frame_lock:
             earlier, geometry = self.workspace, _geometry_of(self.workspace, self.rig.lenses)
             if earlier and earlier.poses_digest == workspace.poses_digest and not workspace.keyframes:
@@ -164,7 +166,7 @@ class Stages:
             if self._lookout:
                 self._lookout.use(workspace, afresh=has_moved)
             elif Stage.OBJECTS in self.stages:
-                self._lookout = Lookout(workspace, self.settings)
+                self._lookout = Lookout(workspace, self.settings, is_change=True)
 
     def _forget_geometry(self) -> None:
         """All that was measured through the earlier lenses and poses."""

@@ -7,6 +7,7 @@ from nico_gaze.finding.named import NamedObjects
 from nico_gaze.finding.tags import TaggedObjects
 from nico_gaze.finding.watch import Sight, look_at
 from nico_gaze.finding.workers import Worker
+from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.targets import Target
 from nico_gaze.scene.workspace import Workspace
 from nico_gaze.settings import Settings
@@ -15,7 +16,8 @@ SEARCH_NICENESS = 19
 
 
 class Lookout:
-    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings, is_change: bool = False) -> None:
+        """`is_change` says that the pipeline has been running without a workspace."""
         self._settings = settings
         self._follower, self._searcher = Worker(settings.live), Worker(settings.live, SEARCH_NICENESS)
         self._tagged: TaggedObjects | None = None
@@ -23,7 +25,7 @@ class Lookout:
         self._busy: Future[list[Target]] | None = None
         self._reported: list[tuple[str, list[float], float, float]] | None = []
         self._workspace = workspace
-        self._relist(workspace)
+        self._relist(workspace, is_change)
 
     def use(self, workspace: Workspace, afresh: bool) -> None:
         """What it has found stays while that is listed, unless it is to start `afresh`."""
@@ -53,6 +55,11 @@ class Lookout:
         self._reported = summary
         return targets
 
+    @property
+    def problems(self) -> list[Problem]:
+        named = self._named
+        return [Problem(Cause.BAD_REPORT, detail=named.failure)] if named and named.failure else []
+
     def close(self) -> None:
         self._follower.close()
         self._searcher.close()
@@ -65,10 +72,10 @@ class Lookout:
         for source in self._sources:
             source.reset()
 
-    def _relist(self, workspace: Workspace) -> list[Target]:
+    def _relist(self, workspace: Workspace, is_change: bool = True) -> list[Target]:
         tagged, named = workspace.tagged_objects if self._settings.tags else (), workspace.named_objects
         self._tagged = (self._tagged or TaggedObjects(tagged, self._settings)) if tagged else None
-        self._named = (self._named or NamedObjects(named, self._settings, self._searcher)) if named else None
+        self._named = (self._named or NamedObjects(named, self._settings, self._searcher, is_change)) if named else None
         if self._tagged:
             self._tagged.relist(tagged)
         if self._named:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from nico_gaze.errors import GazeError
 from nico_gaze.finding.changes import ChangeDetector
 from nico_gaze.finding.inventory import Inventory, Snapshot
 from nico_gaze.finding.owl import open_detector
@@ -23,16 +24,18 @@ def searcher_for(things: Sequence[NamedObject], settings: Settings) -> Searcher:
 
 
 class NamedObjects:
-    def __init__(self, things: Sequence[NamedObject], settings: Settings, worker: Worker) -> None:
+    def __init__(self, things: Sequence[NamedObject], settings: Settings, worker: Worker, is_change: bool) -> None:
+        """A detector that fails at the start ends the run. After a change of workspace, it is a `failure`."""
+        self._is_change, self.failure = is_change, ""
         self._things, self._settings, self._worker = things, settings, worker
         self._searcher = worker.submit(lambda: searcher_for(things, settings))
         self.reset()
 
     def relist(self, things: Sequence[NamedObject]) -> None:
         """What has been found stays, if it is still listed."""
-        if things == self._things:
+        if things == self._things and not self.failure:
             return
-        earlier, self._things = self._searcher, things
+        earlier, self._things, self._is_change, self.failure = self._searcher, things, True, ""
         # `earlier` keeps the detector loaded until the new searcher has it.
         self._searcher = self._worker.submit(lambda: earlier and searcher_for(things, self._settings))
         self._inventory.relist(things)
@@ -53,6 +56,9 @@ class NamedObjects:
         return self._inventory.watches
 
     def look(self, sight: Sight) -> None:
+        if self._is_change and self._searcher.done() and isinstance(error := self._searcher.exception(), GazeError):
+            self.failure = f"objects are not searched for: {error}"
+            return
         if self._pending is None and self._searcher.done() and self._is_search_due(sight):
             searcher, self._searched = self._searcher.result(), sight.shot.time
             self._changes.note_search(sight)
