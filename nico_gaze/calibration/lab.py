@@ -98,7 +98,7 @@ def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
     reason = "The robot is taken to stand where it stood before, so the table's frame is kept."
     if sheet:
         x, y = sheet.center
-        reason += f" If the robot has moved and the sheet has not, run again with --at {x:g} {y:g}."
+        reason += f" If the robot has moved and the sheet has not, run `nico-gaze setup` with --at {x:g} {y:g}."
     return before.position[:2] - survey.cameras[Camera.LEFT].position[:2] + survey.centre, reason
 
 

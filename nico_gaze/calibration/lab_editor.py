@@ -151,7 +151,8 @@ class LabEditor:
             if rig.workspace is None:
                 raise GazeError(NO_LAB)
             stamp = rig.neck.nearest([shot.stamp, capture.tick.host_time]) if rig.neck else shot.stamp
-            camera, lens = rig.pose_of(shot.frame_id, stamp), rig.seen_through[shot.camera]
+            located = None if capture.poses.corrections else capture.poses.known.get(shot.camera)
+            camera, lens = rig.pose_of(shot.frame_id, stamp, located), rig.seen_through[shot.camera]
         if camera is None or lens.trust is Trust.ASSUMED:
             raise GazeError(
                 "where the camera looks is not known, so a click cannot be placed; click again while the head is "

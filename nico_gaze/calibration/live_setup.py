@@ -28,6 +28,7 @@ from nico_gaze.stages import Stages
 NICENESS = 10
 UNATTENDED = 600.0  # seconds after which a search stops by itself
 SILENCE = 3.0  # seconds without a frame, after which the sheet is no longer in view
+UNPAIRED = 1.0  # seconds for which one eye's frames may go missing without a word
 
 NOT_STARTED = "Lay the printed sheet on the table, and start the search."
 NO_PICTURE = "Waiting for the camera's picture."
@@ -99,7 +100,8 @@ class LiveSetup:
             self._stop_if_unattended()
             self._heard, earlier = time.monotonic(), self._gathering
             is_busy = self._busy is not None and not self._busy.done()
-            if earlier is None or is_busy or 0 <= capture.tick.time - self._searched < PAUSE:
+            pause = UNPAIRED if len(capture.frames) < len(self._stages.rig.image_sizes) else PAUSE
+            if earlier is None or is_busy or 0 <= capture.tick.time - self._searched < pause:
                 return
             self._searched = capture.tick.time
             # The source may fill its image anew.

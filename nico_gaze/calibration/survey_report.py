@@ -48,7 +48,7 @@ def measurements(survey: Survey) -> Iterator[str]:
 def _scale_advice(survey: Survey) -> Iterator[str]:
     scale, source = survey.scale.value, survey.scale.source
     length = f"{1000 * RULER * scale:.0f} mm"
-    measure = f"Measure the page's ruler, and if it is not {length} long, give its length with --ruler."
+    measure = f"Measure the page's ruler, and if it is not {length} long, set up again and give its length (--ruler)."
     if source == "baseline" and scale != 1:
         yield (
             f"The sheet seems to be printed at a scale of {scale:.1%}, if these are NICO's eyes, which are "

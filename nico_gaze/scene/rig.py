@@ -104,8 +104,9 @@ class Rig:
         self._fixed = workspace.fixed_poses if workspace else {}
         self.robot_frame = workspace.robot.frame if workspace and workspace.robot else ""
         neck = workspace.neck.kinematics if workspace and workspace.neck and self.pose_source == "neck" else None
-        if neck and self.neck and self.neck.neck.joints == neck.joints:
-            self.neck.neck = neck
+        heard = self.neck or self.neck_to_set_up
+        if neck and heard and heard.neck.joints == neck.joints:
+            self.neck, heard.neck = heard, neck
         else:
             self.neck = NeckHistory(neck) if neck else None
         self._is_nominal = bool(workspace and workspace.nominal and self.pose_source != "tf")
@@ -246,12 +247,12 @@ class Rig:
             problems.append(Problem(Cause.NOMINAL_POSES))
         return CameraPoses(known, problems)
 
-    def pose_of(self, frame_id: str, stamp: float) -> Pose | None:
-        """Where any named frame was in the workspace's."""
+    def pose_of(self, frame_id: str, stamp: float, located: Pose | None = None) -> Pose | None:
+        """Where any named frame was in the workspace's. `located` is a capture's, for when its joints are gone."""
         if frame_id in ("", self.frame_id):
             return IDENTITY
         camera = self._cameras_by_frame.get(frame_id)
-        then = self._given(frame_id, camera, stamp)
+        then = self._given(frame_id, camera, stamp) or located
         if camera is None or camera not in self.corrections:
             return then
         corrected, newest = self.corrections[camera], self._given(frame_id, camera, self._stamp)
