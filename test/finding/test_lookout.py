@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from support import DEMO, LENS, looking_at, run, seen_through, tag_picture
 
 from nico_gaze import GazePipeline
+from nico_gaze.finding import owl
 from nico_gaze.finding.lookout import Lookout
 from nico_gaze.finding.search import Searcher
 from nico_gaze.geometry.pose import Pose
@@ -110,13 +111,23 @@ def test_stereo_places_a_held_object_and_a_turning_neck_loses_nothing():
     assert (*later.position, later.doubt) == pytest.approx((*found["yellow_ball"].position, found["yellow_ball"].doubt))
 
 
-def test_a_second_of_a_kind_is_noticed_and_both_keep_their_ids():
+def test_a_second_of_a_kind_is_noticed_and_both_keep_their_ids(monkeypatch):
     film, second = Film(pipeline_for("yellow ball")), np.array([0.45, -0.1, 0.025])
     film.show(with_yellow_at(YELLOW))
     found = film.show(with_yellow_at(YELLOW, second), seconds=2.5)
     assert found["yellow_ball_2"].position == pytest.approx(second, abs=0.015)
     found = film.show(with_yellow_at([0.45, 0.12, 0.025], second), seconds=0.5)
     assert [found[id].position[1] for id in ("yellow_ball", "yellow_ball_2")] == pytest.approx([0.12, -0.1], abs=0.015)
+
+    # The first outlasts a change of the list, and so does the detector. Another lens starts afresh.
+    monkeypatch.setattr(owl.Owl, "__init__", None)
+    monkeypatch.setattr(Searcher, "search", lambda *_: [])
+    things = (NamedObject(id="sun", looks_like="yellow ball", group="sky"), NamedObject(id="pea", looks_like="pea"))
+    film.pipeline.change_workspace(film.pipeline.workspace.model_copy(update={"named_objects": things}))
+    (kept,) = film.show(image := with_yellow_at([0.45, 0.12, 0.025])).values()
+    assert (kept.id, kept.group, *kept.position) == ("sun", "sky", *found["yellow_ball"].position)
+    film.pipeline.use(film.pipeline.workspace, {"left": LENS.zoomed(1.01)})
+    assert film.show(image) == {}
 
 
 def test_live_the_search_runs_beside_the_frames(searches):

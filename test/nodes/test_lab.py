@@ -1,6 +1,7 @@
 """The parameter `lab`, in the real graph."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from rcl_interfaces.srv import SetParameters
@@ -10,6 +11,9 @@ from sensor_msgs.msg import CameraInfo
 from support import CONFIG, DEMO, looking_at
 
 from nico_gaze.geometry.camera_file import read_lens
+from nico_gaze.nodes.base import GazeNode
+from nico_gaze.nodes.inputs.lab import NodeLab
+from nico_gaze.nodes.parameters import POSES
 
 
 @pytest.fixture
@@ -38,8 +42,29 @@ def test_a_lab_serves_one_eye_and_is_read_again(graph, lab):
     graph.attends("red_ball", show)
     assert "no such folder" in set("lab", "lba")
     shutil.copy(lab / "right.yaml", lab / "left.yaml")
-    assert "changes the lenses" in set("lab", lab)
-    assert "changes the lenses" in set("workspace_file", "")
+    assert not set("workspace_file", "")  # the lab's own comes with the lab's lenses, which are now wrong
+    graph.diagnoses("zoom", show)
+
+
+def test_a_node_changes_its_lab_together_with_the_other_stages(graph, lab, tmp_path):
+    graph.start("gaze_tags", camera="stereo", camera_file=CONFIG / "logitech.yaml")  # it waits without a workspace
+    node = GazeNode("gaze_attention", POSES, lambda _: None, namespace=graph.namespace)
+    graph.executor.add_node(node)
+    holder = NodeLab(node)
+
+    def outcome(change, path):
+        with ThreadPoolExecutor(1) as thread:
+            graph.until((job := thread.submit(change, path)).done)
+        return job.exception()
+
+    graph.parameters("gaze_tags", "lab")
+    graph.until(lambda: ("gaze_tags", graph.namespace) in node.get_node_names_and_namespaces())
+    assert not outcome(holder.change_lab, lab)
+    assert graph.parameters("gaze_tags", "lab", "camera_file") == [str(lab), ""]
+    assert "gaze_tags refuses" in str(outcome(holder.change_workspace, tmp_path / "missing.yaml"))
+    assert (node.get_parameter("lab").value, holder.workspace_file) == (str(lab), lab / "workspace.yaml")
+    graph.executor.remove_node(node)
+    node.close()
 
 
 def test_the_right_eye_never_gets_the_left_lens(graph, lab):
