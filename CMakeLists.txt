@@ -12,6 +12,13 @@ find_package(std_msgs REQUIRED)
 file(GLOB messages RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
+# Most of a build goes to reading the same headers for each message. Not every ROS's generated files can be joined.
+if(JOIN_MESSAGES)
+  foreach(library generator_py typesupport_c typesupport_cpp typesupport_fastrtps_c typesupport_fastrtps_cpp)
+    set_target_properties(${PROJECT_NAME}__rosidl_${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endforeach()
+endif()
+
 # The message generator installs a Python package of the same name, so ours is laid into it.
 configure_file(nico_gaze/__init__.py rosidl_generator_py/${PROJECT_NAME}/__init__.py COPYONLY)
 install(DIRECTORY nico_gaze/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)

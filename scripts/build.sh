@@ -4,7 +4,7 @@
 set -eo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
-groups=(runtime "$@")
+groups=(runtime)
 
 # build/activate sets ROS_DISTRO too, so it marks the community builds as ours.
 if [[ -n ${ROS_DISTRO:-} && -z ${NICO_GAZE_PYPI_ROS:-} ]]; then
@@ -15,28 +15,38 @@ else
   ros=pypi
   python=${PYTHON:-$(command -v "python$(<.python-version)" || echo python3)}
   groups+=(ros)
+  cmake_options=(-DJOIN_MESSAGES=ON)
 fi
 scripts/check_system.sh "$ros" "$python"
 name=$ros-$("$python" -c 'import platform; print(platform.python_version())')-$(cksum <requirements/lock.txt | cut -d' ' -f1)
 environment=${NICO_GAZE_ENVIRONMENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/nico_gaze/environments}/$name
 
 [[ -x $environment/bin/pip ]] || "$python" -m venv "${venv_options[@]}" "$environment"
-for group in "${groups[@]}"; do
-  if [[ ! -e $environment/installed-$group ]]; then
-    echo "Installing the $group requirements into $environment"
-    # Compiling all of torch and Blender would take longer than the tests that use them.
-    "$environment/bin/pip" install --quiet "$([[ $group == test ]] && echo --no-compile || echo --compile)" \
-      -c requirements/lock.txt -r "requirements/$group.txt"
+install() { # groups of requirements
+  local group missing=() files=()
+  for group; do
+    [[ -e $environment/installed-$group ]] || missing+=("$group") files+=(-r "requirements/$group.txt")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing the requirements (${missing[*]}) into $environment"
+  "$environment/bin/python" scripts/install.py "$compile" -c requirements/lock.txt "${files[@]}"
+  for group in "${missing[@]}"; do
     if [[ $group == ros ]]; then
       # The wheels name Python paths of the machine that built them.
       find "$environment/share" -name '*_pyExport.cmake' -exec sed -i -E 's#/opt/python/[^";]*;?##g' {} +
     elif [[ $group == test ]]; then
       # With their dependencies, they would each overwrite our OpenCV.
-      "$environment/bin/pip" install --quiet --no-compile --no-deps retina-face==0.0.19 sixdrepnet==0.1.6
+      "$environment/bin/python" scripts/install.py --no-compile --no-deps retina-face==0.0.19 sixdrepnet==0.1.6
     fi
     touch "$environment/installed-$group"
-  fi
-done
+  done
+}
+# Compiling all of torch and Blender would take longer than the tests that use them.
+if (($#)); then compile=--no-compile; else compile=--compile; fi
+install "${groups[@]}"
+# colcon needs none of the further groups, so they arrive while it builds.
+install "$@" &
+further=$!
 
 build=$checkout/build/$name
 mkdir -p "$build"
@@ -54,10 +64,15 @@ touch build/COLCON_IGNORE
 
 source "$build/activate"
 echo "Building nico_gaze"
+# Left alone, colcon runs one job at a time on a busy computer, and its generators compile their Python at every start.
+export MAKEFLAGS="-j$(nproc) ${MAKEFLAGS:-}"
+unset PYTHONDONTWRITEBYTECODE
 python -m colcon --log-base "$build/log" build --paths . --build-base "$build/build" --install-base "$build/install" \
   --event-handlers console_direct+ \
-  --cmake-args --no-warn-unused-cli -Wno-dev "-DPython3_EXECUTABLE=$environment/bin/python" >"$build/build.log" 2>&1 ||
-  { cat "$build/build.log"; exit 1; }
+  --cmake-args --no-warn-unused-cli -Wno-dev "${cmake_options[@]}" \
+  "-DPython3_EXECUTABLE=$environment/bin/python" >"$build/build.log" 2>&1 ||
+  { cat "$build/build.log"; wait; exit 1; }
+wait $further
 python -m compileall -q "$build/install"
 {
   cat "$build/activate"

@@ -1,5 +1,6 @@
 """What `make build` says on a computer that it cannot build on, and what the extras may bring."""
 
+import runpy
 import shutil
 import subprocess
 import sys
@@ -37,3 +38,16 @@ def test_no_extra_lets_pip_upgrade_numpy_past_that_of_ros(extra):
     (numpy,) = [Requirement(line) for line in lines if line.startswith("numpy")]
     assert "2.0" not in numpy.specifier
     assert numpy.marker.evaluate({"python_version": "3.12"})
+
+
+def test_uv_looks_where_pip_would_or_leaves_the_install_to_pip():
+    script = runpy.run_path(ROOT / "scripts/install.py")
+
+    def options(*lines):
+        return script["uv_options"](script["pip_settings"]("\n".join(lines)))
+
+    assert options(":env:.index-url='file:///b'", "global.index-url='file:///a'", r"install.find-links='\n/c\n/d'") == [
+        *("--index-url=file:///b", "--find-links=/c", "--find-links=/d", "--index-strategy=unsafe-best-match")
+    ]
+    assert options("global.no-index='true'") is None
+    assert options("global.index-url='https://me:secret@localhost'") is None
