@@ -2,7 +2,7 @@
 # NICO_GAZE_ENVIRONMENTS, because CMake refuses one inside it.
 SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c
-.PHONY: build demo test benchmark
+.PHONY: build demo console browser test-build test benchmark
 
 # Keeps the demo and the tests off the lab's network. Humble knows only its own variable, which our Fast DDS
 # profile would undo, so the profile is chosen again afterwards.
@@ -15,12 +15,22 @@ build:
 demo: build
 	@$(ACTIVATE); scripts/demo.sh build/demo.mp4
 
-# mypy takes minutes over NumPy's overloads, so it uses the time in which the ROS tests wait.
-test:
+console: build
+	@source build/activate; scripts/console.sh
+
+browser:
+	@hash chromium 2>/dev/null || { echo "The console's tests need a browser. Install it, and try again:"; \
+	  echo "    sudo apt install chromium"; exit 1; } >&2
+
+test-build:
 	@scripts/build.sh test
-	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; \
-	  nice -n 19 mypy & types=$$!; \
-	  nico-gaze models fetch --objects >/dev/null; OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup; wait $$types
+
+# mypy and the conversion of the object detector take minutes, so they use the time in which the ROS tests wait.
+test: browser test-build
+	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch >/dev/null; \
+	  export OMP_NUM_THREADS=1; nice -n 19 python scripts/check_types.py & types=$$!; \
+	  nice -n 5 nico-gaze models fetch --objects >/dev/null & detector=$$!; \
+	  pytest -n 2 --dist loadgroup --no-loadscope-reorder; wait $$detector; wait $$types
 
 benchmark: build
 	$(ACTIVATE); python benchmarks/pipeline_speed.py $(VIDEOS); python benchmarks/ros_speed.py; \

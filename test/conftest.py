@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib.util import find_spec
 
@@ -16,6 +17,17 @@ settings.load_profile("quick")
 # Without ROS, the rest of the suite still runs. `make test` always has ROS.
 collect_ignore = [] if find_spec("rclpy") else ["nodes"]
 
+# The graphs are the longest job, so they start at once. The folders that need the object detector come late, because
+# `make test` prepares it meanwhile. Short tests come last, so that the workers end together.
+ORDER = ["nodes", "training", "analysis", ..., "finding", "calibration", "perception", "media", "people", "attention"]
+
+# Most of a worker's objects are modules and tests, which never become garbage.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -23,6 +35,7 @@ def pytest_collection_modifyitems(items):
 
     The tests of finding share a worker too, and with it the detector's answers.
     """
+    items.sort(key=lambda item: ORDER.index(folder if (folder := item.path.parent.name) in ORDER else ...))
     for item in items:
         if item.path.parent.name in ("nodes", "finding"):
             item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
