@@ -206,6 +206,9 @@ class GazePipeline(Stages, RecordingControls):
     def _end_trial(self, name: str, labels: Mapping[str, str], is_aborted: bool) -> str:
         return self.recorder.end_trial(name, labels, is_aborted)
 
+    def _add_note(self, text: str) -> str:
+        return self.recorder.add_note(text)
+
     def _now(self) -> float | None:
         return time.monotonic() if self.settings.live else None
 

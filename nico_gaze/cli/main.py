@@ -16,7 +16,7 @@ COMMANDS = {
     "check": "Say how far a lab has drifted, from a look at the sheet. It changes nothing.",
     "run": "Read gaze from an image, a folder, a video, a camera or a bag.",
     "console": "Serve a page on which an experimenter sets up, watches and records a study.",
-    "record": "Start or stop recording the pipeline that runs in ROS, or check its accuracy for that recording.",
+    "record": "Start or stop recording the pipeline that runs in ROS, add a note, or check its accuracy.",
     "study": "Turn a study's recordings into tables and a report. Run it again to go on where it stopped.",
     "export": "Write saved results for review in Rerun, or for ELAN.",
     "calibrate": "Measure the lenses, the eyes' poses, the table, its objects, or one person.",

@@ -2,7 +2,6 @@
 
 import os
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -144,11 +143,6 @@ class GazeClient(RecordingControls):
         self._until(service.service_is_ready)
         return bool(self._answer(service.call_async(Trigger.Request())).success)
 
-    def add_note(self, text: str) -> None:
-        """The recording keeps it with its time, the trial that is going on and the participant."""
-        if warning := self._ask(names.ADD_NOTE, text=as_note(text)).message:
-            warnings.warn(f"note: {warning}", stacklevel=2)
-
     def check_accuracy(
         self, targets: Sequence[str] = (), seconds: float = LOOK_TIME, ask: Callable[[str], object] = ask_on_terminal
     ) -> FinishCheck.Response:
@@ -164,6 +158,9 @@ class GazeClient(RecordingControls):
             while time.monotonic() < end:
                 self._spin()
         return self._ask(names.FINISH_CHECK)
+
+    def _add_note(self, text: str) -> str:
+        return str(self._ask(names.ADD_NOTE, text=as_note(text)).message)
 
     def _start_trial(self, name: str, target: str, labels: Mapping[str, str]) -> str:
         return str(self._ask(names.START_TRIAL, trial=name, target=target, labels=_labels(labels)).message)
