@@ -2,20 +2,18 @@
 
 import errno
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from std_srvs.srv import Trigger
 
 from nico_gaze import srv
-from nico_gaze.capture import Capture, Frame, Tick
-from nico_gaze.defaults import Camera
+from nico_gaze.capture import Capture
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes import names
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.inputs.images import Images
-from nico_gaze.nodes.inputs.moments import Moments
+from nico_gaze.nodes.inputs.own_images import OwnImages
 from nico_gaze.nodes.outputs.health import ERROR
 from nico_gaze.nodes.provenance import MadeWithInput
 from nico_gaze.recording.prompts import CHECK_LIFE
@@ -24,8 +22,6 @@ from nico_gaze.recording.result_log import SHORTEST_STALL
 from nico_gaze.scene.clock import LARGEST_SLIP
 from nico_gaze.stages import Stage, Stages, Work
 
-SAME_IMAGE = 0.005  # seconds between the stamps, or the arrivals, of one image in two processes
-WAITING_IMAGES = 15
 FIGURES = {"right_share", "accuracy_deg", "accuracy_cm", "precision_rms_deg", "precision_sd_deg"}
 NOT_KEPT = (
     "Nothing is being recorded: it is kept only if a recording of the same locked participant, in the same lab, starts "
@@ -37,22 +33,6 @@ def _labels(labels: Iterable[Any]) -> dict[str, str]:
     return {label.name: label.value for label in labels}
 
 
-class _OwnImages:
-    """For a stage that is sent no images."""
-
-    def __init__(self, node: GazeNode, images: Images, stages: Stages, wanted: Callable[[], bool]) -> None:
-        self._rig, self._is_stereo = stages.rig, len(images.cameras) == 2
-        self._waiting: deque[Mapping[Camera, Frame]] = deque(maxlen=WAITING_IMAGES)
-        Moments(node, images, self._waiting.append, wanted)
-
-    def capture(self, tick: Tick) -> Capture | None:
-        for frames in self._waiting:
-            first = frames[min(frames)]
-            if any(abs(time - tick.stamp) < SAME_IMAGE for time in (first.stamp, first.received or first.stamp)):
-                return self._rig.capture_at(tick, frames, self._is_stereo)
-        return None
-
-
 class RecordingServices(Part):
     def __init__(self, node: GazeNode, images: Images, stages: Stages) -> None:
         super().__init__(node)
@@ -60,7 +40,7 @@ class RecordingServices(Part):
         self.recorder = Recorder(stages, made_with, lambda: node.now() or None)
         self._own_images = None
         if Stage.FACE not in stages.stages:
-            self._own_images = _OwnImages(node, images, stages, lambda: self.recorder.wants_pictures)
+            self._own_images = OwnImages(node, images, stages.rig, lambda: self.recorder.wants_pictures)
         self._answer(srv.StartRecording, names.START_RECORDING, self._start)
         self._answer(Trigger, names.STOP_RECORDING, self._stop)
         self._answer(Trigger, names.GET_RECORDING, self._give_folder)
@@ -88,7 +68,7 @@ class RecordingServices(Part):
     def see(self, work: Work, capture: Capture | None) -> None:
         """`capture` is as the rig made it."""
         assert work.result
-        if self._own_images and self.recorder.wants_pictures:
+        if self._own_images:
             capture = self._own_images.capture(work.tick)
         # Stamps that lag further are by another clock than the trials' marks, or have stood still.
         longest_lag = LARGEST_SLIP if self.node.settings.clock == "camera" else SHORTEST_STALL
