@@ -1,13 +1,10 @@
 """The console's web server. It runs on threads of its own, and works only when a page asks."""
 
 import asyncio
-import json
-import os
 import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
@@ -25,10 +22,12 @@ from nico_gaze.yaml_files import first_problem
 
 PAGE = {path.name: path for path in Path(__file__).with_name("page").iterdir()}
 LARGEST_REQUEST = 64_000  # bytes
-ARGUMENTS = TypeAdapter(Json)
-REPORT_POLICY = "sandbox allow-downloads; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+JSON = TypeAdapter(Json)
+REPORT_POLICY = "sandbox allow-modals; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
-_as_json = partial(json.dumps, default=os.fspath)
+
+def _json(content: Json, status: int = 200) -> web.Response:
+    return web.Response(body=JSON.dump_json(content), status=status, content_type="application/json")
 
 
 async def _page(request: web.Request) -> web.StreamResponse:
@@ -57,7 +56,7 @@ async def _refusals(request: web.Request, handler: Handler) -> web.StreamRespons
         refusal = first_problem(error)
     except OSError as error:
         refusal = f"{error.filename}: {error.strerror}"
-    return web.json_response({"refusal": refusal}, status=400)
+    return _json({"refusal": refusal}, status=400)
 
 
 class Server:
@@ -107,18 +106,18 @@ class Server:
 
     async def _give_state(self, request: web.Request) -> web.Response:
         state = await self._loop.run_in_executor(self._drawing, self._state, "picture" in request.query)
-        return web.json_response(state, dumps=_as_json)
+        return _json(state)
 
     async def _give_results(self, _: web.Request) -> web.Response:
-        return web.json_response(await asyncio.to_thread(results_of, self._controls), dumps=_as_json)
+        return _json(await asyncio.to_thread(results_of, self._controls))
 
     async def _control(self, request: web.Request) -> web.Response:
         name = request.match_info["control"]
         if name not in CONTROL_NAMES:
             raise web.HTTPNotFound
-        arguments = ARGUMENTS.validate_json(await request.read() or b"{}")
+        arguments = JSON.validate_json(await request.read() or b"{}")
         warning = await asyncio.to_thread(validate_call(getattr(self._controls, name)), **arguments)
-        return web.json_response({"warning": warning or ""})
+        return _json({"warning": warning or ""})
 
     async def _give_sheet(self, _: web.Request) -> web.Response:
         headers = {"Content-Disposition": 'attachment; filename="sheet.pdf"'}

@@ -1,6 +1,6 @@
 """All that the page shows, gathered from the pipeline at the moment that it asks."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from nico_gaze.attention.result import PersonResult
@@ -14,6 +14,7 @@ from nico_gaze.monitoring.readiness import FROZEN, judge_readiness
 from nico_gaze.problems import Cause
 from nico_gaze.scene.workspace import PERSON
 
+NOTES_SHOWN = 20
 PICTURED = (Cause.PICTURE, Cause.STILL_PARTICIPANT)
 
 
@@ -46,30 +47,20 @@ def _setup(controls: Controls, snapshot: Snapshot) -> Json:
         "corners": corners,  # as shares of the picture
         "can_save": status.can_save,
         "advice": status.advice,
-        "report": status.report and asdict(status.report),
-    }
-
-
-def _check(controls: Controls) -> Json:
-    status = controls.check.status
-    return {
-        "prompt": status.prompt and asdict(status.prompt),
-        "result": status.check and status.check.model_dump(),
-        "is_kept": status.is_kept,
-        "failure": status.failure,
+        "report": status.report,
     }
 
 
 def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: str, with_picture: bool) -> Json:
     """`recorded_code` is that of the participant who was recorded last."""
     result, capture, workspace = snapshot.result, snapshot.capture, host.stages.workspace
-    recording, code, check = host.recorder.status, host.recorder.participant, _check(controls)
+    recording, code, check = host.recorder.status, host.recorder.participant, controls.check.status
     folder = recording.folder if recording else controls.recordings
     failures = host.recorder.problems
     readiness = judge_readiness(snapshot, workspace, folder, failures, host.silence(), bool(host.played))
-    progress = Progress(workspace is not None, code, bool(check["result"]), recording, code == recorded_code)
+    progress = Progress(workspace is not None, code, bool(check.check), recording, code == recorded_code)
     return {
-        "next": asdict(next_step(result, readiness, progress)),
+        "next": next_step(result, readiness, progress),
         "readiness": [{"need": need, **asdict(verdict)} for need, verdict in readiness.items()],
         "is_live": result is not None,
         "played": host.played,
@@ -79,20 +70,20 @@ def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: 
         "table": workspace and table_view(workspace, result),
         "people": [_person(person) for person in result.people] if result else [],
         "still_faces": [problem.cause.name for problem in snapshot.problems if problem.cause in PICTURED],
-        "looks": [asdict(look) for look in snapshot.looks],
+        "looks": snapshot.looks,
         "looks_span": LOOKS_SPAN,
         "targets": host.stages.scene.target_names,
         "setup": _setup(controls, snapshot),
         "workspace_file": host.labs.workspace_file,
-        "objects": [asdict(thing) for thing in controls.editor.objects],
+        "objects": controls.editor.objects,
         "code": code,
         "check": check,
         "recordings": controls.recordings,
-        "recording": recording and asdict(recording),
+        "recording": recording and replace(recording, notes=recording.notes[-NOTES_SHOWN:]),
         "is_unwritten": any(problem.cause is Cause.NOT_RECORDED for problem in failures),
-        "plan": asdict(controls.plan),
+        "plan": controls.plan,
     }
 
 
 def results_of(controls: Controls) -> Json:
-    return {"sittings": [asdict(row) for row in controls.results.sittings()], "report": asdict(controls.results.report)}
+    return {"sittings": controls.results.sittings(), "report": controls.results.report}

@@ -57,7 +57,7 @@ function showPrompt(now) {
   setText(byId("prompt-phase"), now.is_measuring ? "Measuring: they keep looking." : "Read this out.");
 }
 
-function showCheck({ result, failure, is_kept }) {
+function showCheck({ check: result, failure, is_kept }) {
   show(byId("check-failure"), failure);
   setText(byId("check-failure").lastElementChild, failure);
   show(byId("check-hint"), !result);

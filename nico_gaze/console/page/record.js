@@ -64,12 +64,20 @@ export function showRecord(newest) {
   );
 }
 
-const chooseCondition = (name) => control("choose_condition", { name });
+// Each mark waits for the one before it, so that quick keys are neither lost nor swapped.
+let marking = Promise.resolve();
+function inTurn(mark) {
+  marking = marking.then(() => state && mark());
+}
+
+const chooseCondition = (name) => inTurn(() => control("choose_condition", { name }));
 
 function markTrial(is_aborted) {
-  const trial = state.recording?.trial;
-  if (trial) control("end_trial", { name: trial.name, is_aborted }, byId("trial"));
-  else if (!is_aborted) control("start_trial", {}, byId("trial"));
+  inTurn(() => {
+    const trial = state.recording?.trial;
+    if (trial) return control("end_trial", { name: trial.name, is_aborted });
+    return is_aborted || control("start_trial");
+  });
 }
 
 onSubmit(byId("start-recording"), ({ video }, button) => control("start_recording", { video: video.checked }, button));
@@ -78,9 +86,12 @@ byId("stop-recording").onclick = async ({ target }) => {
   if (trial && !(await ask(`Trial ${trial.name} is going on, and would be discarded.`, "Stop anyway"))) return;
   control("stop_recording", {}, target);
 };
-byId("trial").onclick = () => markTrial(false);
+byId("trial").onclick = (event) => event.detail > 1 || markTrial(false); // a double click is one mark
 byId("abort-trial").onclick = () => markTrial(true);
-byId("target").onchange = ({ target }) => control("choose_target", { name: target.value });
+byId("target").onchange = ({ target }) => {
+  const name = target.value;
+  inTurn(() => control("choose_target", { name }));
+};
 onSubmit(byId("list-conditions"), async ({ names }, button) => {
   if (!(await control("list_conditions", { names: names.value.split(",") }, button))) return;
   names.form.reset();

@@ -22,8 +22,9 @@ function cellsOf(sitting) {
   return [started, codes, length, sitting.trials, sitting.notes, sitting.has_video ? "yes" : "no", stateOf(sitting)];
 }
 
-function reportInWords({ is_running, exists, is_outdated }) {
+function reportInWords({ is_running, exists, is_outdated, has_failed }) {
   if (is_running) return "Making the report…";
+  if (has_failed) return "The report could not be made in full:";
   if (!exists) return "There is no report yet.";
   return is_outdated ? "The report lacks the newest recordings; make it again." : "The report is up to date.";
 }
@@ -40,7 +41,7 @@ async function update() {
     rows.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, String(cell))))),
   );
   byId("make-report").disabled = report.is_running || !sittings.length;
-  show(byId("open-report"), report.exists && !report.is_running);
+  for (const id of ["open-report", "report-files"]) show(byId(id), report.exists && !report.is_running);
   setText(byId("report-state"), reportInWords(report));
   setText(byId("report-message"), report.is_running ? "" : report.message);
 }
@@ -52,7 +53,9 @@ export function showResults(newest) {
   if (performance.now() >= due) update();
 }
 
-byId("open-report").href = `report/${encodeURIComponent(token)}/report.html`;
+const addressOf = (name) => `report/${encodeURIComponent(token)}/${name}`;
+byId("open-report").href = addressOf("report.html");
+for (const link of byId("report-files").children) link.href = addressOf(link.download);
 byId("make-report").onclick = async ({ target }) => {
   await control("make_report", {}, target);
   update();
