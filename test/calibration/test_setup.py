@@ -276,7 +276,7 @@ def test_an_earlier_lab_keeps_its_objects_comments_and_frame(lab, saved, capsys,
     (lab / "right.yaml").write_text(as_yaml(CameraFile.of(LENS)))
     before, elsewhere = contents(lab), saved(*pictures([CAMERAS["left"]], sheet=lying_at(0.5, 0.1)))
     with monkeypatch.context() as patch:
-        patch.setattr(lab_module, "_back_up", lambda _: (lab / "no/room").write_text(""))
+        patch.setattr(lab_module, "back_up", lambda *_: (lab / "no/room").write_text(""))
         with pytest.raises(SystemExit):
             run("setup", elsewhere, "--output", lab)
     assert contents(lab) == before
