@@ -47,6 +47,15 @@ class RecordingControls(ABC):
     def _end_trial(self, name: str, labels: Mapping[str, str], is_aborted: bool) -> str:
         """Gives a warning, if there is one."""
 
+    @abstractmethod
+    def _add_note(self, text: str) -> str:
+        """Gives a warning, if there is one."""
+
+    def add_note(self, text: str) -> None:
+        """The recording keeps it with its time, the trial that is going on and the participant."""
+        if warning := self._add_note(text):
+            warnings.warn(f"note: {warning}", stacklevel=2)
+
     @contextmanager
     def recording(self, folder: Path | str, video: bool = False) -> Iterator[Path]:
         own = self.start_recording(folder, video)
