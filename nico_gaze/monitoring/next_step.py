@@ -38,9 +38,9 @@ class Progress:
 def _repair(readiness: Readiness, progress: Progress) -> Step | None:
     if readiness[Need.CAMERAS].level is not Level.RED and not progress.is_set_up:
         return Step(Part.SETUP, "Set up the lab: print the sheet, and lay it on the table.")
-    for need, verdict in readiness.items():
+    for verdict in readiness.values():
         if verdict.level is Level.RED:
-            return Step(Part.READY, f"{need}: {verdict.finding} {verdict.advice}", is_urgent=True)
+            return Step(Part.READY, f"{verdict.finding} {verdict.advice}", is_urgent=True)
     return None
 
 

@@ -49,9 +49,9 @@ def _face(result: Result, person: PersonResult | None) -> Verdict:
         return Verdict(Level.AMBER, "No face is in view.", "Ask somebody to sit down and face the robot.")
     pixels = f"{person.eye_pixels:.0f} pixels between the pupils"
     if person.eye_pixels < SMALL_FACE:
-        return Verdict(Level.RED, f"Too small: {pixels}.", CLOSER)
+        return Verdict(Level.RED, f"The face is too small: {pixels}.", CLOSER)
     if person.eye_pixels < GOOD_FACE:
-        return Verdict(Level.AMBER, f"Small: {pixels}.", CLOSER)
+        return Verdict(Level.AMBER, f"The face is small: {pixels}.", CLOSER)
     return Verdict(Level.GREEN, f"{pixels}.")
 
 

@@ -138,7 +138,7 @@ def test_every_part_fits_a_laptop_and_a_tablet_and_opens_by_keyboard(desk):
         open_part(page, name)
         expect(page.locator("nav [aria-current=page]")).to_contain_text(name)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
-        screenshot(page, f"tablet-{name.strip('?').lower()}")
+        screenshot(page, f"tablet-{name.strip('?').replace('-', '').lower()}")
 
 
 def test_the_command_plays_a_recording_and_a_closed_browser_stops_nothing(browser, tmp_path):

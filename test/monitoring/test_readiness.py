@@ -125,4 +125,4 @@ def test_what_is_broken_comes_before_the_next_step(seen, disk):
     assert next_step(seen.result, Watched(seen).run().readiness(), progress).text == "Start recording."
     disk.free = 0
     step = next_step(seen.result, Watched(seen).run().readiness(), progress)
-    assert (step.is_urgent, step.part, step.text[:5]) == (True, "ready", "Disk:")
+    assert (step.is_urgent, step.part, step.text[:16]) == (True, "ready", "0.0 GB are free.")

@@ -49,8 +49,10 @@ function showLock({ people, code }) {
 }
 
 function showPrompt(now) {
-  if (!now) return prompt.close();
-  if (!prompt.open) prompt.showModal();
+  const isNew = now && prompt.hidden;
+  show(prompt, now);
+  if (!now) return;
+  if (isNew) byId("cancel-check").focus();
   prompt.classList.toggle("measuring", now.is_measuring);
   setText(byId("prompt-count"), `Look ${now.number} of ${now.count}`);
   setText(byId("prompt-target"), now.target === "robot" ? "the robot" : now.target.replaceAll("_", " "));
@@ -70,7 +72,7 @@ function showCheck({ check: result, failure, is_kept }) {
   show(byId("check-unseen"), seen < result.looks.length);
   const unseen = `The figures rest on ${seen} of ${counted(result.looks.length, "look")}; in the others the eyes were not seen.`;
   setText(byId("check-unseen").lastElementChild, unseen);
-  setText(byId("check-kept"), is_kept ? "It is kept in the recording." : "It is kept once their recording starts.");
+  setText(byId("check-kept"), is_kept ? "It is kept in the recording." : "It is kept if their recording starts within 15 minutes.");
 }
 
 export function showParticipant(newest) {
@@ -91,4 +93,4 @@ byId("unlock").onclick = async () => {
 };
 onSubmit(byId("start-check"), ({ seconds }, button) => control("start_check", { seconds: seconds.valueAsNumber }, button));
 byId("cancel-check").onclick = () => control("cancel_check");
-prompt.oncancel = () => control("cancel_check");
+prompt.onkeydown = (event) => event.key === "Escape" && control("cancel_check");

@@ -9,7 +9,7 @@ let state = null;
 
 function badgeOf({ recording, is_unwritten, code }) {
   if (is_unwritten) return ["failing", "Not being saved", recording ? clock(recording.seconds) : ""];
-  if (!recording) return ["off", "Not recording", code];
+  if (!recording) return ["off", "Not recording", code && `· ${code}`];
   const trial = recording.trial && `trial ${recording.trial.name}`;
   const details = [clock(recording.seconds), code, trial].filter(Boolean).join(" · ");
   return ["on", recording.with_video ? "Recording with video" : "Recording", details];
@@ -107,7 +107,7 @@ addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox])");
   if (isTyping && event.key === "Escape") event.target.blur();
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-  if (!state || isTyping || !isPlain || document.querySelector("dialog:modal")) return;
+  if (!state || state.check.prompt || isTyping || !isPlain || document.querySelector("dialog:modal")) return;
   const key = event.key.toLowerCase();
   const condition = state.plan.conditions[Number(key) - 1];
   if (key === "t" || key === "x") markTrial(key === "x");

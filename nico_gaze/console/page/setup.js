@@ -13,7 +13,9 @@ let state = null;
 const listed = (lines) => lines.map((line) => element("li", {}, line));
 
 function showLab({ setup, table, workspace_file }) {
-  setText(byId("lab-state"), table ? `in use: ${workspace_file ?? "no file"}` : "not set up yet");
+  setText(byId("lab-state"), table ? "is set up" : "is not set up yet");
+  byId("lab-state").title = workspace_file ?? "";
+  document.body.toggleAttribute("data-wants-sheet", !table || setup.is_searching);
   setText(byId("find-sheet"), setup.is_searching ? "Stop looking" : "Look for the sheet");
   show(byId("save-lab"), setup.is_searching);
   setText(byId("sheet-advice"), setup.advice);
@@ -21,7 +23,7 @@ function showLab({ setup, table, workspace_file }) {
   byId("save-lab").querySelector("button").disabled = !setup.can_save;
   show(byId("lab-report"), setup.report && !setup.is_searching);
   if (!setup.report) return;
-  setText(byId("lab-saved"), `Saved in ${setup.report.folder}, and in use. Start with that lab next time.`);
+  setText(byId("lab-saved"), setup.report.folder);
   setChildren(byId("lab-weaknesses"), setup.report.weaknesses, listed);
   setChildren(byId("lab-measurements"), setup.report.measurements, listed);
 }
@@ -91,7 +93,6 @@ onSubmit(byId("add-object"), async (fields, button) => {
   );
 });
 
-byId("seat-by-click").onclick = () =>
-  askForPlace("Click the seat's place beside the table.", (point) => control("place_seat", { point }));
-byId("seat-at-person").onclick = (event) =>
-  control("place_seat", { point: state.table.faces[0].centre.map((centimetres) => centimetres / 100) }, event.target);
+const placeSeat = (point) => control("place_seat", { point, radius: byId("seat-radius").valueAsNumber / 100 || null });
+byId("seat-by-click").onclick = () => askForPlace("Click the seat's place beside the table.", placeSeat);
+byId("seat-at-person").onclick = () => placeSeat(state.table.faces[0].centre.map((centimetres) => centimetres / 100));
