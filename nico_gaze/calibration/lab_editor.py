@@ -138,8 +138,9 @@ class LabEditor:
             raise GazeError(f"give the object a name: one line of up to {LONGEST_NAME} characters")
         if id == ROBOT or re.fullmatch(rf"{PERSON}\d+", id):
             raise GazeError(f"`{id}` is the name for a look at the robot or at a person; choose another")
-        things = (*workspace.things, *self._stages.scene.objects.each)
-        if any(id in (thing.id, thing.group) for thing in things):
+        taken = [(thing.id, thing.group) for thing in workspace.things]
+        taken += [(target.id, target.group) for target in self._stages.scene.objects.each]
+        if any(id in names for names in taken):
             raise GazeError(f"there is already an object or a group called `{id}`; choose another name")
         return id
 
