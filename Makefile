@@ -28,7 +28,7 @@ test-build:
 # mypy and the conversion of the object detector take minutes, so they use the time in which the ROS tests wait.
 test: browser test-build
 	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch >/dev/null; \
-	  export OMP_NUM_THREADS=1; nice -n 19 python scripts/check_types.py & types=$$!; \
+	  export OMP_NUM_THREADS=1; nice -n 19 mypy & types=$$!; \
 	  nice -n 5 nico-gaze models fetch --objects >/dev/null & detector=$$!; \
 	  pytest -n 2 --dist loadgroup --no-loadscope-reorder; wait $$detector; wait $$types
 
