@@ -157,6 +157,8 @@ class Stages:
                 workspace = workspace.with_keyframes(earlier.keyframes)
             corrections = self.rig.corrections
             self.rig.use(workspace, lenses)
+            if Stage.GAZE in self.stages and geometry[1] != _geometry_of(None, self.rig.lenses)[1]:
+                self.people.forget_lenses()
             has_moved = geometry != _geometry_of(workspace, self.rig.lenses)
             if has_moved:
                 self._forget_geometry()

@@ -43,6 +43,9 @@ class FaceSize:
             earlier = self._measured.get(camera, size)
             self._measured[camera] = earlier + step * (size - earlier)
 
+    def forget_measurements(self) -> None:
+        self._measured, self._measured_at = {}, -math.inf
+
     def place(self, sightings: Sequence[Sighting]) -> Vector:
         """The point between the eyes."""
         otherwise = self.eye_distance / EYE_DISTANCE if self.eye_distance else self._judged

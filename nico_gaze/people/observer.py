@@ -29,7 +29,8 @@ class _Fixation:
 
 class Observer:
     def __init__(self, profile: Profile | None = None, keeps_history: bool = False) -> None:
-        self._belief = Belief(Bias.of_profile(profile))
+        self._start = Bias.of_profile(profile)
+        self._belief = Belief(self._start)
         self._has_profile = profile is not None
         self.prompted_looks = 0
         self._prompted: tuple[int, str] | None = None  # the last prompt's fixation and target
@@ -52,6 +53,11 @@ class Observer:
         self._time = time
         personalised = self._has_profile or self.prompted_looks > 0
         return self.bias.apply(gaze, sight, probabilities=probabilities, personalised=personalised, as_read=gaze)
+
+    def forget_looks(self) -> None:
+        """What was learned through another lens holds that lens's error. A profile that was given stays."""
+        self._belief, self._rest = Belief(self._start), None
+        self.prompted_looks, self._prompted = 0, None
 
     def hint(self, target: str, time: float) -> None:
         """It counts when the next fixation is over, so that it does not tip the look that a study may be measuring."""

@@ -96,6 +96,12 @@ class PeopleStage:
             self._tracker.forget_places()
             self._verdict = Verdict()
 
+    def forget_lenses(self) -> None:
+        with self._lock:
+            for person in self._tracker.known:
+                person.observer.forget_looks()
+                person.size.forget_measurements()
+
     def give_profile(self, profile: Profile | None, id: int = 0) -> None:
         """It replaces what was learned about them. Other people's stay as they are."""
         if profile and profile.gaze_model != self.model.fingerprint:

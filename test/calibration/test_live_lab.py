@@ -271,3 +271,13 @@ def test_a_live_pipeline_outlasts_a_workspace_whose_detector_is_missing(lab, tmp
     while "pip install" not in str(list(map(str, watch(pipeline, "robot", 1)[0].problems))):
         assert time.monotonic() < deadline
     pipeline.close()
+
+
+def test_what_was_learned_through_another_lens_is_forgotten(pipeline):
+    watch(pipeline, "red_ball")
+    pipeline.people.prompt("red_ball")
+    observer = pipeline.people.person().observer
+    pipeline.change_lab(pipeline.lab)
+    assert observer.bias.mean.any()
+    pipeline.use(pipeline.workspace, {Camera.LEFT: LENS.zoomed(1.01)})
+    assert not observer.bias.mean.any()
