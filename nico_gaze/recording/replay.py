@@ -127,15 +127,18 @@ class Replay:
             self._use_lab(self._sitting.files(setup))
 
     def _use_lab(self, files: labs.LabFiles) -> None:
-        if self._has_own_lenses:
-            self._stages.rig.lenses = read_lenses(files.camera, files.right_camera)
+        rig = self._stages.rig
+        lenses = read_lenses(files.camera, files.right_camera) if self._has_own_lenses else rig.lenses
         workspace = read_workspace(files.workspace) if files.workspace else None
-        if workspace is None or workspace == self._workspace:
-            return
-        self._workspace, self._objects = workspace, None
-        self._places |= {thing.id: thing.position for thing in workspace.objects if not thing.frame}
-        if self._has_own_workspace:
-            self._stages.use(workspace)
+        to_use = rig.workspace
+        if workspace and workspace != self._workspace:
+            self._workspace, self._objects = workspace, None
+            self._places |= {thing.id: thing.position for thing in workspace.objects if not thing.frame}
+            to_use = workspace if self._has_own_workspace else to_use
+        if to_use is None:
+            rig.lenses = lenses
+        elif to_use is not rig.workspace or lenses != rig.lenses:
+            self._stages.use(to_use, lenses)
 
     def _tell(self, target: str) -> None:
         if target != self._told:
