@@ -79,6 +79,7 @@ class Cause(Enum):
         "are whole"
     )
     AS_RECORDED = "when it was recorded: {detail}"
+    NO_DETECTOR = "objects are not searched for: {detail}"
     BAD_REPORT = "{detail}"
 
 

@@ -58,7 +58,7 @@ class Lookout:
     @property
     def problems(self) -> list[Problem]:
         named = self._named
-        return [Problem(Cause.BAD_REPORT, detail=named.failure)] if named and named.failure else []
+        return [Problem(Cause.NO_DETECTOR, detail=named.failure)] if named and named.failure else []
 
     def close(self) -> None:
         self._follower.close()

@@ -57,7 +57,7 @@ class NamedObjects:
 
     def look(self, sight: Sight) -> None:
         if self._is_change and self._searcher.done() and isinstance(error := self._searcher.exception(), GazeError):
-            self.failure = f"objects are not searched for: {error}"
+            self.failure = str(error)
             return
         if self._pending is None and self._searcher.done() and self._is_search_due(sight):
             searcher, self._searched = self._searcher.result(), sight.shot.time

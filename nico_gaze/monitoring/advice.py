@@ -81,6 +81,9 @@ ADVICE: dict[Cause, tuple[Need, Level, str, str]] = {
     Cause.OTHER_WEIGHTS: (
         Need.FACE, AMBER, "The person's profile was made with another model, and is not used.", "Make a new profile."
     ),
+    Cause.NO_DETECTOR: (
+        Need.OBJECTS, RED, "No object can be found by sight.", "Click each to give it a fixed place. Or: {detail}."
+    ),
     Cause.BAD_REPORT: (Need.OBJECTS, AMBER, "{detail}.", f"{ASK} to mend the program that reports objects."),
     Cause.LATE_FRAME: (
         Need.CLOCK, AMBER, "Pictures come out of order, and are dropped.", f"{ASK} to check the camera's time stamps."

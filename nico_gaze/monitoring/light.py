@@ -18,8 +18,7 @@ STEP = 16  # pixels between the samples of a whole picture
 
 def _around_eyes(shot: Shot, result: Result, person: PersonResult) -> Image | None:
     project = through_camera(shot, result)
-    eyes = drawable(project(person.origin[None])) if project else ()
-    if not len(eyes):
+    if project is None or not len(eyes := drawable(project(person.origin[None]))):
         return None
     half = np.array([0.75, 0.5]) * person.eye_pixels
     corners = np.array([eyes[0] - half, eyes[0] + half])
