@@ -3,7 +3,7 @@
 import signal
 import threading
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -26,11 +26,12 @@ from nico_gaze.recording.sitting import is_sitting
 class SetupOrNone(Setup):
     """The files that describe your robot. A lab that does not exist yet is made under Set-up."""
 
-    new_lab: Suppress[Path] = field(default=Path(NEW_LAB))
+    new_lab: Suppress[Path] = Path(NEW_LAB)
 
     def __post_init__(self) -> None:
         if self.lab and is_to_be_made(self.lab):
-            self.lab, self.new_lab = None, self.lab
+            self.new_lab = self.lab
+            self.lab = None
         super().__post_init__()
 
 

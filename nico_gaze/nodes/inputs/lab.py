@@ -12,10 +12,10 @@ from nico_gaze import labs
 from nico_gaze.calibration.lab_holder import PartlyChanged
 from nico_gaze.errors import GazeError
 from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.nodes.calls import Service
 from nico_gaze.nodes.inputs.files import FILES, neck_degrees_of
 
 STAGE_NODES = ("gaze_face", "gaze_estimator", "gaze_tags")  # that read the lab, beside the attention stage's
-PATIENCE = 10.0  # seconds
 
 
 def _parameters(values: Mapping[str, str]) -> list[Parameter]:
@@ -28,13 +28,11 @@ class NodeLab(Part):
     def __init__(self, node: GazeNode) -> None:
         super().__init__(node)
         self._changing = threading.Lock()
-        self._clients = {
-            name: node.create_client(SetParametersAtomically, f"{name}/set_parameters_atomically")
+        self._setters = {
+            name: Service(self, SetParametersAtomically, f"{name}/set_parameters_atomically")
             for name in STAGE_NODES
             if name != node.get_name()
         }
-        for client in self._clients.values():
-            self.opened.callback(node.destroy_client, client)
 
     @property
     def lab(self) -> Path | None:
@@ -75,18 +73,9 @@ class NodeLab(Part):
 
     def _others(self) -> list[str]:
         running = self.node.get_node_names_and_namespaces()
-        return [name for name in self._clients if (name, self.node.get_namespace()) in running]
+        return [name for name in self._setters if (name, self.node.get_namespace()) in running]
 
     def _set_on(self, name: str, values: Mapping[str, str]) -> None:
-        client, answered = self._clients[name], threading.Event()
-        silent = GazeError(f"the node {name} does not answer; try again, or start the whole launch again")
-        if not client.wait_for_service(PATIENCE):
-            raise silent
-        request = SetParametersAtomically.Request(parameters=[one.to_parameter_msg() for one in _parameters(values)])
-        answer = client.call_async(request)
-        answer.add_done_callback(lambda _: answered.set())
-        if not answered.wait(PATIENCE):
-            client.remove_pending_request(answer)
-            raise silent
-        if not answer.result().result.successful:
-            raise GazeError(f"the node {name} refuses the change: {answer.result().result.reason}")
+        result = self._setters[name].call(parameters=[one.to_parameter_msg() for one in _parameters(values)]).result
+        if not result.successful:
+            raise GazeError(f"the node {name} refuses the change: {result.reason}")
