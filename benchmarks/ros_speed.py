@@ -26,7 +26,7 @@ from nico_gaze.nodes.stamps import seconds
 from nico_gaze.settings import Settings
 
 DEMO = Path(__file__).parents[1] / "demo"
-WARM_UP, FRAMES = 120, 300
+WARM_UP, FRAMES = 240, 300
 STAGES = ["gaze_face", "gaze_head_pose", "gaze_estimator", "gaze_attention"]
 
 
@@ -35,9 +35,9 @@ def cpu_seconds(processes: list[subprocess.Popen]) -> float:
     return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
 
 
-def start(executable: str, camera: str, workspace: Path) -> subprocess.Popen:
+def start(executable: str, camera: str, workspace: Path, more: dict) -> subprocess.Popen:
     parameters = {"camera": camera, "left_topic": "left", "right_topic": "right", "camera_file": DEMO / "left.yaml"}
-    parameters |= {"right_camera_file": DEMO / "right.yaml", "workspace_file": workspace}
+    parameters |= {"right_camera_file": DEMO / "right.yaml", "workspace_file": workspace} | more
     command = [f"{get_package_prefix('nico_gaze')}/lib/nico_gaze/{executable}", "--ros-args", "-r", "__ns:=/benchmark"]
     return subprocess.Popen(
         command + [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
@@ -58,6 +58,7 @@ def measure(
     jpeg: bool = False,
     watched: bool = False,
     workspace: Path = DEMO / "workspace.yaml",
+    **parameters: object,
 ) -> None:
     eyes = ["left", "right"] if camera == "stereo" else [camera]
     clips = {
@@ -86,7 +87,7 @@ def measure(
     (spinner := threading.Thread(target=executor.spin)).start()
     started = time.time()
     processes, stamps, begin = (
-        [start(executable, camera, workspace) for executable in executables],
+        [start(executable, camera, workspace, parameters) for executable in executables],
         [],
         time.monotonic(),
     )

@@ -2,7 +2,7 @@
 
 import { byId, setText, show } from "./dom.js";
 
-const PERIOD = 1000 / 15; // milliseconds
+const PERIOD = 100; // milliseconds
 const SLOW_PERIOD = 250; // without a picture
 const RETRY_PERIOD = 500;
 const PATIENCE = 1200; // for a state, after which the page no longer shows the present

@@ -24,7 +24,7 @@ export function showPicture(state) {
   if (!picture) return image.removeAttribute("src");
 
   image.src = `data:image/jpeg;base64,${picture.jpeg}`;
-  image.dataset.stamp = state.stamp;
+  image.onload = () => (image.dataset.stamp = state.stamp); // of the picture that is shown
   const [width, height] = picture.size;
   const drawing = new Drawing(svg, [0, 0, width, height]);
   drawing.objects(picture.objects);
