@@ -18,7 +18,7 @@ from ros_speed import DEMO, STAGES, cpu_seconds, measure
 
 PORT, TOKEN = 18470, secrets.token_hex(24)
 ADDRESS = f"http://127.0.0.1:{PORT}/?token={TOKEN}"
-WATCHED = 7  # seconds
+WATCHED = 5  # seconds
 # Every 20 ms, the age of the picture that is on the screen: so it includes the wait for the next one.
 AGES = f"""async () => {{
   const [image, ages] = [document.getElementById("picture-image"), []];
@@ -56,7 +56,7 @@ def with_a_page(name: str, executables: list[str], camera: str, delay: int = 0, 
                 page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
             is_ready.set()
             open_console(page)
-            page.wait_for_timeout(5000)
+            page.wait_for_timeout(4000)
             ages.extend(page.evaluate(AGES))
             is_over.wait()
 

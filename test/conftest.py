@@ -19,7 +19,9 @@ collect_ignore = [] if find_spec("rclpy") else ["nodes"]
 
 # The graphs are the longest job, so they start at once. The folders that need the object detector come late, because
 # `make test` prepares it meanwhile. Short tests come last, so that the workers end together.
-ORDER = ["nodes", "training", "analysis", ..., "finding", "calibration", "perception", "media", "people", "attention"]
+FIRST = ["nodes", "training", "analysis"]
+LAST = ["finding", "console", "calibration", "perception", "media", "people", "attention"]
+ORDER = [*FIRST, ..., *LAST]
 
 # Most of a worker's objects are modules and tests, which never become garbage.
 gc.set_threshold(50_000)
