@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import partial
 
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.changes import ChangeDetector
@@ -35,9 +36,13 @@ class NamedObjects:
         """What has been found stays, if it is still listed."""
         if things == self._things and not self.failure:
             return
-        earlier, self._things, self._is_change, self.failure = self._searcher, things, True, ""
-        # `earlier` keeps the detector loaded until the new searcher has it.
-        self._searcher = self._worker.submit(lambda: earlier and searcher_for(things, self._settings))
+        self._things, self._is_change, self.failure = things, True, ""
+
+        def succeed(_earlier: Future[Searcher]) -> Searcher:
+            """The earlier searcher keeps the detector loaded until the new one has it."""
+            return searcher_for(things, self._settings)
+
+        self._searcher = self._worker.submit(partial(succeed, self._searcher))
         self._inventory.relist(things)
         self._search_afresh()
 

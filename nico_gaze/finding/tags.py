@@ -54,7 +54,8 @@ class TaggedObjects:
 
     def __init__(self, things: Sequence[TaggedObject], settings: Settings) -> None:
         self._things, self._settings = {thing.tag: thing for thing in things}, settings
-        self.reset()
+        self._watches: dict[int, Watch] = {}
+        self._searched = -math.inf
 
     def relist(self, things: Sequence[TaggedObject]) -> None:
         """What has been found stays, if its tag is still listed."""
@@ -65,7 +66,7 @@ class TaggedObjects:
 
     def reset(self) -> None:
         self._searched = -math.inf
-        self._watches: dict[int, Watch] = {}
+        self._watches = {}
 
     @property
     def watches(self) -> list[Watch]:
