@@ -2,7 +2,8 @@
 
 import signal
 import threading
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -20,6 +21,26 @@ from nico_gaze.errors import GazeError
 from nico_gaze.labs import is_to_be_made
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.recording.sitting import is_sitting
+
+STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Ctrl-C, `kill` and a closed terminal all end it in order. A second Ctrl-C must not cut a recording's end off."""
+
+    def stop(*_: object) -> None:
+        for number in STOPS:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    earlier = {number: signal.signal(number, stop) for number in STOPS}
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 @dataclass(kw_only=True)
@@ -48,10 +69,8 @@ class Command(run.Command):
     """Play a recording again at its end, unless files are written from it"""
 
     def run(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGHUP):  # so that a recording ends whole
-            signal.signal(number, signal.default_int_handler)
         self.settings.live = True
-        with suppress(KeyboardInterrupt), closing(self._open()) as pipeline:
+        with _until_stopped(), closing(self._open()) as pipeline:
             self._serve(pipeline)
 
     def _serve(self, pipeline: GazePipeline) -> None:

@@ -43,7 +43,6 @@ def test_a_camera_that_is_lost_is_waited_for(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "words"), [([STILL, "--stills"], "not --stills"), (["missing.mp4"], "no such file")]
 )
-def test_what_cannot_be_played_ends_it(arguments, words, monkeypatch):
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+def test_what_cannot_be_played_ends_it(arguments, words):
     with pytest.raises(SystemExit, match=words):
         run("console", *arguments, "--port", 0)
