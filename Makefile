@@ -34,4 +34,4 @@ test: browser test-build
 
 benchmark: build
 	$(ACTIVATE); python benchmarks/pipeline_speed.py $(VIDEOS); python benchmarks/ros_speed.py; \
-	  python benchmarks/command_speed.py
+	  python benchmarks/command_speed.py; python benchmarks/console_speed.py

@@ -87,11 +87,16 @@ class Monitor:
                 self._result,
                 self._capture if now - self._pictured <= STALE else None,
                 age,
-                len(self._arrivals) / RATE_SPAN if self._seen - self._running_since >= RATE_SPAN else None,
+                self._rate(),
                 {camera: self._pictured - since for camera, (_, since) in self._samples.items()},
                 [problem for problem, _ in self._problems.values()],
                 looks,
             )
+
+    def _rate(self) -> float | None:
+        if self._seen - self._running_since < RATE_SPAN:
+            return None
+        return (len(self._arrivals) - 1) / (self._seen - self._arrivals[0])
 
     def _sample_of(self, shot: Shot, now: float) -> tuple[bytes, float]:
         sample, earlier = shot.image[::SAMPLE_STEP, ::SAMPLE_STEP].tobytes(), self._samples.get(shot.camera)

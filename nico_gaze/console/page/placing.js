@@ -15,6 +15,7 @@ export function askForPlace(text, atPoint, atSpot = null) {
   form.reset();
   document.body.dataset.placing = [atPoint && "table", atSpot && "picture"].join(" ");
   dialog.show();
+  scrollTo(0, 0);
 }
 
 export function cancelPlacing() {
