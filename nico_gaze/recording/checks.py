@@ -14,6 +14,8 @@ from nico_gaze.scene.rig import Rig
 LONGEST_STALL = 2.0  # seconds without a frame, which end a prompted check
 LONGEST_PAUSE = 10.0  # seconds after a look, from which a program counts as having given up its check
 OTHER_PERSON = "the participant changed during the check; repeat it with one person who stays in view"
+OTHER_LAB = "the lab or its objects have changed; repeat the check"
+TOO_OLD = "the check is too long ago to be kept with a recording; repeat it"
 NO_FRAMES = "the camera's pictures stopped; repeat the check when they are back"
 
 
@@ -115,15 +117,23 @@ class Checks:
     def take_for_recording(self, who: Who) -> Check | None:
         """One that was made just before it. It is offered until a trial starts, so that a false start loses nothing."""
         finished = self.newest.get(who)
-        if not (who.code and finished and finished.awaits_recording):
-            return None
-        if time.monotonic() - finished.finished_at > CHECK_LIFE or finished.lab != self._lab():
+        if not (who.code and finished and finished.awaits_recording) or self.why_outdated(finished):
             return None
         finished.is_kept = True
         return finished.check
 
+    def why_outdated(self, finished: FinishedCheck) -> str:
+        """Empty while its figures hold."""
+        if finished.lab != self._lab():
+            return OTHER_LAB
+        is_old = time.monotonic() - finished.finished_at > CHECK_LIFE
+        return TOO_OLD if is_old and finished.awaits_recording and not finished.is_kept else ""
+
     def _lab(self) -> object:
-        return self._rig.workspace, dict(self._rig.calibrated)
+        """All that a check's figures depend on."""
+        workspace = self._rig.workspace
+        places = workspace and (workspace.cameras, workspace.neck, workspace.things, workspace.robot)
+        return places, dict(self._rig.calibrated)
 
     def _begin(self, who: Who, is_strict: bool) -> OpenCheck:
         self._end("another program started a check of its own")
@@ -135,6 +145,8 @@ class Checks:
             return
         if who != self._open.who:
             self._end(OTHER_PERSON)
+        elif self._open.lab != self._lab():
+            self._end(OTHER_LAB)
         elif time.monotonic() - self._frame_came_at > LONGEST_STALL:
             self._end(NO_FRAMES)
 

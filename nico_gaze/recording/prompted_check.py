@@ -32,6 +32,8 @@ class PromptedCheck:
         prompt = self._prompt  # first, because it is cleared only once the outcome is there
         newest = self._recorder.newest_check
         failure = "" if prompt else self._newest_failure(newest)
+        if newest and (outdated := self._recorder.why_outdated(newest)):
+            return CheckStatus(prompt, None, False, "" if prompt else failure or outdated)
         if newest and newest.check.has_enough_looks:
             return CheckStatus(prompt, newest.check, newest.is_kept, failure)
         return CheckStatus(prompt, None, False, failure)

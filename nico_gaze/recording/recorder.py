@@ -22,7 +22,7 @@ from nico_gaze.recording.status import RecordingStatus
 from nico_gaze.recording.trial_log import Labels
 from nico_gaze.stages import Stage, Stages
 
-NOT_RECORDING = "nothing is being recorded; launch with record:=FOLDER, or call start_recording"
+NOT_RECORDING = "nothing is being recorded; start a recording first (start_recording, or record:=FOLDER)"
 UNSEEN = "the participant was away or unconfirmed for most of it; see /diagnostics or the results' problems"
 
 
@@ -61,6 +61,9 @@ class Recorder:
     def newest_check(self) -> FinishedCheck | None:
         """Of the present participant."""
         return self._checks.newest.get(self._who())
+
+    def why_outdated(self, finished: FinishedCheck) -> str:
+        return self._checks.why_outdated(finished)
 
     @property
     def wants_pictures(self) -> bool:

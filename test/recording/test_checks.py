@@ -11,6 +11,7 @@ from nico_gaze.recording import checks, prompted_check
 from nico_gaze.recording.layout import Check
 from nico_gaze.recording.prompted_check import PromptedCheck
 from nico_gaze.recording.sitting import read_sitting
+from nico_gaze.scene.workspace import Seat
 
 QUICK = 0.1  # seconds for a look: two frames
 
@@ -101,7 +102,20 @@ def test_a_check_is_neither_kept_nor_shown_for_what_it_did_not_measure(lab, prom
     lab.recorder.start(tmp_path, False)
     lab.look("robot", 0.1)
     assert read_sitting(lab.recorder.stop()).checks == []
-    assert (prompted.status.check is None, prompted.status.is_kept) == (change in ("code", "person"), False)
+    assert (prompted.status.check is None, prompted.status.is_kept) == (change != "no lock", False)
+
+
+def test_placing_the_seat_keeps_a_check_and_moving_an_object_ends_one(lab, prompted, tmp_path):
+    lab.code = "P1"
+    good_check(lab)
+    lab.stages.use(WORKSPACE.model_copy(update={"seat": Seat(center=(0.9, 0))}))
+    lab.recorder.start(tmp_path, False)
+    assert prompted.status.is_kept
+    own = lab.recorder.open_check()
+    lab.stages.use(WORKSPACE.model_copy(update={"objects": WORKSPACE.objects[:2]}))
+    with pytest.raises(GazeError, match="objects have changed"):
+        lab.recorder.confirm_check(own)
+    lab.recorder.stop()
 
 
 def test_one_persons_looks_are_not_filed_under_the_next_ones_code(lab):
