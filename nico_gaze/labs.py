@@ -11,6 +11,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 
 LEFT, RIGHT, WORKSPACE = "left.yaml", "right.yaml", "workspace.yaml"
+SITTING_HEADER = "sitting.json"
 
 
 class LabFiles(NamedTuple):
@@ -59,6 +60,11 @@ def absolute(path: Path | str | None) -> Path | None:
 def is_lab(folder: Path) -> bool:
     """Whether it is meant as one, whole or not."""
     return any(os.path.exists(folder / name) for name in (LEFT, RIGHT, WORKSPACE))
+
+
+def is_in_sitting(path: Path) -> bool:
+    """A recorded sitting holds the labs that it was made with, and those stay as they are."""
+    return any(os.path.isfile(parent / SITTING_HEADER) for parent in path.resolve().parents)
 
 
 def is_to_be_made(folder: Path | str) -> bool:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from nico_gaze.errors import GazeError
 from nico_gaze.files import replacing
+from nico_gaze.labs import is_in_sitting
 
 CHANGING = threading.Lock()  # held from reading a lab's files until their successors are in use
 
@@ -50,6 +51,8 @@ def _restore(path: Path, content: bytes | None) -> None:
 @contextmanager
 def undone_on_failure(paths: Sequence[Path], holder: LabHolder) -> Iterator[None]:
     """If the block fails, these files and their holder are as they were before it."""
+    if any(map(is_in_sitting, paths)):
+        raise GazeError("this lab is part of a recorded sitting, which stays as it is; start with a copy of it")
     try:
         earlier = {path: _content(path) for path in paths}
         try:

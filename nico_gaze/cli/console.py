@@ -75,16 +75,15 @@ class Command(run.Command):
 
     def _serve(self, pipeline: GazePipeline) -> None:
         source = self.given.input
-        writes_files = any((self.output, self.overlay, self.summary, self.save_profile))
+        writes_files = any((self.output, self.overlay, self.summary, self.save_profile, self.record))
         player = Player(self.given, pipeline, self.loop and not writes_files and not is_sitting(Path(source)))
-        if pipeline.workspace_file and any(map(is_sitting, pipeline.workspace_file.parents)):
-            pipeline.workspace_file = None  # a sitting stays as it was recorded
         recordings = self.recordings or self.record or RECORDINGS
         played = "" if is_live(source) else Path(source).absolute().name
         with Console.of(pipeline, self.port, recordings, self.setup.new_lab, lambda: player.silence, played) as console:
             print(f"Open the console at {console.address}\nCtrl-C ends it.", flush=True)
             self._process(pipeline, with_ends(player.moments(), pipeline, is_live(source)), prints=False)
             if not is_live(source):
+                pipeline.recorder.close()
                 threading.Event().wait()  # the page still shows the results
 
     def _check(self) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from nico_gaze.cli.common.inputs import is_live, open_pipeline
 from nico_gaze.cli.common.options import MaybeFile, MaybeFolder, MaybeYaml, Setup, StereoInput, check_suffix
 from nico_gaze.cli.common.recording import Moment, moments_of, process_recording
 from nico_gaze.errors import GazeError
+from nico_gaze.labs import is_in_sitting
 from nico_gaze.media.results import RECORD_WRITERS, Records
 from nico_gaze.media.sources import IMAGE_SUFFIXES
 from nico_gaze.pipeline import GazePipeline
@@ -43,8 +45,8 @@ class Command:
     def run(self) -> None:
         if self.given.right and not self.setup.workspace:
             raise GazeError("--right needs --workspace or --lab")
-        pipeline = self._open()
-        self._process(pipeline, moments_of(self.given, pipeline, self.stills, with_images=bool(self.overlay)))
+        with closing(self._open()) as pipeline:
+            self._process(pipeline, moments_of(self.given, pipeline, self.stills, with_images=bool(self.overlay)))
 
     def _open(self) -> GazePipeline:
         if is_sitting(Path(self.given.input)):
@@ -68,7 +70,7 @@ class Command:
 
     def _check_sitting_stays(self) -> None:
         for path in filter(None, (self.output, self.overlay, self.save_profile)):
-            if any(map(is_sitting, path.resolve().parents)):
+            if is_in_sitting(path):
                 raise GazeError(f"{path}: is in a sitting, which stays as it was recorded; choose another place")
 
     def _check(self) -> None:

@@ -8,11 +8,12 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 from nico_gaze.capture import Correction
 from nico_gaze.defaults import Camera
 from nico_gaze.geometry.uncertainty import Uncertainty
+from nico_gaze.labs import SITTING_HEADER
 from nico_gaze.people.profile import Profile
 from nico_gaze.scene.workspace import Placement
 from nico_gaze.yaml_files import Version
 
-HEADER = "sitting.json"
+HEADER = SITTING_HEADER
 RESULTS = "results.jsonl"
 TRIALS = "trials.jsonl"
 SETUPS = "setups.jsonl"

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
-from nico_gaze.cli.common.inputs import is_live, process_input
+from nico_gaze.cli.common.inputs import is_images, is_live, process_input
 from nico_gaze.cli.common.options import Input
 from nico_gaze.cli.common.recording import Moment
 from nico_gaze.errors import GazeError
@@ -12,6 +13,7 @@ from nico_gaze.pipeline import GazePipeline
 RETRY = 1.0  # seconds between two tries to open a camera
 MOST_BEHIND = 0.25  # seconds that are caught up; after a longer hold-up, it goes on from there
 ENDED = "The recording has been played to its end. Start the console again to see it anew."
+PLAYED_AGAIN = "The input is a file, and is played again from its start here."
 
 
 class Player:
@@ -45,6 +47,9 @@ class Player:
                 self.silence = ENDED
                 return
             self._pipeline.rig.rewind()
+            if self._pipeline.recorder.folder and not is_images(self._given.input):
+                with suppress(GazeError):  # it has just been stopped
+                    self._pipeline.recorder.add_note(PLAYED_AGAIN)
 
 
 def _at_own_speed(moments: Iterator[Moment]) -> Iterator[Moment]:

@@ -72,7 +72,7 @@ def with_ends(moments: Iterator[Moment], pipeline: GazePipeline, is_live: bool) 
     except (GazeError, KeyboardInterrupt) as error:
         if held:
             yield _last(held, pipeline)
-        if isinstance(error, GazeError) or not is_live:  # live, Ctrl-C is how a recording ends
+        if isinstance(error, GazeError) or not (is_live and held):  # live, Ctrl-C is how a recording ends
             raise
     else:
         if held:
@@ -105,7 +105,6 @@ def process_recording(
     """With `prints`, records that have no `output` go to the terminal."""
     table = pipeline.workspace.table if pipeline.workspace else None
     with ExitStack() as outputs:
-        outputs.callback(pipeline.close)
         write_overlay = outputs.enter_context(overlay_writer(overlay)) if overlay else None
         painter, painting = outputs.enter_context(ThreadPoolExecutor(1)), deque[Future[None]]()
 
