@@ -79,6 +79,7 @@ class Cause(Enum):
         "are whole"
     )
     AS_RECORDED = "when it was recorded: {detail}"
+    UNCHECKED_PLACES = "the lab was saved again with its sheet lying otherwise; check the fixed places of {detail}"
     NO_DETECTOR = "objects are not searched for: {detail}"
     BAD_REPORT = "{detail}"
 

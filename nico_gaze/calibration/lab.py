@@ -1,6 +1,5 @@
 """From a survey to a lab's files, keeping what an earlier lab had."""
 
-import math
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -10,8 +9,9 @@ import numpy as np
 
 from nico_gaze import labs
 from nico_gaze.calibration.background import background_of
+from nico_gaze.calibration.kept_places import SAME_PLACE
 from nico_gaze.calibration.neck import NICO_NECK, section_of
-from nico_gaze.calibration.sheet_views import attitude, is_head_turn
+from nico_gaze.calibration.sheet_views import is_head_turn
 from nico_gaze.calibration.survey import LEAST_FOCAL_SIGMA, Survey
 from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
@@ -29,7 +29,6 @@ FILES = (labs.LEFT, labs.RIGHT, labs.WORKSPACE, BACKGROUND_FILE)
 # Metres, from under the cameras.
 TABLE_BEHIND, TABLE_AHEAD, TABLE_WIDTH, BEYOND_SHEET = 0.1, 0.7, 1.2, 0.2
 SEAT_BEYOND_TABLE, SEAT_RADIUS = 0.2, 0.75
-SAME_PLACE, SAME_HEADING = 0.02, 2.0  # metres and degrees
 
 HEADER = """\
 # Made by `nico-gaze setup`, which keeps your changes when it is run again. Lengths are in metres.
@@ -50,6 +49,7 @@ class EarlierLab:
     workspace: Workspace | None = None
     lenses: Mapping[Camera, Lens] = field(default_factory=dict)
     file: Path | None = None  # the workspace's
+    followed: Pose | None = None  # the left camera now, if a running pipeline follows it by the room
 
     @classmethod
     def read(cls, folder: Path, workspace_file: Path | None = None) -> "EarlierLab":
@@ -102,32 +102,12 @@ def _centre(survey: Survey, earlier: EarlierLab) -> tuple[Numbers, str]:
     return before.position[:2] - survey.cameras[Camera.LEFT].position[:2] + survey.centre, reason
 
 
-def _doubtful_positions(survey: Survey, earlier: EarlierLab) -> list[str]:
-    old = earlier.workspace
-    if old is None:
-        return []
-    ids = [thing.id for thing in old.objects if not thing.frame] + ["robot"] * bool(old.robot and not old.robot.frame)
-    if not ids:
-        return []
-    before, now = earlier.left_camera(survey.table_view.joints), survey.cameras[Camera.LEFT]
-    change = "The earlier lab did not place the camera"
-    if before:
-        shift, turn = math.dist(before.position[:2], now.position[:2]), abs(attitude(before)[0] - attitude(now)[0])
-        if shift < SAME_PLACE and turn < SAME_HEADING:
-            return []
-        change = f"The camera is {100 * shift:.0f} cm and {turn:.0f}° from where the earlier lab had it"
-    return [
-        f"{change}. The positions of {', '.join(ids[:5])}{' and more' * (len(ids) > 5)} are kept as they were, and are "
-        "right only if the sheet lies square in their frame; check them, or measure them with `calibrate objects`."
-    ]
-
-
-def placed(survey: Survey, earlier: EarlierLab, at: tuple[float, float] | None) -> tuple[Survey, list[str]]:
+def placed(survey: Survey, earlier: EarlierLab, at: tuple[float, float] | None) -> tuple[Survey, str]:
     """The survey in the lab's frame, and what to tell the user of that. `at` is the page's centre there."""
     centre, reason = (np.array(at), "") if at else _centre(survey, earlier)
     survey = survey.with_centre(*centre.round(4).tolist())
     where = f"The page's centre is at x = {survey.centre[0]:.3f}, y = {survey.centre[1]:.3f}. {reason}".strip()
-    return survey, [where, *_doubtful_positions(survey, earlier)]
+    return survey, where
 
 
 def _first_workspace(survey: Survey) -> Workspace:

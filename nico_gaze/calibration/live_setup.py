@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nico_gaze.calibration.kept_places import SAME_ANGLE
 from nico_gaze.calibration.lab import FILES, EarlierLab
 from nico_gaze.calibration.lab_holder import CHANGING, LabHolder, undone_on_failure
 from nico_gaze.calibration.neck import NICO_NECK
@@ -22,6 +23,9 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.workers import Worker
 from nico_gaze.geometry.arrays import Angles, Pixels
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.labs import is_in_sitting
+from nico_gaze.problems import Cause, Problem
 from nico_gaze.scene.neck import NeckHistory
 from nico_gaze.stages import Stages
 
@@ -62,7 +66,8 @@ class LiveSetup:
 
     @property
     def folder(self) -> Path:
-        return self._holder.lab or self._new_lab
+        lab = self._holder.lab
+        return lab if lab and not is_in_sitting(lab) else self._new_lab
 
     @property
     def status(self) -> SetupStatus:
@@ -71,6 +76,13 @@ class LiveSetup:
             if self._status.is_searching and time.monotonic() - self._heard > SILENCE:
                 return SetupStatus(True, advice=NO_PICTURE, report=self._status.report)
             return self._status
+
+    @property
+    def problems(self) -> list[Problem]:
+        report = self._status.report
+        return (
+            [Problem(Cause.UNCHECKED_PLACES, detail=", ".join(report.unchecked))] if report and report.unchecked else []
+        )
 
     def start(self) -> None:
         """A search that is going on keeps what it has seen."""
@@ -81,6 +93,12 @@ class LiveSetup:
                 self._stages.rig.neck_to_set_up = NeckHistory(((workspace and workspace.neck) or NICO_NECK).kinematics)
                 self._gathering, self._searched = Gathering(), -math.inf
                 self._status = SetupStatus(True, advice=NO_PICTURE, report=self._status.report)
+
+    def accept_places(self) -> None:
+        """Somebody has checked the objects that the last report left `unchecked`."""
+        with self._lock:
+            if report := self._status.report:
+                self._status = replace(self._status, report=replace(report, unchecked=()))
 
     def cancel(self) -> None:
         with self._lock:
@@ -122,6 +140,8 @@ class LiveSetup:
                 report = save_lab(folder, found, earlier)
                 self._holder.change_lab(folder)
         with self._lock:
+            if self._status.report and not report.unchecked:  # saving again does not check them
+                report = replace(report, unchecked=self._status.report.unchecked)
             self.cancel()
             self._status = SetupStatus(advice=SAVED, report=report)
         return report
@@ -132,7 +152,16 @@ class LiveSetup:
         earlier = EarlierLab.read(self.folder, file)
         if file is None and self._stages.workspace:
             earlier = EarlierLab(self._stages.workspace, earlier.lenses)
-        return replace(earlier, lenses={**earlier.lenses, **self._stages.rig.lenses})
+        return replace(earlier, lenses={**earlier.lenses, **self._stages.rig.lenses}, followed=self._followed())
+
+    def _followed(self) -> Pose | None:
+        """A fixed left camera's pose, if the lab's stored background bears it out."""
+        workspace, correction = self._stages.workspace, self._stages.rig.corrections.get(Camera.LEFT)
+        if workspace is None or workspace.neck or not workspace.keyframes:
+            return None
+        if correction is None:
+            return workspace.fixed_poses.get(Camera.LEFT)
+        return correction.pose if correction.uncertainty.angle < math.radians(SAME_ANGLE) else None
 
     def _stop_if_unattended(self) -> None:
         if self._gathering and time.monotonic() - self._attended > UNATTENDED:

@@ -1,13 +1,15 @@
 """A whole set-up from gathered views, for the command line and for a running pipeline alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nico_gaze import labs
+from nico_gaze.calibration.kept_places import kept_places
 from nico_gaze.calibration.lab import EarlierLab, placed, write_lab
 from nico_gaze.calibration.sheet_gathering import Gathering
 from nico_gaze.calibration.survey import Survey, survey
 from nico_gaze.calibration.survey_report import measurements, weaknesses
+from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 from nico_gaze.finding.sheet import RULER
 from nico_gaze.scene.workspace import read_workspace
@@ -21,6 +23,7 @@ class SetupReport:
     measurements: list[str]
     weaknesses: list[str]  # each with what to do about it
     backups: list[Path] = field(default_factory=list)  # of the folder's earlier files
+    unchecked: tuple[str, ...] = ()  # the objects whose fixed places may no longer be right
 
 
 def print_scale(ruler_mm: float | None, name: str = "the ruler's length") -> float | None:
@@ -50,9 +53,15 @@ def survey_of(seen: Gathering, earlier: EarlierLab, measured_scale: float | None
 
 def save_lab(folder: Path, found: Survey, earlier: EarlierLab, at: tuple[float, float] | None = None) -> SetupReport:
     """`at` is the page's centre in the table's frame."""
-    found, frame_lines = placed(found, earlier, at)
+    found, where = placed(found, earlier, at)
+    lines, unchecked = [*measurements(found), where], tuple[str, ...]()
+    if earlier.workspace:
+        before = earlier.followed or earlier.left_camera(found.table_view.joints)
+        kept = kept_places(earlier.workspace, before, found.cameras[Camera.LEFT], bool(earlier.followed))
+        earlier, unchecked = replace(earlier, workspace=kept.workspace), kept.unchecked
+        lines += filter(None, [kept.remark])
     backups = write_lab(folder, found, earlier)
     advice = list(weaknesses(found, earlier.workspace))
     if not read_workspace(folder / labs.WORKSPACE).keyframes:
         advice.append(BARE_ROOM)
-    return SetupReport(folder, [*measurements(found), *frame_lines], advice, backups)
+    return SetupReport(folder, lines, advice, backups, unchecked)

@@ -51,6 +51,9 @@ class Controls:
         self.setup.save(ruler_mm)
         self._monitor.forget_problems()
 
+    def accept_places(self) -> None:
+        self.setup.accept_places()
+
     def add_named(self, name: Text) -> None:
         self.editor.add_named(name)
 
@@ -62,6 +65,8 @@ class Controls:
 
     def rename(self, id: str, name: Text) -> None:
         self.editor.rename(id, name)
+        if self.plan.target == id and id not in self._host.stages.scene.target_names:
+            self.plan.target = as_name(name)
 
     def move(self, id: str, point: Point) -> None:
         self.editor.move(id, point)
@@ -118,6 +123,8 @@ class Controls:
             raise GazeError("start recording first")
         if status.trial:
             raise GazeError(f"trial {status.trial.name} is still going on")
+        if self.plan.target and self.plan.target not in self._host.stages.scene.target_names:
+            raise GazeError(f"the target `{self.plan.target}` is no longer in the lab; choose another under Record")
         labels = {"condition": self.plan.condition} if self.plan.condition else {}
         return self._recorder.start_trial(status.next_trial, self.plan.target, labels)
 

@@ -57,7 +57,9 @@ def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: 
     recording, code, check = host.recorder.status, host.recorder.participant, controls.check.status
     folder = recording.folder if recording else controls.recordings
     failures = host.recorder.problems
-    readiness = judge_readiness(snapshot, workspace, folder, failures, host.silence(), bool(host.played))
+    readiness = judge_readiness(
+        snapshot, workspace, folder, [*failures, *controls.setup.problems], host.silence(), bool(host.played)
+    )
     progress = Progress(workspace is not None, code, bool(check.check), recording, code == recorded_code)
     return {
         "next": next_step(result, readiness, progress),

@@ -81,6 +81,9 @@ ADVICE: dict[Cause, tuple[Need, Level, str, str]] = {
     Cause.OTHER_WEIGHTS: (
         Need.FACE, AMBER, "The person's profile was made with another model, and is not used.", "Make a new profile."
     ),
+    Cause.UNCHECKED_PLACES: (
+        Need.OBJECTS, RED, "The objects' places may have shifted.", "Under Set-up, check that each has its ring."
+    ),
     Cause.NO_DETECTOR: (
         Need.OBJECTS, RED, "No object can be found by sight.", "Click each to give it a fixed place. Or: {detail}."
     ),

@@ -104,7 +104,7 @@ def judge_readiness(
     snapshot: Snapshot,
     workspace: Workspace | None,
     folder: Path,
-    of_recorder: Sequence[Problem] = (),
+    other_problems: Sequence[Problem] = (),
     silence: str = "",
     is_played: bool = False,
 ) -> Readiness:
@@ -116,7 +116,7 @@ def judge_readiness(
         advice = silence or "Check that the camera is plugged in and started."
         verdicts[Need.CAMERAS] = Verdict(Level.RED, "No pictures are coming.", advice)
     verdicts[Need.DISK] = judge_disk(folder)
-    problems = [*of_recorder, *snapshot.problems]
+    problems = [*other_problems, *snapshot.problems]
     for need, verdict in filter(None, map(verdict_of, reversed(problems))):
         verdicts[need] = worst([verdict, verdicts[need]])
     return verdicts

@@ -13,6 +13,7 @@ from support import CONFIG, DEMO, LENS, NECK, TRUTH, looking_at, tag_picture
 
 from nico_gaze import GazePipeline
 from nico_gaze.calibration import lab_editor, live_setup
+from nico_gaze.calibration.kept_places import kept_places
 from nico_gaze.calibration.lab_editor import LabEditor, ListedObject
 from nico_gaze.calibration.live_setup import LiveSetup
 from nico_gaze.capture import Correction, Frame
@@ -281,3 +282,21 @@ def test_what_was_learned_through_another_lens_is_forgotten(pipeline):
     assert observer.bias.mean.any()
     pipeline.use(pipeline.workspace, {Camera.LEFT: LENS.zoomed(1.01)})
     assert not observer.bias.mean.any()
+
+
+@pytest.mark.parametrize("is_followed", [True, False])
+def test_objects_stay_before_the_camera_when_the_sheet_is_laid_crooked(is_followed):
+    crooked = Pose(cv2.Rodrigues(np.radians([0, 0, 12.0]))[0], np.array([0.03, -0.02, 0])) @ CAMERA
+    kept = kept_places(WORKSPACE, CAMERA, crooked, is_followed)
+    assert kept.unchecked == tuple(PLACES)
+    for thing in kept.workspace.objects:
+        moved = (crooked @ CAMERA.inverse()).apply(PLACES[thing.id])
+        assert thing.position == pytest.approx(moved if is_followed else PLACES[thing.id], abs=1e-3)
+    assert kept_places(WORKSPACE, CAMERA, CAMERA, is_followed).unchecked == ()
+
+
+def test_a_sittings_own_lab_is_not_changed(pipeline, editor, lab, tmp_path):
+    (tmp_path / "sitting.json").touch()
+    with pytest.raises(GazeError, match="part of a recorded sitting"):
+        editor.remove("red_ball")
+    assert LiveSetup(pipeline, pipeline, "new").folder.name == "new"

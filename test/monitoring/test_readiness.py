@@ -104,7 +104,7 @@ def test_each_problem_has_its_advice_or_shows_beside_the_people():
 def test_the_disk(seen, disk, tmp_path):
     (tmp_path / "file").touch()
     assert judge_disk(tmp_path / "file/study").level == "red"
-    assert Watched(seen).run().not_green(of_recorder=[Problem(Cause.NOT_RECORDED)]) == {Need.DISK: "red"}
+    assert Watched(seen).run().not_green(other_problems=[Problem(Cause.NOT_RECORDED)]) == {Need.DISK: "red"}
     for disk.free, level in ((50e9, "green"), (5e9, "amber"), (1e8, "red")):
         assert judge_disk(tmp_path / "new/study").level == level
 

@@ -72,7 +72,8 @@ function showCheck({ check: result, failure, is_kept }) {
   show(byId("check-unseen"), seen < result.looks.length);
   const unseen = `The figures rest on ${seen} of ${counted(result.looks.length, "look")}; in the others the eyes were not seen.`;
   setText(byId("check-unseen").lastElementChild, unseen);
-  setText(byId("check-kept"), is_kept ? "It is kept in the recording." : "It is kept if their recording starts within 15 minutes.");
+  const unkept = state.code ? "It is kept if their recording starts within 15 minutes." : "Without a code, it is not kept.";
+  setText(byId("check-kept"), is_kept ? "It is kept in the recording." : unkept);
 }
 
 export function showParticipant(newest) {

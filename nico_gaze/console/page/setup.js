@@ -22,6 +22,7 @@ function showLab({ setup, table, workspace_file }) {
   byId("sheet-sign").className = `sign ${setup.can_save ? "green" : "amber"}`;
   byId("save-lab").querySelector("button").disabled = !setup.can_save;
   show(byId("lab-report"), setup.report && !setup.is_searching);
+  show(byId("unchecked"), setup.report?.unchecked.length);
   if (!setup.report) return;
   setText(byId("lab-saved"), setup.report.folder);
   setChildren(byId("lab-weaknesses"), setup.report.weaknesses, listed);
@@ -74,6 +75,7 @@ export function showSetup(newest) {
 }
 
 byId("sheet").href = `sheet.pdf?token=${encodeURIComponent(token)}`;
+byId("accept-places").onclick = () => control("accept_places");
 byId("find-sheet").onclick = (event) => control("find_sheet", { on: !state.setup.is_searching }, event.target);
 onSubmit(byId("save-lab"), ({ ruler }, button) => control("save_lab", { ruler_mm: ruler.valueAsNumber || null }, button));
 
