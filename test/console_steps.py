@@ -167,7 +167,7 @@ def confirm_a_stranger(page, camera):
     camera.image = stranger()
     expect(page.locator("#people")).to_contain_text("unconfirmed")
     screenshot(page, "participant-unconfirmed")
-    press(page, "Yes, confirm")
+    press(page, re.compile("Yes, confirm|it is .* again"))
     expect(page.locator("#people strong")).to_have_text(CODE)
 
 
@@ -176,7 +176,7 @@ def record(page, camera, recordings):
     open_part(page, "Record")
     expect(badge).to_contain_text("Not recording")
     page.get_by_label("with video").check()
-    press(page, "Start recording")
+    page.get_by_role("button", name="Start recording").dblclick(delay=100)
     expect(badge).to_contain_text("Recording with video")
     page.get_by_label("Conditions", exact=True).fill("voice, head")
     page.keyboard.press("Enter")
@@ -192,13 +192,12 @@ def record(page, camera, recordings):
     expect(page.locator("#add-note input")).to_be_focused()
     page.keyboard.type(f"{NOTE}\n")
     expect(page.locator("#notes")).to_contain_text(NOTE)
-    expect(page.locator("#add-note input")).not_to_be_focused()
     screenshot(page, "record")
     page.keyboard.type("t2tx")
     expect(trial).to_contain_text("Start trial 3")
     press(page, "Stop recording")
     expect(page.locator("#next")).to_contain_text("is recorded")
-    expect(page.get_by_role("button", name="Start recording")).to_be_visible()
+    expect(page.get_by_role("button", name="Start recording")).to_be_enabled()
     expect(page.locator("#stop-recording")).not_to_have_attribute("aria-busy", "true")
 
     (sitting,) = map(read_sitting, find_sittings(recordings))

@@ -28,6 +28,7 @@ class SittingRow:
     started: str = ""  # ISO 8601; empty if it cannot be read
     seconds: float | None = None  # from its first frame to its last; None without a frame
     participants: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
     trials: int = 0
     notes: int = 0
     has_video: bool = False
@@ -49,7 +50,6 @@ class _Read:
     row: SittingRow
     files: object  # as they were before it was read
     moment: float  # of its start
-    has_conditions: bool = False
 
 
 def _read(path: Path, name: str, files: object) -> _Read:
@@ -62,19 +62,20 @@ def _read(path: Path, name: str, files: object) -> _Read:
         seconds = sitting.read_last_time()
     except GazeError as error:
         problem = str(error)
+    labels = [label for trial in sitting.trials for label in trial.labels.items()]
     row = SittingRow(
         name=name,
         started=sitting.started.isoformat(timespec="seconds"),
         seconds=seconds,
         participants=sorted(sitting.codes),
+        conditions=sorted({value for label, value in labels if value and key_of(label) == CONDITION}),
         trials=len(sitting.trials),
         notes=len(sitting.notes),
         has_video=bool(sitting.videos),
         has_ended=sitting.has_ended,
         problem=problem,
     )
-    labels = {key_of(label) for trial in sitting.trials for label, value in trial.labels.items() if value}
-    return _Read(row, files, sitting.started.timestamp(), CONDITION in labels)
+    return _Read(row, files, sitting.started.timestamp())
 
 
 def _last_words(output: str) -> str:
@@ -168,7 +169,7 @@ class Results:
         if not sittings:
             self._outcome = f"nothing has been recorded in {self._folder} yet", True
             return
-        by = ["--by", CONDITION] if any(one.has_conditions for one in sittings) else []
+        by = ["--by", CONDITION] if any(one.row.conditions for one in sittings) else []
         try:
             self._outcome = self._run("study", str(self._folder), "--jobs", "1", *by)
         except OSError as error:

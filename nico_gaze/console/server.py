@@ -14,7 +14,7 @@ from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError, validate_call
 
 from nico_gaze.console import access
-from nico_gaze.console.controls import CONTROL_NAMES, Controls
+from nico_gaze.console.controls import CONTROL_NAMES, Controls, Question
 from nico_gaze.console.state import results_of
 from nico_gaze.console.views import Json
 from nico_gaze.errors import GazeError
@@ -50,6 +50,8 @@ def _sheet() -> bytes:
 async def _refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
+    except Question as question:
+        return _json({"question": str(question)}, status=409)
     except GazeError as error:
         refusal = str(error)
     except ValidationError as error:

@@ -60,7 +60,7 @@ def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: 
     readiness = judge_readiness(
         snapshot, workspace, folder, [*failures, *controls.setup.problems], host.silence(), bool(host.played)
     )
-    progress = Progress(workspace is not None, code, bool(check.check), recording, code == recorded_code)
+    progress = Progress(workspace is not None, code, check.check, recording, code == recorded_code)
     return {
         "next": next_step(result, readiness, progress),
         "readiness": [{"need": need, **asdict(verdict)} for need, verdict in readiness.items()],
@@ -79,7 +79,9 @@ def state_of(host: Host, controls: Controls, snapshot: Snapshot, recorded_code: 
         "workspace_file": host.labs.workspace_file,
         "objects": controls.editor.objects,
         "code": code,
+        "is_recorded": progress.is_recorded and not recording,
         "check": check,
+        "is_check_poor": bool(check.check and check.check.is_poor),
         "recordings": controls.recordings,
         "recording": recording and replace(recording, notes=recording.notes[-NOTES_SHOWN:]),
         "is_unwritten": any(problem.cause is Cause.NOT_RECORDED for problem in failures),

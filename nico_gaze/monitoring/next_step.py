@@ -8,6 +8,7 @@ from nico_gaze.monitoring.advice import Need
 from nico_gaze.monitoring.readiness import Readiness
 from nico_gaze.monitoring.verdict import Level
 from nico_gaze.people.gaze import Identity
+from nico_gaze.recording.layout import Check
 from nico_gaze.recording.status import RecordingStatus
 
 
@@ -30,7 +31,7 @@ class Step:
 class Progress:
     is_set_up: bool
     code: str  # of the locked participant
-    is_checked: bool  # whether their accuracy has been checked
+    check: Check | None  # of their accuracy
     recording: RecordingStatus | None
     is_recorded: bool  # whether a recording of theirs has ended
 
@@ -56,8 +57,11 @@ def _with_participant(result: Result, progress: Progress) -> Step:
         return Step(Part.PARTICIPANT, f"{code} is not in view. Ask them to sit down.", bool(recording))
     if recording and recording.trial:
         return Step(Part.RECORD, f"End trial {recording.trial.name} when it is over.")
-    if not progress.is_checked and not (recording and recording.finished_trials):
-        return Step(Part.PARTICIPANT, f"Check the accuracy for {code}.")
+    if not (recording and recording.finished_trials):
+        if progress.check is None:
+            return Step(Part.PARTICIPANT, f"Check the accuracy for {code}.")
+        if progress.check.is_poor:
+            return Step(Part.PARTICIPANT, f"The accuracy for {code} is poor. See why, and check again.", True)
     if recording:
         return Step(Part.RECORD, f"Start trial {recording.next_trial}, or stop the recording.")
     return Step(Part.RECORD, "Start recording.")

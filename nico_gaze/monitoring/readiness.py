@@ -5,6 +5,8 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from scipy.spatial import KDTree
+
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.monitoring.advice import SET_UP, Need, verdict_of
 from nico_gaze.monitoring.light import judge_light
@@ -12,6 +14,7 @@ from nico_gaze.monitoring.monitor import Snapshot
 from nico_gaze.monitoring.verdict import Level, Verdict, worst
 from nico_gaze.perception.gaze.sighting import SMALL_FACE
 from nico_gaze.problems import Problem
+from nico_gaze.scene.targets import Targets
 from nico_gaze.scene.workspace import Workspace
 
 FROZEN = 2.0  # seconds; a real camera's noise changes every picture
@@ -19,6 +22,7 @@ SLOW = 12.0  # results a second, under which short looks are missed
 GOOD_FACE = 35.0  # pixels between the pupils, from which more are no better
 GIGABYTE = 1e9
 LEAST_ROOM, AMPLE_ROOM = 0.2 * GIGABYTE, 10 * GIGABYTE  # for two hours of results; for an hour of video
+LEAST_SPACING = 0.1  # metres between two objects, even side by side
 MOST_NAMES = 4
 
 Readiness = dict[Need, Verdict]
@@ -61,6 +65,13 @@ def _geometry(result: Result) -> Verdict:
     return Verdict(Level.RED, "Looks cannot be placed on the table.", SET_UP)
 
 
+def _too_close(objects: Targets) -> tuple[str, str] | None:
+    """The members of a group may lie together."""
+    close = KDTree(objects.positions).query_pairs(LEAST_SPACING, output_type="ndarray").tolist()
+    pairs = ((objects.names[one], objects.names[other]) for one, other in close)
+    return next((pair for pair in pairs if pair[0] != pair[1]), None)
+
+
 def _objects(result: Result, workspace: Workspace | None) -> Verdict:
     if workspace is None or not result.located:
         return Verdict(Level.AMBER, "Not known without the geometry.", "See to the geometry first.")
@@ -71,6 +82,9 @@ def _objects(result: Result, workspace: Workspace | None) -> Verdict:
         return Verdict(Level.AMBER if present else Level.RED, f"Not found: {names}.", advice)
     if not present:
         return Verdict(Level.AMBER, "There are none, so only looks at the robot are named.", "Add them under Set-up.")
+    if pair := _too_close(result.scene):
+        finding = f"{pair[0]} and {pair[1]} are under {100 * LEAST_SPACING:g} cm apart."
+        return Verdict(Level.AMBER, finding, "Looks at them cannot be told apart: move one.")
     return Verdict(Level.GREEN, f"{len(present)} of {len(present)} have a place.")
 
 

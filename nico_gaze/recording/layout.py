@@ -26,6 +26,8 @@ WEIGHTS = "gaze_model.onnx"  # only a lab's own
 
 TOO_FEW_LOOKS = "too few to judge the accuracy; see that the face is in view and well lit, and repeat the check"
 
+LEAST_RIGHT, LARGEST_ERROR = 0.5, 10.0  # of a check that is not poor: a share, and degrees
+
 
 def video_name(camera: Camera) -> str:
     return f"{camera}.mp4"
@@ -99,6 +101,11 @@ class Check(Line):
     precision_rms_deg: float | None  # from one frame's direction to the next
     precision_sd_deg: float | None  # about a look's median direction
     looks: list[CheckedLook]
+
+    @property
+    def is_poor(self) -> bool:
+        """Worse than people usually are, so that something should be put right."""
+        return self.right_share < LEAST_RIGHT or (self.accuracy_deg or 0.0) > LARGEST_ERROR
 
     @property
     def has_enough_looks(self) -> bool:

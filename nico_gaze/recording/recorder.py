@@ -23,7 +23,7 @@ from nico_gaze.recording.trial_log import Labels
 from nico_gaze.stages import Stage, Stages
 
 NOT_RECORDING = "nothing is being recorded; start a recording first (start_recording, or record:=FOLDER)"
-UNSEEN = "the participant was away or unconfirmed for most of it; see /diagnostics or the results' problems"
+UNSEEN = "the participant was away or unconfirmed for most of this trial, or no pictures came"
 
 
 class Recorder:

@@ -41,6 +41,7 @@ class TrialLog:
         self._going_since = 0.0  # by the monotonic clock
         self._unplaced: list[tuple[TrialMark | Note, float | None]] = []
         self._frame: tuple[float, float | None] | None = None  # the newest one's time, and the clock's reading at it
+        self._frame_at_start = self._frame  # of the newest trial
         self._frame_end = 0.0
         self._last_mark = -float("inf")
         self._participants: set[str] = set()  # who have had a trial
@@ -74,7 +75,8 @@ class TrialLog:
 
     @property
     def was_mostly_unseen(self) -> bool:
-        return self._unseen > 0
+        """Also if no frame came at all."""
+        return self._unseen > 0 or self._frame_at_start is self._frame
 
     @property
     def has_had_one(self) -> bool:
@@ -95,6 +97,7 @@ class TrialLog:
         mark = TrialMark(mark="start", time=0, trial=name, target=as_name(target), labels=_named(labels))
         self._add(mark, now)
         self._going, self._going_since, self._unseen = mark, monotonic(), 0
+        self._frame_at_start = self._frame
 
     def end(self, kind: Literal["end", "abort"], name: str, labels: Labels, now: float | None) -> None:
         """An empty `name` means whichever is going on."""

@@ -10,9 +10,10 @@ from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import console_steps as steps
+import numpy as np
 import pytest
 from browsing import FakeCamera, chromium, expect, open_part, opened, press, screenshot
-from support import DEMO, crowd, looking_at
+from support import DEMO, crowd, looking_at, stranger
 
 from nico_gaze import GazePipeline
 from nico_gaze.console.console import Console
@@ -69,6 +70,31 @@ def test_a_participant_is_checked_recorded_and_reported(desk, tmp_path):
     steps.confirm_a_stranger(desk.page, desk.camera)
     desk.camera.image = None
     steps.open_the_report(desk.page)
+
+
+def test_slips_that_would_mix_up_people_or_targets_are_caught(desk, tmp_path):
+    page, pipeline = desk.page, desk.pipeline
+    pipeline.people.lock("P1")
+    open_part(page, "Set-up")
+    with pipeline.recording(tmp_path / "study"), pipeline.trial(1):
+        press(page, "Rename red_ball")
+        page.keyboard.type("apple\n")
+        expect(page.locator("#message")).to_contain_text("Trial 1 is going on")
+    pipeline.people.lock("")
+
+    open_part(page, "Participant")
+    page.get_by_label("Code", exact=True).fill("P1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#question")).to_contain_text("P1 has been recorded before")
+    screenshot(page, "participant-code-again")
+    assert pipeline.recorder.participant == ""
+    press(page, "Yes")
+    expect(page.locator("#participant-title")).to_have_text("Participant: P1")
+
+    page.get_by_label("Code", exact=True).fill("P2")
+    desk.camera.image = np.roll(stranger(), (400, -600), (0, 1))
+    expect(page.locator("#faces")).to_have_text("Person 2")
+    expect(page.get_by_role("button", name="Give the code")).to_be_disabled()
 
 
 def test_a_typed_name_is_looked_for_by_sight(desk, tmp_path):

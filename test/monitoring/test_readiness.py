@@ -11,6 +11,7 @@ from nico_gaze.monitoring.monitor import Monitor
 from nico_gaze.monitoring.next_step import Progress, next_step
 from nico_gaze.monitoring.readiness import judge_disk, judge_readiness
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.recording.layout import Check
 from nico_gaze.scene.targets import NO_TARGETS, Targets
 
 
@@ -89,6 +90,21 @@ def test_objects_that_are_not_found_are_named(seen):
     assert Watched(seen).run(scene=NO_TARGETS).not_green() == {Need.OBJECTS: "red"}
 
 
+def test_two_objects_too_close_together(seen):
+    twin = replace(seen.result.objects[0], id="twin")
+    assert Watched(seen).run(scene=Targets.of([*seen.result.objects, twin])).not_green() == {Need.OBJECTS: "amber"}
+
+
+@pytest.mark.parametrize(
+    ("right", "degrees", "step"), [(0.9, 5, "record"), (0.4, 5, "participant"), (0.9, 12, "participant")]
+)
+def test_a_poor_check_is_no_pass(seen, right, degrees, step):
+    check = Check.model_construct(right_share=right, accuracy_deg=degrees)
+    assert (
+        next_step(seen.result, Watched(seen).run().readiness(), Progress(True, "P1", check, None, False)).part == step
+    )
+
+
 def test_a_problem_of_one_frame_stays_long_enough_to_be_read(seen):
     watched = Watched(seen).run(1 / 30, problems=[Problem(Cause.TIME_JUMPED, detail="-5.0")])
     assert watched.run(2).not_green() == {Need.CLOCK: "amber"}
@@ -121,7 +137,9 @@ def test_looks_are_kept_for_half_a_minute_and_end_at_a_gap(seen):
 
 
 def test_what_is_broken_comes_before_the_next_step(seen, disk):
-    progress = Progress(is_set_up=True, code="P1", is_checked=True, recording=None, is_recorded=False)
+    progress = Progress(
+        is_set_up=True, code="P1", check=SimpleNamespace(is_poor=False), recording=None, is_recorded=False
+    )
     assert next_step(seen.result, Watched(seen).run().readiness(), progress).text == "Start recording."
     disk.free = 0
     step = next_step(seen.result, Watched(seen).run().readiness(), progress)

@@ -144,6 +144,8 @@ def test_a_trial_without_the_participant_gives_a_warning(tmp_path):
         lab.look("gone", seconds_gone)
         lab.look("robot", 1 - seconds_gone)
         warnings.append("away or unconfirmed" in lab.recorder.end_trial("1", {}, False))
+    lab.recorder.start_trial("2", "robot", {})
+    assert "no pictures came" in lab.recorder.end_trial("2", {}, False)
     lab.recorder.close()
     assert warnings == [False, True]
 

@@ -128,6 +128,7 @@ def test_the_video_keeps_a_face_nearly_without_loss(tmp_path):
     assert errors[y - 40 : y + 40, x - 40 : x + 40].std() < 1 < 2 < errors[800:, 800:1200].std()
 
 
+@pytest.mark.filterwarnings("ignore:.*no pictures came")
 def test_live_a_trial_goes_by_the_clock_and_by_the_lock_as_it_is_then(tmp_path):
     pipeline = GazePipeline.from_files(lab=DEMO, live=True)
     with pipeline.recording(tmp_path) as folder:

@@ -1,10 +1,12 @@
 // Asks the pipeline for its state, one request at a time, so that a slow browser only gets fewer.
 
 import { byId, setText, show } from "./dom.js";
+import { ask } from "./question.js";
 
 const PERIOD = 100; // milliseconds
 const SLOW_PERIOD = 250; // without a picture
 const RETRY_PERIOD = 500;
+const MESSAGE_TIME = 30000;
 const PATIENCE = 1200; // for a state, after which the page no longer shows the present
 
 export const token = new URLSearchParams(location.search).get("token") ?? "";
@@ -47,10 +49,13 @@ export async function follow(wantsPicture, onState) {
     try {
       state = await read(withPicture ? "api/state?picture" : "api/state", PATIENCE);
       showConnection("open");
+      onState(state);
     } catch (failure) {
+      if (state) reportError(failure); // a state that cannot be shown leaves no old picture either
+      state = null;
       showConnection(failure.status === 403 ? "refused" : "lost");
+      onState(null);
     }
-    onState(state);
     served.forEach((resolve) => resolve());
     const period = state ? (withPicture ? PERIOD : SLOW_PERIOD) : RETRY_PERIOD;
     await new Promise((resolve) => {
@@ -60,7 +65,11 @@ export async function follow(wantsPicture, onState) {
   }
 }
 
-function say(level, text) {
+let fading;
+
+export function say(level, text) {
+  clearTimeout(fading);
+  fading = setTimeout(() => show(byId("message"), false), MESSAGE_TIME);
   const message = byId("message");
   message.firstElementChild.className = `sign ${level}`;
   setText(byId("message-text"), text.replace(/^\p{Ll}/u, (first) => first.toUpperCase()));
@@ -82,9 +91,11 @@ async function send(name, parameters) {
 export async function control(name, parameters = {}, button = null) {
   if (button?.getAttribute("aria-busy")) return false;
   button?.setAttribute("aria-busy", "true");
-  const { refusal, warning } = await send(name, parameters);
-  say(refusal ? "red" : "amber", refusal ?? warning);
+  let answer = await send(name, parameters);
+  if (answer.question && (await ask(answer.question, "Yes", null, true))) answer = await send(name, { ...parameters, is_sure: true });
+  const { refusal, question, warning } = answer;
+  say(refusal ? "red" : "amber", refusal ?? warning ?? "");
   await refresh();
   button?.removeAttribute("aria-busy");
-  return !refusal;
+  return !refusal && !question;
 }

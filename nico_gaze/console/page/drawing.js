@@ -2,7 +2,7 @@
 
 import { shape } from "./dom.js";
 
-const MOST_LABELS = 24; // with more objects, only the one that is looked at has its name
+const MOST_LABELS = 60; // with more objects, only the one that is looked at has its name
 const AXES = [0, 1];
 const [BELOW, ABOVE, RIGHT, LEFT] = [[0, 1], [0, -1], [1, 0], [-1, 0]];
 const OBJECT_SIDES = [BELOW, ABOVE, RIGHT, LEFT];

@@ -6,6 +6,7 @@ import { ask } from "./question.js";
 
 const form = byId("lock");
 const prompt = byId("prompt");
+const NOBODY = 0;
 let state = null;
 let clicked = null; // a person's id
 
@@ -22,17 +23,19 @@ export function chooseFace(id) {
   setTimeout(() => form.elements.code.focus(), 50); // once its part has opened
 }
 
-function unconfirmedCard(id, code) {
+function unconfirmedCard(id, code, isRecorded) {
   const onclick = (event) => control("confirm", { id }, event.target);
   return element(
     "div",
     { class: "card warning" },
-    element("h2", {}, `Is person ${id} the participant ${code}?`),
-    element("p", { class: "row" }, element("button", { class: "main", onclick }, `Yes, confirm ${code}`), "If not, give a new code."),
+    element("h2", {}, isRecorded ? "If this is the next participant, give their code below." : `Is person ${id} the participant ${code}?`),
+    isRecorded
+      ? element("p", {}, element("button", { onclick }, `No, it is ${code} again`))
+      : element("p", { class: "row" }, element("button", { class: "main", onclick }, `Yes, confirm ${code}`), "If not, give a new code."),
   );
 }
 
-function showLock({ people, code }) {
+function showLock({ people, code, is_recorded }) {
   const chosen = chosenFace();
   setText(byId("participant-title"), code ? `Participant: ${code}` : "No participant yet");
   setChildren(byId("faces"), [people.map(({ id, name }) => ({ id, name })), chosen], ([faces]) =>
@@ -45,7 +48,9 @@ function showLock({ people, code }) {
   const hint = people.length ? "Click the participant's face, or their button." : "Nobody is in view.";
   setText(byId("lock-hint"), chosen === null ? hint : "");
   const unconfirmed = people.filter((person) => person.identity === "unconfirmed").map((person) => person.id);
-  setChildren(byId("unconfirmed"), [unconfirmed, code], () => unconfirmed.map((id) => unconfirmedCard(id, code)));
+  setChildren(byId("unconfirmed"), [unconfirmed, code, is_recorded], () =>
+    unconfirmed.map((id) => unconfirmedCard(id, code, is_recorded)),
+  );
 }
 
 function showPrompt(now) {
@@ -60,11 +65,13 @@ function showPrompt(now) {
 }
 
 function showCheck({ check: result, failure, is_kept }) {
+  setText(byId("check-title"), state.code ? `Check of accuracy: ${state.code}` : "Check of accuracy");
   show(byId("check-failure"), failure);
   setText(byId("check-failure").lastElementChild, failure);
   show(byId("check-hint"), !result);
   show(byId("check-result"), result && !failure);
   if (!result) return;
+  show(byId("check-poor"), state.is_check_poor);
   const seen = result.looks.filter((look) => look.seen).length;
   setText(byId("check-degrees"), result.accuracy_deg === null ? "–" : `${result.accuracy_deg.toFixed(1)}°`);
   setText(byId("check-centimetres"), result.accuracy_cm === null ? "–" : `${result.accuracy_cm.toFixed(1)} cm`);
@@ -84,6 +91,8 @@ export function showParticipant(newest) {
   showCheck(state.check);
 }
 
+// Typing settles whose code it is, so that it cannot pass to somebody who is alone in view a moment later.
+form.elements.code.oninput = () => (clicked ??= chosenFace() ?? NOBODY);
 onSubmit(form, async ({ code }, button) => {
   if (!(await control("lock", { code: code.value, id: chosenFace() }, button))) return;
   clicked = null;

@@ -6,7 +6,7 @@ const dialog = byId("question");
 const { answer } = dialog.querySelector("form").elements;
 
 // Gives the typed text if `text` is given, or else true. It gives false for Cancel.
-export function ask(question, action, text = null) {
+export function ask(question, action, text = null, isRisky = false) {
   setText(byId("question-text"), question);
   setText(dialog.querySelector("button"), action);
   answer.value = text ?? "";
@@ -15,6 +15,7 @@ export function ask(question, action, text = null) {
   dialog.returnValue = "";
   dialog.showModal();
   answer.select();
+  if (isRisky) dialog.querySelector("[formnovalidate]").focus(); // so that a second Enter is no yes
   return new Promise((resolve) => {
     dialog.onclose = () => resolve(dialog.returnValue === "yes" && (text === null || answer.value));
   });

@@ -1,6 +1,6 @@
 // The recording, its trials and its notes. The keys work in every part.
 
-import { control } from "./connection.js";
+import { control, say } from "./connection.js";
 import { byId, clock, counted, element, onSubmit, setChildren, setText, show } from "./dom.js";
 import { ask } from "./question.js";
 
@@ -38,7 +38,7 @@ function showPlan({ plan, targets }) {
       return element("button", attributes, name, " ", element("kbd", {}, String(index + 1)));
     }),
   );
-  byId("list-conditions").elements.names.defaultValue = plan.conditions.join(", ");
+  conditions.defaultValue = plan.conditions.join(", ");
   const choices = [...new Set(["", ...targets, plan.target])];
   setChildren(byId("target"), [choices, plan.target], () =>
     choices.map((name) => new Option(name || "none", name, false, name === plan.target)),
@@ -51,8 +51,11 @@ export function showRecord(newest) {
   if (!state) return;
   const { recording } = state;
   const trial = recording?.trial;
-  show(byId("start-recording"), !recording);
-  show(byId("stop-recording"), recording);
+  const { start, video } = byId("start-recording").elements;
+  start.disabled = video.disabled = Boolean(recording);
+  if (recording) video.checked = recording.with_video;
+  else note.value = "";
+  byId("stop-recording").disabled = !recording;
   setText(byId("recording-folder"), `Into ${recording?.folder ?? state.recordings}`);
   byId("trial").disabled = note.disabled = byId("add-note").querySelector("button").disabled = !recording;
   setText(byId("trial").firstElementChild, trial ? `End trial ${trial.name}` : `Start trial ${recording?.next_trial ?? ""}`);
@@ -67,7 +70,7 @@ export function showRecord(newest) {
 // Each mark waits for the one before it, so that quick keys are neither lost nor swapped.
 let marking = Promise.resolve();
 function inTurn(mark) {
-  marking = marking.then(() => state && mark());
+  marking = marking.then(() => (state ? mark() : say("red", "Not marked: there is no connection to the pipeline.")));
 }
 
 const chooseCondition = (name) => inTurn(() => control("choose_condition", { name }));
@@ -76,11 +79,13 @@ function markTrial(is_aborted) {
   inTurn(() => {
     const trial = state.recording?.trial;
     if (trial) return control("end_trial", { name: trial.name, is_aborted });
-    return is_aborted || control("start_trial");
+    return is_aborted ? say("amber", "No trial is going on. To flag an earlier one, add a note.") : control("start_trial");
   });
 }
 
-onSubmit(byId("start-recording"), ({ video }, button) => control("start_recording", { video: video.checked }, button));
+onSubmit(byId("start-recording"), async ({ video }, button) => {
+  if (await control("start_recording", { video: video.checked }, button)) byId("part-record").focus();
+});
 byId("stop-recording").onclick = async ({ target }) => {
   const { trial } = state.recording;
   if (trial && !(await ask(`Trial ${trial.name} is going on, and would be discarded.`, "Stop anyway"))) return;
@@ -92,24 +97,28 @@ byId("target").onchange = ({ target }) => {
   const name = target.value;
   inTurn(() => control("choose_target", { name }));
 };
-onSubmit(byId("list-conditions"), async ({ names }, button) => {
-  if (!(await control("list_conditions", { names: names.value.split(",") }, button))) return;
-  names.form.reset();
-  names.blur();
-});
-onSubmit(byId("add-note"), async ({ text }, button) => {
-  if (!(await control("add_note", { text: text.value }, button))) return;
-  text.value = "";
-  text.blur(); // so that the keys mark trials again
+
+const conditions = byId("list-conditions").elements.names;
+onSubmit(conditions.form, () => conditions.blur());
+conditions.onchange = () => {
+  const names = conditions.value.split(",");
+  inTurn(async () => (await control("list_conditions", { names })) && conditions.form.reset());
+};
+
+onSubmit(note.form, async () => {
+  const text = note.value;
+  note.value = "";
+  note.blur(); // so that the keys mark trials again at once
+  if (!(await control("add_note", { text }))) note.value ||= text;
 });
 
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox])");
   if (isTyping && event.key === "Escape") event.target.blur();
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-  if (!state || state.check.prompt || isTyping || !isPlain || document.querySelector("dialog:modal")) return;
+  if (state?.check.prompt || isTyping || !isPlain || document.querySelector("dialog:modal")) return;
   const key = event.key.toLowerCase();
-  const condition = state.plan.conditions[Number(key) - 1];
+  const condition = state?.plan.conditions[Number(key) - 1];
   if (key === "t" || key === "x") markTrial(key === "x");
   else if (condition) chooseCondition(condition);
   else if (key === "n") {

@@ -75,6 +75,10 @@ export function showSetup(newest) {
 }
 
 byId("sheet").href = `sheet.pdf?token=${encodeURIComponent(token)}`;
+// The objects may lie below the panel's edge.
+byId("next").addEventListener("click", () => {
+  if (state.table && state.next.part === "setup") setTimeout(() => byId("add-object").elements.name.focus(), 50);
+});
 byId("accept-places").onclick = () => control("accept_places");
 byId("find-sheet").onclick = (event) => control("find_sheet", { on: !state.setup.is_searching }, event.target);
 onSubmit(byId("save-lab"), ({ ruler }, button) => control("save_lab", { ruler_mm: ruler.valueAsNumber || null }, button));
