@@ -41,7 +41,7 @@ class TrialLog:
         self._going_since = 0.0  # by the monotonic clock
         self._unplaced: list[tuple[TrialMark | Note, float | None]] = []
         self._frame: tuple[float, float | None] | None = None  # the newest one's time, and the clock's reading at it
-        self._frame_at_start = self._frame  # of the newest trial
+        self._frame_at_start: object = None  # of the newest trial
         self._frame_end = 0.0
         self._last_mark = -float("inf")
         self._participants: set[str] = set()  # who have had a trial
