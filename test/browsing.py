@@ -23,12 +23,12 @@ def chromium():
 
 @contextmanager
 def opened(browser, address, viewport=LAPTOP):
-    """An error in the page's scripts fails the test, and so does a request to another server."""
+    """An error in the page's scripts fails the test, and so does a load from elsewhere, which its policy blocks."""
     with browser.new_context(viewport=viewport) as context:
-        faults, own = [], address.partition("?")[0]
+        faults = []
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda failure: faults.append(failure.error))
-        context.on("request", lambda request: request.url.startswith((own, "data:")) or faults.append(request.url))
+        context.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page = context.new_page()
         page.goto(address)
         yield page
@@ -62,7 +62,7 @@ def click_in(page, drawing, x, y):
 class FakeCamera:
     """Gives `deliver` its `image` on a thread, with a flicker that stands for a sensor's noise. None is no picture."""
 
-    RATE = 15
+    RATE = 10
 
     def __init__(self, deliver):
         self.image, self._deliver, self._stop = None, deliver, threading.Event()

@@ -1,3 +1,4 @@
+import copy
 import gc
 import os
 from importlib.util import find_spec
@@ -25,6 +26,23 @@ ORDER = [*FIRST, ..., *LAST]
 
 # Most of a worker's objects are modules and tests, which never become garbage.
 gc.set_threshold(50_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def face_detector_that_remembers():
+    """Most pipelines begin with a search of the same few pictures, whose answer never changes."""
+    from nico_gaze.perception.faces.models import FaceDetector
+
+    detect, known = FaceDetector.detect, {}
+
+    def once(detector, view):
+        if (key := hash(view.tobytes())) not in known:
+            known[key] = detect(detector, view)
+        return copy.deepcopy(known[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(FaceDetector, "detect", once)
+        yield
 
 
 def pytest_collection_finish():
