@@ -2,7 +2,7 @@
 # NICO_GAZE_ENVIRONMENTS, because CMake refuses one inside it.
 SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c
-.PHONY: build demo console browser test-build test benchmark
+.PHONY: build demo console browser test-build test accuracy benchmark
 
 # Keeps the demo and the tests off the lab's network. Humble knows only its own variable, which our Fast DDS
 # profile would undo, so the profile is chosen again afterwards.
@@ -30,7 +30,11 @@ test: browser test-build
 	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch >/dev/null; \
 	  export OMP_NUM_THREADS=1; nice -n 19 mypy & types=$$!; \
 	  nice -n 5 nico-gaze models fetch --objects >/dev/null & detector=$$!; \
-	  pytest -n 2 --dist loadgroup --no-loadscope-reorder; wait $$detector; wait $$types
+	  pytest -n 2 --dist loadgroup --no-loadscope-reorder -m 'not accuracy'; wait $$detector; wait $$types
+
+# The long tests on research data, which is not part of the project.
+accuracy: test-build
+	$(ACTIVATE); nico-gaze models fetch --objects >/dev/null; OMP_NUM_THREADS=1 pytest -n 2 --dist loadgroup -m accuracy
 
 benchmark: build
 	$(ACTIVATE); python benchmarks/pipeline_speed.py $(VIDEOS); python benchmarks/ros_speed.py; \

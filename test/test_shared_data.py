@@ -17,6 +17,7 @@ from nico_gaze.scene.workspace import NamedObject, read_workspace
 from nico_gaze.settings import Models
 
 
+@pytest.mark.accuracy
 @pytest.mark.parametrize(("only_listed", "right"), [(False, 0.66), (True, 0.75)])
 def test_table_scenes(only_listed, right):
     figures = evaluate_scenes(scene_folders(shared("data/scenes")), Models(), only_listed)[0]
@@ -26,6 +27,7 @@ def test_table_scenes(only_listed, right):
     assert figures["stereo"]["origin_median_cm"] <= 1.5
 
 
+@pytest.mark.accuracy
 def test_head_pose_on_real_photos(tmp_path):
     """Every third one, for time. `nico-gaze evaluate` gives the figure for all."""
     folder = shared("data/aflw2000")
@@ -36,6 +38,7 @@ def test_head_pose_on_real_photos(tmp_path):
     assert max(figures[f"{axis}_error_deg"] for axis in ("pitch", "yaw", "roll")) <= 5
 
 
+@pytest.mark.accuracy
 def test_real_eyes_of_people_who_were_not_trained_on():
     figures = evaluate_eyes(shared("data/columbia"), "default")[0]
     assert (figures["people"], figures["mean_deg"] < 5.1) == (36, True)
@@ -82,6 +85,7 @@ def test_real_people_keep_their_id_and_nobody_inherits_it():
     assert ids == [1, 2, 3, 4, 5] * 2
 
 
+@pytest.mark.accuracy
 def test_real_objects_are_found_by_name_and_absent_ones_are_not():
     folder = shared("data/real-table")
     workspace = read_workspace(folder / "four-objects.yaml")

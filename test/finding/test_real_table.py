@@ -16,6 +16,8 @@ from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.workspace import NamedObject, read_workspace
 from nico_gaze.settings import Settings
 
+pytestmark = pytest.mark.accuracy
+
 pytestmark = pytest.mark.xdist_group("real table")  # they share the detector's answers
 
 # Model-labelled: left, top, right and bottom.
