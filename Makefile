@@ -9,6 +9,9 @@ SHELL := /bin/bash
 ACTIVATE := source build/activate; unset PYTHONDONTWRITEBYTECODE; export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST; \
   if [[ $$ROS_DISTRO == humble ]]; then export ROS_LOCALHOST_ONLY=1; source build/activate; fi
 
+# Freed images are used again, instead of being fetched from the system page by page.
+KEEP_MEMORY := GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=1073741824:glibc.malloc.top_pad=67108864
+
 build:
 	@scripts/build.sh
 
@@ -26,9 +29,10 @@ test-build:
 	@scripts/build.sh test
 
 # mypy and the conversion of the object detector take minutes, so they use the time in which the ROS tests wait.
+# Both keep their work beside the environment, where every checkout finds it.
 test: browser test-build
 	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch >/dev/null; \
-	  export OMP_NUM_THREADS=1; nice -n 19 mypy & types=$$!; \
+	  export OMP_NUM_THREADS=1 $(KEEP_MEMORY); nice -n 19 mypy --cache-dir "$$VIRTUAL_ENV/mypy-cache" & types=$$!; \
 	  nice -n 5 nico-gaze models fetch --objects >/dev/null & detector=$$!; \
 	  pytest -n 2 --dist loadgroup --no-loadscope-reorder -m 'not accuracy'; wait $$detector; wait $$types
 

@@ -16,9 +16,7 @@ from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.workspace import NamedObject, read_workspace
 from nico_gaze.settings import Settings
 
-pytestmark = pytest.mark.accuracy
-
-pytestmark = pytest.mark.xdist_group("real table")  # they share the detector's answers
+pytestmark = [pytest.mark.accuracy, pytest.mark.xdist_group("real table")]  # they share the detector's answers
 
 # Model-labelled: left, top, right and bottom.
 BOXES = {"mug": (212, 384, 278, 446), "can": (496, 271, 544, 389)}
