@@ -11,6 +11,7 @@ from nico_gaze.defaults import Camera
 from nico_gaze.errors import GazeError
 
 LEFT, RIGHT, WORKSPACE = "left.yaml", "right.yaml", "workspace.yaml"
+LENS_FILES = {Camera.LEFT: LEFT, Camera.RIGHT: RIGHT}
 SITTING_HEADER = "sitting.json"
 
 

@@ -24,7 +24,6 @@ from nico_gaze.scene.background_file import BACKGROUND_FILE
 from nico_gaze.scene.workspace import Seat, SheetPlace, Table, Workspace, placements, read_workspace
 from nico_gaze.yaml_files import as_edit_of, as_yaml, back_up, parse_yaml
 
-LENS_FILES = {Camera.LEFT: labs.LEFT, Camera.RIGHT: labs.RIGHT}
 FILES = (labs.LEFT, labs.RIGHT, labs.WORKSPACE, BACKGROUND_FILE)
 # Metres, from under the cameras.
 TABLE_BEHIND, TABLE_AHEAD, TABLE_WIDTH, BEYOND_SHEET = 0.1, 0.7, 1.2, 0.2
@@ -57,7 +56,7 @@ class EarlierLab:
         if folder.exists() and not folder.is_dir():
             raise GazeError(f"{folder}: is a file, but a lab is a folder")
         lenses = {}
-        for camera, name in LENS_FILES.items():
+        for camera, name in labs.LENS_FILES.items():
             with suppress(GazeError):  # a lens that is missing or damaged is about to be replaced
                 lenses[camera] = read_lens(folder / name)
         file = workspace_file or folder / labs.WORKSPACE
@@ -141,7 +140,9 @@ def _workspace_text(survey: Survey, earlier: EarlierLab) -> str:
 
 def write_lab(folder: Path, survey: Survey, earlier: EarlierLab | None = None) -> list[Path]:
     """Writes all of the lab or nothing. Returns the copies that it made of earlier files."""
-    contents = {LENS_FILES[camera]: as_yaml(CameraFile.of(lens)).encode() for camera, lens in survey.lenses.items()}
+    contents = {
+        labs.LENS_FILES[camera]: as_yaml(CameraFile.of(lens)).encode() for camera, lens in survey.lenses.items()
+    }
     contents[labs.WORKSPACE] = _workspace_text(survey, earlier or EarlierLab.read(folder)).encode()
     workspace = parse_yaml(contents[labs.WORKSPACE], Workspace, folder / labs.WORKSPACE)
     contents[BACKGROUND_FILE] = background_of(survey, workspace).model_dump_json().encode()

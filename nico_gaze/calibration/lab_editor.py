@@ -22,8 +22,6 @@ from nico_gaze.scene.workspace import PERSON, NamedObject, TableObject, Thing, W
 from nico_gaze.stages import Stages
 from nico_gaze.yaml_files import as_edit_of, back_up
 
-__all__ = ["LabEditor", "LabHolder", "ListedObject"]
-
 Point = tuple[float, float]
 Kind = Literal["fixed", "named", "clicked", "tagged", "attached"]
 

@@ -54,7 +54,8 @@ def survey_of(seen: Gathering, earlier: EarlierLab, measured_scale: float | None
 def save_lab(folder: Path, found: Survey, earlier: EarlierLab, at: tuple[float, float] | None = None) -> SetupReport:
     """`at` is the page's centre in the table's frame."""
     found, where = placed(found, earlier, at)
-    lines, unchecked = [*measurements(found), where], tuple[str, ...]()
+    lines = [*measurements(found), where]
+    unchecked: tuple[str, ...] = ()
     if earlier.workspace:
         before = earlier.followed or earlier.left_camera(found.table_view.joints)
         kept = kept_places(earlier.workspace, before, found.cameras[Camera.LEFT], bool(earlier.followed))

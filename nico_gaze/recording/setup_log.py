@@ -16,8 +16,6 @@ from nico_gaze.scene.workspace import Workspace
 from nico_gaze.stages import Stage, Stages
 from nico_gaze.yaml_files import as_yaml
 
-LENS_FILES = {Camera.LEFT: labs.LEFT, Camera.RIGHT: labs.RIGHT}
-
 
 class _Lab(NamedTuple):
     """As it is in use. Its files may have been edited since they were read, and a lens may come from a topic."""
@@ -30,7 +28,7 @@ class _Lab(NamedTuple):
         for camera, lens in self.lenses.items():
             if lens.trust is not Trust.ASSUMED:
                 stored = CameraFile.of(lens).model_copy(update={"nominal": lens.trust is Trust.NOMINAL})
-                files[LENS_FILES[camera]] = as_yaml(stored)
+                files[labs.LENS_FILES[camera]] = as_yaml(stored)
         if self.workspace:
             files[labs.WORKSPACE] = as_yaml(self.workspace)
         if self.workspace and self.workspace.keyframes:
