@@ -94,7 +94,9 @@ export function showParticipant(newest) {
 // Typing settles whose code it is, so that it cannot pass to somebody who is alone in view a moment later.
 form.elements.code.oninput = () => (clicked ??= chosenFace() ?? NOBODY);
 onSubmit(form, async ({ code }, button) => {
-  if (!(await control("lock", { code: code.value, id: chosenFace() }, button))) return;
+  const given = code.value;
+  const isDone = await control("lock", { code: given, id: chosenFace() }, button);
+  if (!isDone || code.value !== given) return; // what has been typed meanwhile stays, with its face
   clicked = null;
   form.reset();
 });
