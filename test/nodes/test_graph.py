@@ -182,8 +182,9 @@ def test_pause_parameters_remapping_diagnostics_and_ctrl_c(graph):
     )
     show = graph.show(eye=looking_at("yellow_ball"))
     graph.attends("yellow_ball", show)
-    values = {entry.key: float(entry.value) for entry in graph.diagnoses("nominal calibration", show).values}
-    assert values.keys() >= {"left images (Hz)", "results (Hz)", "latency (ms)", "face (ms)", "gaze (ms)"}
+    figures = {"left images (Hz)", "results (Hz)", "latency (ms)", "face (ms)", "gaze (ms)"}
+    # An entry that goes out during the very first frame holds only a part of that frame's figures.
+    graph.until(lambda: figures <= {entry.key for entry in graph.diagnoses("nominal calibration", show).values})
 
     for paused, target in ((True, ""), (False, "yellow_ball")):
         assert graph.call("gaze/pause", SetBool, SetBool.Request(data=paused)).success
