@@ -83,6 +83,7 @@ class Settings(Models):
     object_model: str | Path = _setting(
         "google/owlvit-base-patch32", "What finds named_objects: OWL-ViT on the hub, or a folder"
     )
+    hands: bool = _setting(False, "Find hands, and tell what they point at, reach for, touch and hold")
     live: bool = _setting(
         False, "Look for objects beside the frames, so that none waits; always so for a camera or a topic"
     )

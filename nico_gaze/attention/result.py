@@ -9,6 +9,7 @@ from nico_gaze.geometry.arrays import Matrix, Numbers, Vector
 from nico_gaze.people.gaze import PersonGaze
 from nico_gaze.people.stage import Gazes
 from nico_gaze.perception.head.pose import CameraHeads
+from nico_gaze.scene.hands import HandResult
 from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
 from nico_gaze.scene.workspace import ROBOT
 
@@ -41,6 +42,7 @@ class Result(Gazes):
     events: Sequence[Event]
     robot_target: str = ""  # what the robot itself looks at
     unnamed: Targets = NO_TARGETS  # what else is seen on the table
+    hands: Sequence[HandResult] = ()  # none unless `hands` is set
     views: Sequence[CameraHeads] = ()  # what each camera saw
     durations: Mapping[str, float] = field(default_factory=dict)  # seconds in each stage
 

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.pose import IDENTITY, Pose
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.hands import Hand, HandResult
 from nico_gaze.scene.numbering import first_id, numbered_ids
 from nico_gaze.scene.placing import LARGEST, Outline, Place, box_edges, standing_or_held
 from nico_gaze.scene.reports import Change, Report
@@ -45,6 +46,8 @@ class Scene:
         self.problems: tuple[Problem, ...] = ()  # of the newest report
         self._copied: tuple[Targets, Targets] | None = None
         self.sighted: Sequence[Target] = ()
+        self.seen_hands: Sequence[Hand] = ()  # from the objects stage, for the attention stage
+        self.hands: Sequence[HandResult] = ()  # from the attention stage, for the next frame's gaze stage
         self.relist()
 
     def relist(self) -> None:

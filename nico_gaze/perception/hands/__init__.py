@@ -1,0 +1,1 @@
+"""From pixels to the joints of hands."""

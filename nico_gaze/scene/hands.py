@@ -1,0 +1,54 @@
+"""Hands, as they are placed by sight, and with what they mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from nico_gaze.defaults import Word
+from nico_gaze.geometry.arrays import Vector, Vectors
+from nico_gaze.geometry.directions import unit
+from nico_gaze.perception.hands.joints import INDEX, PALM
+
+
+class Gesture(Word):
+    RESTING = "resting"  # or anything else that is aimed at no object, such as an open hand
+    POINTING = "pointing"
+    REACHING = "reaching"
+    TOUCHING = "touching"
+    HOLDING = "holding"
+
+
+@dataclass(frozen=True)
+class Hand:
+    """One hand, in the frame of the results."""
+
+    id: int  # the same while it stays in view
+    stamp: float  # of the newest image that showed it
+    joints: Vectors  # 21, as `perception.hands.joints` names them
+    viewpoint: Vector  # the camera that saw it
+    range_sigma: float  # of its distance from there, in metres
+    in_stereo: bool
+
+    @property
+    def position(self) -> Vector:
+        """The middle of the palm."""
+        return self.joints[PALM].mean(0)
+
+    @property
+    def fingertip(self) -> Vector:
+        return self.joints[INDEX[-1]]
+
+    @property
+    def direction(self) -> Vector:
+        """Of the index finger."""
+        return unit(self.fingertip - self.joints[INDEX[0]])
+
+
+@dataclass(frozen=True)
+class HandResult(Hand):
+    """A hand, and what it means."""
+
+    gesture: Gesture = Gesture.RESTING
+    target: str | None = None  # None if it means nothing, or if it cannot be told what
+    probability: float = 1.0  # of `target`, or of nothing if that is None
+    person: int | None = None  # None where it cannot be told, as with no face in view
+    probabilities: Mapping[str | None, float] = field(default_factory=dict)  # None is "nothing"; empty at rest
