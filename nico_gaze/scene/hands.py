@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from nico_gaze.defaults import Word
 from nico_gaze.geometry.arrays import Vector, Vectors
 from nico_gaze.geometry.directions import unit
-from nico_gaze.perception.hands.joints import INDEX, PALM
+from nico_gaze.perception.hands.joints import INDEX, PALM, TIPS
 
 
 class Gesture(Word):
@@ -27,6 +27,7 @@ class Hand:
     viewpoint: Vector  # the camera that saw it
     range_sigma: float  # of its distance from there, in metres
     in_stereo: bool
+    carries: str = field(default="", kw_only=True)  # the id of an object that has left its place with this hand
 
     @property
     def position(self) -> Vector:
@@ -36,6 +37,12 @@ class Hand:
     @property
     def fingertip(self) -> Vector:
         return self.joints[INDEX[-1]]
+
+    @property
+    def grip(self) -> Vector:
+        """Where something lies that is held between the thumb and the first two fingers."""
+        thumb, index, middle = self.joints[TIPS[:3]]
+        return (2 * thumb + index + middle) / 4
 
     @property
     def direction(self) -> Vector:
