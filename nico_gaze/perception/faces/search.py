@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nico_gaze.geometry.arrays import Image, Pixels
-from nico_gaze.geometry.directions import direction_from_angles, optical_frame
 from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.tiles import Field
 from nico_gaze.geometry.view import View, sample_at
 from nico_gaze.perception.faces.landmarks import view_of_detection
 from nico_gaze.perception.faces.models import INPUT_SIZE, Detection, FaceDetector
@@ -18,7 +18,6 @@ WIDEST_TILE = math.radians(76)
 COARSEST = 8  # raw pixels to one of a tile's, beyond which a face with 25 between its pupils is missed
 OVERVIEW, WIDEST_OVERVIEW = 2.6, math.radians(135)  # times as wide as the image, and at the most
 SMALLEST_IN_OVERVIEW = 12  # pixels; a smaller face is placed badly there, and well in another tile
-TILE_SPACING = 0.7  # of a tile's width, so that a face cut by one tile is whole in the next
 
 Found = list[tuple[Detection, View]]  # with the tile that each is in
 
@@ -29,37 +28,17 @@ class _Picture(NamedTuple):
     smallest: int  # pixels of a face that counts in it
 
 
-def _tile(yaw: float, pitch: float, width: float) -> View:
-    rotation = optical_frame(direction_from_angles([yaw, pitch]) * [1, 1, -1])
-    return View(rotation, INPUT_SIZE / 2 / math.tan(width / 2), (INPUT_SIZE, INPUT_SIZE))
-
-
 def search_tiles(lens: Lens) -> list[View]:
     """Overlapping views that cover all that the lens sees, the overview first."""
-    columns, rows = (np.linspace(0, extent - 1, 65) for extent in lens.size)
-    rays = lens.unproject(np.stack(np.meshgrid(columns, rows), -1)).reshape(-1, 3)
-    rays = rays[~np.isnan(rays[:, 0])]
-    yaws, pitches = np.arctan2(rays[:, 0], rays[:, 2]), -np.arcsin(rays[:, 1])
-    angles = np.stack([yaws, pitches], 1)
-    low, high = angles.min(0), angles.max(0)
-    middle = (low + high) / 2
-    span = float((high - low).max())
+    field = Field.of(lens)
+    span = field.span
     # A narrow lens gives distant faces enough pixels, so it gets a second, closer layer.
     widths = [WIDEST_TILE] if span > WIDEST_TILE else [span * 1.1, span * 0.6]
     widths[-1] = min(widths[-1], 2 * math.atan(COARSEST * INPUT_SIZE / 2 / lens.focal[0]))
     # The detector misses a face that fills its picture, so one view sees the whole image small.
     overview = min(2 * math.atan(OVERVIEW * math.tan(min(span, WIDEST_OVERVIEW) / 2)), WIDEST_OVERVIEW)
-
-    def centres(first: float, last: float, width: float) -> Pixels:
-        spare = max(last - first - width, 0)
-        return (first + last) / 2 + np.linspace(-spare, spare, 1 + math.ceil(spare / (TILE_SPACING * width))) / 2
-
-    return [_tile(middle[0], middle[1], overview)] + [
-        _tile(yaw, pitch, width)
-        for width in widths
-        for pitch in centres(low[1], high[1], width)
-        for yaw in centres(low[0], high[0], width)
-    ]
+    closer = [tile for width in widths for tile in field.tiles(width, INPUT_SIZE)]
+    return [field.middle_tile(overview, INPUT_SIZE), *closer]
 
 
 class FaceSearch:
