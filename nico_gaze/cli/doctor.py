@@ -52,7 +52,7 @@ def _ros() -> Finding:
 def _pipeline(backends: Models) -> Finding:
     import numpy as np
 
-    from nico_gaze.perception.faces.model_files import model_states
+    from nico_gaze.perception.model_files import model_states
     from nico_gaze.pipeline import GazePipeline
 
     for path, state in model_states(Path(backends.models) if backends.models else None).items():

@@ -42,7 +42,7 @@ class Command:
         check_positive(hold_out=self.hold_out)
         plan = self.training.plan()
         if self.face_shape:
-            from nico_gaze.perception.faces.model_files import fetch_models
+            from nico_gaze.perception.model_files import fetch_models
             from nico_gaze.training.face_shape import learn_face_shape
 
             learn_face_shape(self.training.data[0], fetch_models()).write(self.output)

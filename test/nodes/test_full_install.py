@@ -17,8 +17,8 @@ from nico_gaze import msg
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.neck_publisher import NeckPublisher
 from nico_gaze.people.profile import Profile
-from nico_gaze.perception.faces.model_files import fetch_models
 from nico_gaze.perception.gaze.model import GazeModel
+from nico_gaze.perception.model_files import fetch_models
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import write_yaml
 

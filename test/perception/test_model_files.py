@@ -4,13 +4,13 @@ import pytest
 
 from nico_gaze.downloads import Wheel, sha256
 from nico_gaze.errors import GazeError
-from nico_gaze.perception.faces import model_files
+from nico_gaze.perception import model_files
 
 
 @pytest.fixture
 def wheel(tmp_path, monkeypatch):
     """In a lab's mirror, which only pip's settings name."""
-    path, folder = tmp_path / "models-1-py3-none-any.whl", model_files.fetch_models()
+    path, folder = tmp_path / "models-1-py3-none-any.whl", model_files.fetch_models(names=list(model_files.HASHES))
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("models-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: models\nVersion: 1\n")
         archive.writestr("models-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")

@@ -8,9 +8,9 @@ from nico_gaze.geometry.arrays import Image
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
 from nico_gaze.perception.faces.fit import FaceFitter, Fit, change
-from nico_gaze.perception.faces.model_files import fetch_models
 from nico_gaze.perception.faces.models import FaceDetector, FaceMesh
 from nico_gaze.perception.faces.search import FaceSearch
+from nico_gaze.perception.model_files import fetch_models
 
 # The largest `change` that the mesh follows alone. After a longer jump it can settle, sure of itself, beside the eyes.
 STEP = 0.05
