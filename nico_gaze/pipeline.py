@@ -3,7 +3,7 @@
 import atexit
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from nico_gaze.attention.events import Event
+from nico_gaze.attention.referent import Referent
 from nico_gaze.attention.result import Result
 from nico_gaze.capture import Capture, Frame
 from nico_gaze.defaults import Camera
@@ -128,10 +129,20 @@ class GazePipeline(Stages, RecordingControls):
         self._faces.reset()
         self.people.reset()
         self._ended += self._end_all()
+        self.attention.history.clear()
         self.rig.reset()
         self._localiser.reset()
         if self._lookout:
             self._lookout.reset()
+
+    def referent(
+        self, start: float | None = None, end: float | None = None, candidates: Collection[str] = (), person: int = 0
+    ) -> Referent:
+        """Which object somebody meant in a span of the last minute, by the stamps that `process` was given.
+
+        By default it is the last two seconds, and the primary person. `candidates` are those that the words allow.
+        """
+        return self.attention.history.referent(start, end, candidates, person)
 
     def look_at(self, target: str = "", keep_face: bool = False, frame_id: str = "") -> Aim:
         """The neck's angles for looking at an object, at `person_<id>`, or by default at the primary person.

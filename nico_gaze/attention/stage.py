@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from nico_gaze.attention.events import Event
+from nico_gaze.attention.history import History
 from nico_gaze.attention.joint import JointAttention, head_axis
 from nico_gaze.attention.looking_back import in_frame, look_at
 from nico_gaze.attention.presence import Presence
@@ -33,6 +34,7 @@ class AttentionStage:
         self._selectors: dict[int, Selector] = {}
         self._presence = Presence()
         self.joint = JointAttention()
+        self.history = History(settings, lambda: rig.workspace.listed_names if rig.workspace else ())
         self._primary: int | None = None
         self._tick = Tick(0.0, -math.inf, 0.0)  # the newest
         self._cameras: Mapping[Camera, Pose] = {}  # at that tick, in the workspace's frame
@@ -83,6 +85,7 @@ class AttentionStage:
         )
         if result.located and people:
             self._newest = result
+        self.history.see(result)
         return result
 
     def look_at(

@@ -16,6 +16,19 @@ def _unnumbered(name: str) -> str:
     return re.sub(r"_?\d+$", "", name)
 
 
+def misspelling(name: str, known: Collection[str]) -> str:
+    """A message if an unknown name is close to a known one."""
+    by_folded = {one.casefold(): one for one in sorted(known)}
+    for close in get_close_matches(name.casefold(), by_folded, 1, ALIKE):
+        if _unnumbered(by_folded[close]) != _unnumbered(name):  # a second mug would be `mug_2`
+            return f"`{name}` is not a target; did you mean `{by_folded[close]}`?"
+    return ""
+
+
+def listed(names: Collection[str]) -> str:
+    return ", ".join(sorted(names)[:MOST_LISTED] + ["..."] * (len(names) > MOST_LISTED))
+
+
 class WantedTargets:
     """A name that is unknown now is not yet wrong: a lab's detector may report that object later."""
 
@@ -40,23 +53,20 @@ class WantedTargets:
 
     def misspelling(self) -> str:
         """A message if an unknown name is close to a known one, or is of a group's member."""
-        known = {name.casefold(): name for name in self._known()}
         groups = {target.id: target.group for target in self._newest.each if target.group}
         for name in self.unknown:
             if name in groups:
                 return f"`{name}` is in the group `{groups[name]}`, which is one target; wait for that"
-            for close in get_close_matches(name.casefold(), known, 1, ALIKE):
-                if _unnumbered(known[close]) != _unnumbered(name):  # a second mug would be `mug_2`
-                    return f"`{name}` is not a target; did you mean `{known[close]}`?"
+            if message := misspelling(name, self._known()):
+                return message
         return ""
 
     def complaint(self) -> str:
         """A message if any name is unknown."""
         if not self.unknown:
             return ""
-        known = self._known()
-        listed = ", ".join(known[:MOST_LISTED] + ["..."] * (len(known) > MOST_LISTED))
-        return self.misspelling() or f"`{self.unknown[0]}` has not been among the targets, which are {listed}"
+        known = listed(self._known())
+        return self.misspelling() or f"`{self.unknown[0]}` has not been among the targets, which are {known}"
 
     def _known(self) -> list[str]:
         return sorted(filter(None, {*self._expected, *self._newest.names}))
