@@ -1,4 +1,4 @@
-"""The camera's image with the gaze drawn on it, beside a top view of the table."""
+"""The camera's image with gazes and hands drawn on it, beside a top view of the table."""
 
 import itertools
 
@@ -9,6 +9,7 @@ from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.capture import Shot
 from nico_gaze.drawing import marks
 from nico_gaze.geometry.arrays import Image, Pixels, Vectors
+from nico_gaze.scene.hands import Gesture
 from nico_gaze.scene.workspace import ROBOT, Table
 
 Colour = tuple[int, int, int]
@@ -16,6 +17,7 @@ Colour = tuple[int, int, int]
 HEIGHT = 540
 PRIMARY, OTHER, UNUSABLE = (0, 200, 255), (255, 190, 80), (160, 160, 160)
 OBJECT, ATTENDED, TABLE = (235, 235, 235), (90, 255, 90), (62, 78, 96)
+HAND = (230, 130, 255)
 
 
 def _line(canvas: Image, pixels: Pixels, colour: Colour, thickness: int = 2) -> None:
@@ -42,11 +44,29 @@ def _colour(person: PersonResult) -> Colour:
     return UNUSABLE if not person.eyes_usable else PRIMARY if person.primary else OTHER
 
 
+def _draw_hands(canvas: Image, to_pixels: marks.Projection, result: Result, with_words: bool) -> None:
+    for hand in result.hands:
+        if (mark := marks.hand_mark(hand, result, to_pixels)) is None:
+            continue
+        for bone in mark.bones:
+            _line(canvas, bone, HAND, 1)
+        _line(canvas, mark.ray, HAND)
+        if with_words and hand.gesture is not Gesture.RESTING:
+            words = f"{hand.person or 'a hand'}: {marks.hand_in_words(hand)}"
+            words += f" {hand.probability:.0%}" if hand.target else ""
+            half = cv2.getTextSize(words, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)[0][0] / 2 + 2
+            above = mark.centre - [0, mark.radius + 8]
+            # A hand often comes in at the picture's edge.
+            _label(canvas, words, np.clip(above, [half, 16], [canvas.shape[1] - half, HEIGHT - 8]), HAND, 0.5)
+
+
 def _draw_scene(canvas: Image, to_pixels: marks.Projection, result: Result) -> None:
     for thing in marks.object_marks(result, to_pixels):
         radius = max(thing.radius, 4)
         colour, thickness = (ATTENDED, 3) if thing.is_attended else (OBJECT, 1)
         _ring(canvas, thing.centre, radius, colour, thickness)
+        if thing.is_hand_target:
+            _ring(canvas, thing.centre, radius + 4, HAND)
         _label(canvas, thing.id, thing.centre + np.array([0, radius + 14]), colour, 0.4)
     for person in result.people:
         gaze = marks.gaze_mark(person, to_pixels)
@@ -77,6 +97,7 @@ def _top_view(result: Result, table: Table) -> Image:
     for person in result.people:
         _ring(canvas, to_pixels(marks.head_centre(person)), marks.HEAD_RADIUS * scale, _colour(person))
     _draw_scene(canvas, to_pixels, result)
+    _draw_hands(canvas, to_pixels, result, with_words=False)
     return canvas
 
 
@@ -86,6 +107,7 @@ def draw_overlay(shot: Shot, result: Result, table: Table | None) -> Image:
     canvas = cv2.resize(image, (2 * max(round(image.shape[1] * scale / 2), 1), HEIGHT))
     if to_pixels := marks.through_camera(shot, result, scale):
         _draw_scene(canvas, to_pixels, result)
+        _draw_hands(canvas, to_pixels, result, with_words=True)
         for person in result.people:
             eyes = to_pixels(person.origin)
             reach = scale * person.eye_pixels

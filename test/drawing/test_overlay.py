@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from drawn_hands import hand_toward
 from support import LENS, demo_pipeline, looking_at, shot
 
-from nico_gaze.drawing.overlay import ATTENDED, HEIGHT, PRIMARY, _label, draw_overlay
+from nico_gaze.drawing.marks import hand_in_words, pointing_end
+from nico_gaze.drawing.overlay import ATTENDED, HAND, HEIGHT, PRIMARY, _label, draw_overlay
+from nico_gaze.scene.hands import Gesture
 
 BLANK = shot(np.zeros((1080, 1920, 3), np.uint8))
 
@@ -41,3 +46,25 @@ def test_without_a_target_the_label_gives_the_state_in_words(monkeypatch):
     monkeypatch.setattr("nico_gaze.drawing.overlay._label", lambda _, text, *__: labels.append(text))
     draw_overlay(BLANK, demo_pipeline().process(looking_at("away"), 0.0), None)
     assert "1: looks elsewhere" in labels
+
+
+def test_a_hand_is_drawn_with_its_ray_and_in_words(monkeypatch):
+    pipeline, labels = demo_pipeline(), []
+    result = pipeline.process(BLANK.image, 0.0)
+    (ball,) = (thing for thing in result.objects if thing.id == "yellow_ball")
+    hand = hand_toward(ball)
+    monkeypatch.setattr("nico_gaze.drawing.overlay._label", lambda _, text, *__: labels.append(text))
+    canvas = draw_overlay(BLANK, replace(result, hands=[hand]), pipeline.workspace.table)
+    picture, top_view = np.split(canvas, [960], axis=1)
+    points = np.vstack([hand.joints, np.linspace(hand.fingertip, ball.position, 5)])
+    for pixel in LENS.project(result.viewpoint.inverse().apply(points)) * HEIGHT / 1080:
+        assert np.linalg.norm(ink(picture, HAND) - pixel, axis=1).min() < 5
+    assert len(ink(top_view, HAND))
+    assert not len(ink(canvas, ATTENDED))
+    assert "a hand: points at yellow_ball 90%" in labels
+
+    unsure = replace(hand, target=None, probabilities={"a": 0.4, "b": 0.4, None: 0.2})
+    assert pointing_end(unsure, result)[2] == pytest.approx(0)
+    assert pointing_end(replace(hand, gesture=Gesture.HOLDING), result) is None
+    assert hand_in_words(unsure) == "points at something"
+    assert hand_in_words(replace(unsure, probabilities={None: 1.0})) == "points at no known object"
