@@ -22,14 +22,29 @@ def _numbers(pixels: Pixels) -> list[Any]:
     return list(pixels.round(1).tolist())
 
 
+def _hand(id: int, mark: marks.HandMark) -> Json:
+    return {
+        "id": id,
+        "bones": [_numbers(bone) for bone in mark.bones],
+        "ray": _numbers(mark.ray),
+        "centre": _numbers(mark.centre),
+        "radius": round(mark.radius, 1),
+    }
+
+
+def _no_marks() -> Json:
+    return {"objects": [], "gazes": [], "hands": [], "faces": []}
+
+
 def _marks(result: Result, project: marks.Projection) -> Json:
     objects = [
-        {"id": one.id, "centre": _numbers(one.centre), "radius": round(one.radius, 1), "is_attended": one.is_attended}
+        {**vars(one), "centre": _numbers(one.centre), "radius": round(one.radius, 1)}
         for one in marks.object_marks(result, project)
     ]
     gazes = {person.id: marks.gaze_mark(person, project) for person in result.people}
     rays = [{"id": id, "ray": _numbers(gaze.ray), "spread": _numbers(gaze.spread)} for id, gaze in gazes.items()]
-    return {"objects": objects, "gazes": rays}
+    hands = [_hand(hand.id, mark) for hand in result.hands if (mark := marks.hand_mark(hand, result, project))]
+    return {"objects": objects, "gazes": rays, "hands": hands}
 
 
 def picture_view(shot: Shot, result: Result) -> Json:
@@ -38,7 +53,7 @@ def picture_view(shot: Shot, result: Result) -> Json:
     scale = LONGEST_SIDE / max(width, height)
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     _, jpeg = cv2.imencode(".jpg", cv2.resize(shot.image, size), [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-    view: Json = {"jpeg": base64.b64encode(jpeg.data).decode(), "size": size, "objects": [], "gazes": [], "faces": []}
+    view: Json = {"jpeg": base64.b64encode(jpeg.data).decode(), "size": size, **_no_marks()}
     if project := marks.through_camera(shot, result, scale):
         view |= _marks(result, project)
         for person in result.people:
@@ -60,9 +75,7 @@ def table_view(workspace: Workspace, result: Result | None) -> Json:
         "size": _numbers(100 * np.array(workspace.table.size)),
         "seat": seat and {"centre": _numbers(100 * np.array(seat.center)), "radius": 100 * seat.radius},
         "robot": None,
-        "objects": [],
-        "gazes": [],
-        "faces": [],
+        **_no_marks(),
     }
     if result is None or not result.located:
         return view

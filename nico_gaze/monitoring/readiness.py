@@ -28,6 +28,7 @@ MOST_NAMES = 4
 Readiness = dict[Need, Verdict]
 
 NO_PICTURE = Verdict(Level.AMBER, "Not known without a picture.", "See to the cameras first.")
+ONLY_HANDS = Verdict(Level.GREEN, "The camera looks away from the seat, so only hands are read.")
 CLOSER = "Let them sit closer, or raise the camera's zoom or resolution."
 
 
@@ -121,10 +122,16 @@ def judge_readiness(
     other_problems: Sequence[Problem] = (),
     silence: str = "",
     is_played: bool = False,
+    only_hands: bool = False,
 ) -> Readiness:
-    """`folder` is for the recordings. `silence` says why no pictures come. `is_played`: they come from a file."""
+    """`folder` is for the recordings. `silence` says why no pictures come. `is_played`: they come from a file.
+
+    `only_hands`: hands are looked for, and the cameras are turned away from the seat.
+    """
     if snapshot.result:
         verdicts = _of_frames(snapshot, snapshot.result, workspace, is_played)
+        if only_hands:
+            verdicts[Need.FACE] = ONLY_HANDS
     else:
         verdicts = dict.fromkeys(Need, NO_PICTURE)
         advice = silence or "Check that the camera is plugged in and started."

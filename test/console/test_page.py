@@ -7,17 +7,20 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from types import SimpleNamespace
 
 import console_steps as steps
 import numpy as np
 import pytest
 from browsing import FakeCamera, chromium, expect, open_part, opened, press, screenshot
+from drawn_hands import hand_toward
 from support import DEMO, crowd, looking_at, stranger
 
 from nico_gaze import GazePipeline
 from nico_gaze.console.console import Console
 from nico_gaze.recording.sitting import find_sittings, read_sitting
+from nico_gaze.scene.hands import Gesture
 from nico_gaze.scene.workspace import read_workspace
 from nico_gaze.yaml_files import write_yaml
 
@@ -119,6 +122,21 @@ def test_among_two_faces_the_code_goes_to_the_one_that_is_clicked(desk):
     expect(page.locator("#participant-title")).to_have_text("Participant: P2")
     screenshot(page, "participant-two")
     assert desk.pipeline.people.person().last.origin[1] < -0.1
+
+
+def test_hands_show_in_both_drawings_and_in_words(desk):
+    page, (red, purple) = desk.page, desk.pipeline.scene.objects.each
+    hands = [hand_toward(purple, person=1), hand_toward(red, Gesture.RESTING, target=None)]
+    hands[1] = replace(hands[1], id=4)
+    desk.pipeline.watchers[-1] = lambda result, capture: desk.console.see(replace(result, hands=hands), capture)
+    expect(page.locator("#gestures-list li")).to_have_text("Person 1points at purple_ball90% sure")
+    for drawing in ("#picture", "#table"):
+        expect(page.locator(f"{drawing} circle.hand")).to_have_count(1)
+        expect(page.locator(f"{drawing} polyline.pointing[points*=' ']")).to_have_count(1)
+    expect(page.locator("#picture text.hand")).to_have_text("points at purple_ball")
+    screenshot(page, "live-hands")
+    desk.camera.image = steps.NOBODY
+    expect(page.locator("#people")).to_contain_text(re.compile(r"A handpoints at purple_ball.*No face is", re.DOTALL))
 
 
 def _centre_of_rightmost_face(page):

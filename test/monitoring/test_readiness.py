@@ -4,12 +4,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 from support import demo_pipeline, looking_at
 
+from nico_gaze.geometry.pose import Pose
 from nico_gaze.monitoring.advice import ADVICE, Need, verdict_of
 from nico_gaze.monitoring.monitor import Monitor
 from nico_gaze.monitoring.next_step import Progress, next_step
 from nico_gaze.monitoring.readiness import judge_disk, judge_readiness
+from nico_gaze.monitoring.seat_view import looks_away_from_seat
 from nico_gaze.problems import Cause, Problem
 from nico_gaze.recording.layout import Check
 from nico_gaze.scene.targets import NO_TARGETS, Targets
@@ -20,7 +23,7 @@ def seen():
     pipeline, moments = demo_pipeline(), []
     pipeline.watchers.append(lambda *moment: moments.append(moment))
     pipeline.process(looking_at("robot"), 0.0)
-    return SimpleNamespace(result=moments[0][0], capture=moments[0][1], workspace=pipeline.workspace)
+    return SimpleNamespace(result=moments[0][0], capture=moments[0][1], workspace=pipeline.workspace, rig=pipeline.rig)
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +106,23 @@ def test_a_poor_check_is_no_pass(seen, right, degrees, step):
     assert (
         next_step(seen.result, Watched(seen).run().readiness(), Progress(True, "P1", check, None, False)).part == step
     )
+
+
+def test_no_face_is_asked_for_while_the_robot_looks_down_at_hands(seen):
+    empty = replace(seen.result, people=[])
+    camera = empty.viewpoint
+    down = Pose(Rotation.from_euler("y", 0.6).as_matrix() @ camera.rotation, camera.position)
+    assert not looks_away_from_seat(empty, seen.rig)
+    assert looks_away_from_seat(replace(empty, cameras={"left": down}), seen.rig)
+    assert not looks_away_from_seat(replace(seen.result, cameras={"left": down}), seen.rig)
+
+    watched = Watched(seen).run(people=[])
+    assert (watched.not_green(), watched.not_green(only_hands=True)) == ({Need.FACE: "amber"}, {})
+    recording = SimpleNamespace(trial=SimpleNamespace(name="3"))
+    for code in ("", "P1"):
+        progress = Progress(True, code, None, recording, False)
+        assert "sit down" in next_step(empty, watched.readiness(), progress).text
+        assert next_step(empty, watched.readiness(), progress, only_hands=True).text.startswith("End trial 3")
 
 
 def test_a_problem_of_one_frame_stays_long_enough_to_be_read(seen):

@@ -2,7 +2,7 @@
 
 import { shape } from "./dom.js";
 
-const MOST_LABELS = 60; // with more objects, only the one that is looked at has its name
+const MOST_LABELS = 60; // with more objects, only the target of a look or a hand has its name
 const AXES = [0, 1];
 const [BELOW, ABOVE, RIGHT, LEFT] = [[0, 1], [0, -1], [1, 0], [-1, 0]];
 const OBJECT_SIDES = [BELOW, ABOVE, RIGHT, LEFT];
@@ -49,10 +49,12 @@ export class Drawing {
   objects(objects) {
     const areFew = objects.length <= MOST_LABELS;
     if (areFew) this.taken.push(...objects.map(({ centre, radius }) => [this.place(centre), [radius, radius]]));
-    for (const { id, centre, radius, is_attended } of objects) {
+    for (const { id, centre, radius, is_attended, is_hand_target } of objects) {
       const classes = is_attended ? "object attended" : id ? "object" : "object unnamed";
       this.ring(centre, radius, classes);
-      if (id && (is_attended || areFew)) this.label(id, centre, radius, classes, OBJECT_SIDES, is_attended);
+      if (is_hand_target) this.ring(centre, Math.max(radius, 5 * this.pixel) + 5 * this.pixel, "hand");
+      const isTarget = is_attended || is_hand_target;
+      if (id && (isTarget || areFew)) this.label(id, centre, radius, classes, OBJECT_SIDES, isTarget);
     }
   }
 
@@ -67,6 +69,16 @@ export class Drawing {
       this.ring(centre, radius, `${classesOf(id)} face${id === chosen ? " chosen" : ""}`);
       const text = identity === "unconfirmed" ? `${name}: unconfirmed` : name;
       this.label(text, centre, radius, classesOf(id), FACE_SIDES, true);
+    }
+  }
+
+  // Those among `hands` that make a gesture get it in words.
+  hands(marks, hands = []) {
+    for (const { id, bones, ray, centre, radius } of marks) {
+      for (const bone of bones) this.line(bone, "hand");
+      this.line(ray, "hand pointing");
+      const hand = hands.find((hand) => hand.id === id);
+      if (hand && !hand.is_resting) this.label(hand.doing, centre, radius, "hand", FACE_SIDES);
     }
   }
 

@@ -1,4 +1,4 @@
-// Each person in words, and the recent looks.
+// Each person and each gesture in words, and the recent looks.
 
 import { byId, element, setChildren, setText, show } from "./dom.js";
 
@@ -8,6 +8,9 @@ const STILL_FACES = {
   STILL_PARTICIPANT: "The participant's face has never moved. If it is a picture, give the code to the right face.",
 };
 
+const sureness = (probability) =>
+  element("span", { class: "quiet" }, probability === null ? "" : `${Math.round(100 * probability)}% sure`);
+
 function personLine({ name, identity, is_primary, doing, probability }) {
   const role = ROLES[identity] ?? (is_primary ? "" : "bystander");
   return element(
@@ -16,15 +19,24 @@ function personLine({ name, identity, is_primary, doing, probability }) {
     element("strong", {}, name),
     role ? element("span", { class: `role ${identity}` }, role) : "",
     element("span", { class: "doing" }, doing),
-    element("span", { class: "quiet" }, probability === null ? "" : `${Math.round(100 * probability)}% sure`),
+    sureness(probability),
   );
+}
+
+const gestureLine = ({ name, doing, probability }) =>
+  element("li", { class: "gesture" }, element("strong", {}, name), element("span", { class: "doing" }, doing), sureness(probability));
+
+function absenceOf(state) {
+  if (state.only_hands) return "The camera looks away from the seat, so only hands are read.";
+  const isAway = state.code && !state.people.some((person) => person.is_primary);
+  if (isAway) return state.hands.length ? `The face of ${state.code} is not in view.` : `${state.code} is not in view.`;
+  if (state.people.length) return "";
+  return state.hands.length ? "No face is in view." : "Nobody is in view.";
 }
 
 function remarkOn(state) {
   if (!state.is_live) return "Nobody can be seen without a picture.";
-  const isAway = state.code && !state.people.some((person) => person.is_primary);
-  const absence = isAway ? `${state.code} is not in view.` : state.people.length ? "" : "Nobody is in view.";
-  return [absence, ...state.still_faces.map((cause) => STILL_FACES[cause])].join(" ").trim();
+  return [absenceOf(state), ...state.still_faces.map((cause) => STILL_FACES[cause])].join(" ").trim();
 }
 
 function lookRow(target, looks, span) {
@@ -47,6 +59,8 @@ function lookRow(target, looks, span) {
 export function showLive(state) {
   if (!state) return;
   setChildren(byId("people-list"), state.people, (people) => people.map(personLine));
+  const gestures = state.hands.filter((hand) => !hand.is_resting);
+  setChildren(byId("gestures-list"), gestures, (hands) => hands.map(gestureLine));
   setText(byId("people-remark"), remarkOn(state));
   if (byId("looks").hidden) return;
   const targets = [...new Set(state.looks.map((look) => look.target))].sort();

@@ -45,7 +45,7 @@ function showLock({ people, code, is_recorded }) {
   );
   form.querySelector(".main").disabled = chosen === null;
   show(byId("unlock"), code);
-  const hint = people.length ? "Click the participant's face, or their button." : "Nobody is in view.";
+  const hint = people.length ? "Click the participant's face, or their button." : "No face is in view.";
   setText(byId("lock-hint"), chosen === null ? hint : "");
   const unconfirmed = people.filter((person) => person.identity === "unconfirmed").map((person) => person.id);
   setChildren(byId("unconfirmed"), [unconfirmed, code, is_recorded], () =>

@@ -29,6 +29,7 @@ export function showPicture(state) {
   const drawing = new Drawing(svg, [0, 0, width, height]);
   drawing.objects(picture.objects);
   drawing.people(picture, state.people, document.body.dataset.part === "participant" ? chosenFace() : null);
+  drawing.hands(picture.hands, state.hands);
   for (const [x, y] of state.setup.corners) drawing.ring([x * width, y * height], 0, "corner", { r: 2 * drawing.pixel });
   drawing.finish();
 }

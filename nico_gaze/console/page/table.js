@@ -31,6 +31,7 @@ export function showTable(state) {
   if (table.seat) drawing.ring(table.seat.centre, table.seat.radius, "seat");
   drawing.objects(table.robot ? [...table.objects, table.robot] : table.objects);
   drawing.people(table, state.people);
+  drawing.hands(table.hands);
   if (table.seat) drawing.label("seat", table.seat.centre, table.seat.radius, "seat");
   drawing.finish();
 }
