@@ -8,13 +8,14 @@ from launch import LaunchContext, LaunchDescription
 from nico_gaze.labs import lab_files
 from nico_gaze.nodes.environment import TWO_CAMERAS
 from nico_gaze.nodes.launching import SHARE, declare_arguments, given_values, start
-from nico_gaze.nodes.parameters import DEMO, Parameter
+from nico_gaze.nodes.parameters import DEMO, HANDS, Parameter
 
 # A namespace of its own keeps the clip away from a robot's programs.
 GRAPH = {"namespace": "demo", "left_topic": "left", "right_topic": "right"}
 ARGUMENTS = {
     "lab": DEMO["lab"],
     "overlay_file": DEMO["overlay_file"],
+    **HANDS,
     "rviz": Parameter(True, "Open rviz with the prepared view"),
 }
 

@@ -89,7 +89,7 @@ def _executables(context: LaunchContext) -> list[str]:
     names = sorted(stages) if is_on(context, "separate_processes") or stages != set(STAGES) else ["pipeline"]
     has_objects_to_find = any(map(_workspace(context).get, ("tagged_objects", "named_objects")))
     needs_lookout = has_objects_to_find or is_on(context, "tags") or is_on(context, "console")  # which may add some
-    if "face" in names and needs_lookout:
+    if "face" in names and (needs_lookout or is_on(context, "hands")):
         names.append("tags")
     return [f"gaze_{name}" for name in names]
 

@@ -3,24 +3,32 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import rclpy
+from builtin_interfaces.msg import Time as Stamp
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.time import Time
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from nico_gaze import srv
 from nico_gaze.action import WaitForLook
+from nico_gaze.attention.referent import Candidate, Referent
 from nico_gaze.errors import GazeError
-from nico_gaze.msg import Label, TargetArray
+from nico_gaze.msg import HandArray, Label, TargetArray
 from nico_gaze.nodes import names
+from nico_gaze.nodes.hand_messages import from_hands
+from nico_gaze.nodes.stamps import stamp_of
 from nico_gaze.recording.controls import RecordingControls, as_note
 from nico_gaze.recording.prompts import LOOK_TIME, ask_on_terminal, targets_of_check
+from nico_gaze.scene.hands import HandResult
 from nico_gaze.srv import (
     AddNote,
     ConfirmParticipant,
@@ -35,6 +43,8 @@ from nico_gaze.srv import (
 
 PATIENCE = 30.0  # seconds for the pipeline to come up
 SILENCE = 5.0  # seconds without an answer or a feedback, after which it has ended or has lost the request
+NEXT_FRAME = 1.0  # seconds without a result, after which the camera has stopped
+LAST_STAMP = 2**31  # seconds
 RECORDING_SERVICES = {
     names.START_RECORDING: StartRecording,
     names.STOP_RECORDING: Trigger,
@@ -46,9 +56,24 @@ RECORDING_SERVICES = {
     names.FINISH_CHECK: FinishCheck,
 }
 
+Moment = float | Time | Stamp
+
 
 def _labels(labels: Mapping[str, str]) -> list[Label]:
     return [Label(name=name, value=value) for name, value in labels.items()]
+
+
+def _stamp(name: str, moment: Moment | None) -> Stamp:
+    """In a request, zero stands for the default, so a time of 0 is sent as the nanosecond after it."""
+    if moment is None:
+        return Stamp()
+    if isinstance(moment, Time):
+        moment = moment.to_msg()
+    if not isinstance(moment, Stamp):
+        if not (isinstance(moment, Real) and abs(moment) < LAST_STAMP - 1):
+            raise GazeError(f"{name}: must be a ROS time, or seconds such as those of time.time(), not {moment!r}")
+        moment = stamp_of(float(moment))
+    return moment if moment != Stamp() else Stamp(nanosec=1)
 
 
 class GazeClient(RecordingControls):
@@ -63,6 +88,7 @@ class GazeClient(RecordingControls):
         self._executor.add_node(node)
         self._waits = ActionClient(node, WaitForLook, names.WAIT_FOR_LOOK)
         self._aims = node.create_client(LookAt, names.LOOK_AT)
+        self._referents = node.create_client(srv.Referent, names.REFERENT)
         self._locks = node.create_client(SetParticipant, names.SET_PARTICIPANT)
         self._confirmations = node.create_client(ConfirmParticipant, names.CONFIRM_PARTICIPANT)
         self._recording_services = {name: node.create_client(kind, name) for name, kind in RECORDING_SERVICES.items()}
@@ -90,6 +116,39 @@ class GazeClient(RecordingControls):
         self._executor.spin_once(timeout_sec=0)
         self._until(lambda: self._targets is not None)
         return list(dict.fromkeys(thing.group or thing.id for thing in self._targets.targets)) if self._targets else []
+
+    def hands(self) -> list[HandResult]:
+        """Those in the next frame; none if the camera has stopped."""
+        self._until(self._referents.service_is_ready)
+        heard: list[HandArray] = []
+        # A subscription that stayed would hand over an old frame, and cost the pipeline a message for each.
+        subscription = self._node.create_subscription(HandArray, names.HANDS, lambda hands: heard.append(hands), 1)
+        try:
+            end = time.monotonic() + NEXT_FRAME
+            self._until(lambda: heard or time.monotonic() > end)
+            if not (heard or self._node.count_publishers(subscription.topic_name)):
+                raise GazeError("the pipeline does not look for hands: start it with hands:=true")
+        finally:
+            self._node.destroy_subscription(subscription)
+        return from_hands(heard[-1]) if heard else []
+
+    def referent(
+        self, start: Moment | None = None, end: Moment | None = None, candidates: Sequence[str] = (), person: int = 0
+    ) -> Referent:
+        """Which object a person meant; by default, in the last two seconds. The times are by the pipeline's clock."""
+        allowed = [candidates] if isinstance(candidates, str) else list(candidates)
+        request = srv.Referent.Request(
+            start=_stamp("start", start), end=_stamp("end", end), candidates=allowed, person=person
+        )
+        meant = self._call(self._referents, request)
+        return Referent(
+            target=meant.target or None,
+            probability=meant.probability,
+            ranking=[Candidate(one.target, one.probability, list(one.evidence)) for one in meant.ranking],
+            none=meant.none,
+            evidence=list(meant.evidence),
+            person=meant.person or None,
+        )
 
     def wait_for_look(self, *targets: str, dwell: float = 0, timeout: float = 0, person: int = 0) -> WaitForLook.Result:
         """Without a timeout, a misspelt target raises an error, because few callers then read the outcome."""

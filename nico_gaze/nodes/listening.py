@@ -20,7 +20,7 @@ from nico_gaze.nodes.inputs.images import Images
 from nico_gaze.nodes.inputs.moments import Moments
 from nico_gaze.nodes.inputs.objects import ObjectReports
 from nico_gaze.nodes.inputs.poses import Poses
-from nico_gaze.nodes.messages import from_point
+from nico_gaze.nodes.points import from_point
 from nico_gaze.nodes.running import Lane
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene

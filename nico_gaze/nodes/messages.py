@@ -16,12 +16,13 @@ from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult
 from nico_gaze.capture import Correction, Corrections, Tick
 from nico_gaze.defaults import Camera
-from nico_gaze.geometry.arrays import RotationMatrix, Vector
+from nico_gaze.geometry.arrays import RotationMatrix
 from nico_gaze.geometry.lens import Trust
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.geometry.uncertainty import Uncertainty
 from nico_gaze.geometry.view import View
 from nico_gaze.nodes import stamps
+from nico_gaze.nodes.points import from_point, point
 from nico_gaze.nodes.stamps import seconds
 from nico_gaze.people.fixations import Fixation
 from nico_gaze.people.gaze import Identity, PersonGaze
@@ -30,15 +31,6 @@ from nico_gaze.perception.faces.face import CameraFaces, Face
 from nico_gaze.perception.faces.landmarks import PORTRAIT_SIDE
 from nico_gaze.perception.head.pose import CameraHeads
 from nico_gaze.scene.targets import Kind, Target
-
-
-def point(values: Any, kind: type = geometry.Point) -> Any:
-    x, y, z = map(float, values)
-    return kind(x=x, y=y, z=z)
-
-
-def from_point(message: Any) -> Vector:
-    return np.array([message.x, message.y, message.z])
 
 
 def quaternion(rotation: RotationMatrix) -> geometry.Quaternion:
@@ -250,6 +242,7 @@ def event(happened: Event, frame_id: str) -> msg.GazeEvent:
         target=happened.target,
         leader=happened.leader,
         latency=float(happened.latency),
+        hand=happened.hand,
     )
 
 

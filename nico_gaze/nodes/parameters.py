@@ -86,8 +86,9 @@ CONSOLE = {
     "new_lab": Parameter(NEW_LAB, "Where the console saves a lab, if lab is empty"),
 }
 LOOKOUT = {"find_tags": _settings("tags")["tags"], **_settings("tag_rate", "object_model")}
+HANDS = _settings("hands")
 LIFECYCLE = {"autostart": Parameter(True, "Configure and activate itself; false leaves that to `ros2 lifecycle`")}
-PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | RECORDING | CONSOLE | LOOKOUT | LIFECYCLE
+PIPELINE = IMAGES | MODELS | POSES | BROADCAST | PEOPLE | ATTENTION | RECORDING | CONSOLE | LOOKOUT | HANDS | LIFECYCLE
 
 CAMERA = {
     "source": Parameter("/dev/video0", "A V4L2 device, a video, a folder of images or one image"),

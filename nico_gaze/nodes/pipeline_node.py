@@ -11,12 +11,15 @@ from nico_gaze.geometry.lens import Lens
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode
 from nico_gaze.nodes.inputs.files import image_topics_of, lenses_of, watch_lab, workspace_of
+from nico_gaze.nodes.inputs.hands import follow_hands, follow_seen_hands
 from nico_gaze.nodes.inputs.images import Images
 from nico_gaze.nodes.inputs.moments import Moments, PauseService
 from nico_gaze.nodes.inputs.objects import ObjectReports, SceneCopy, SightedObjects
 from nico_gaze.nodes.inputs.poses import Poses
 from nico_gaze.nodes.inputs.upstream import Upstream
+from nico_gaze.nodes.names import SEEN_HANDS
 from nico_gaze.nodes.outputs import records
+from nico_gaze.nodes.outputs.hands import HandsOutput
 from nico_gaze.nodes.outputs.humans import FacesForHumans
 from nico_gaze.nodes.outputs.rectified import RectifiedOutput
 from nico_gaze.nodes.outputs.results import ResultOutputs
@@ -25,6 +28,7 @@ from nico_gaze.nodes.outputs.transforms import TransformsOutput
 from nico_gaze.nodes.provenance import MadeWithOutput
 from nico_gaze.nodes.services.people import PeopleServices
 from nico_gaze.nodes.services.recording import RecordingServices
+from nico_gaze.nodes.services.referent import ReferentService
 from nico_gaze.nodes.services.robot_gaze import RobotGaze
 from nico_gaze.nodes.stamps import seconds
 from nico_gaze.people.profile import read_profile
@@ -55,6 +59,9 @@ class PipelineNode:
             self._poses = Poses(node, self._pipeline.rig, node.values["joint_topic"])
             watch_lab(node, self._change_lab)
         self._open_outputs()
+        self._seen_hands: HandsOutput | None = None
+        if node.settings.hands:
+            self._join_hands()
         self._console = self._open_console() if Stage.ATTENTION in stages and node.values["console"] else None
         self._open_input()
         if Stage.ATTENTION in stages:
@@ -78,6 +85,7 @@ class PipelineNode:
         if Stage.ATTENTION in stages:
             ObjectReports(node, scene)
             RobotGaze(node, pipeline.attention, scene)
+            ReferentService(node, pipeline.attention)
             self._recording = RecordingServices(node, self._images, pipeline)
             self._results = ResultOutputs(node, self._images, rig, scene, self._finish)
 
@@ -90,6 +98,16 @@ class PipelineNode:
         if Stage.ATTENTION in stages and Stage.OBJECTS not in stages:
             SightedObjects(node, scene)
 
+    def _join_hands(self) -> None:
+        """Hands go from the objects stage to the attention stage, and from there to the gaze stage."""
+        node, stages, scene = self._node, self._stages, self._pipeline.scene
+        if Stage.OBJECTS in stages and Stage.ATTENTION not in stages:
+            self._seen_hands = HandsOutput(node, SEEN_HANDS)
+        if Stage.ATTENTION in stages and Stage.OBJECTS not in stages:
+            follow_seen_hands(node, scene)
+        if Stage.GAZE in stages and Stage.ATTENTION not in stages:
+            follow_hands(node, scene)
+
     def _open_console(self) -> "ConsolePart":
         from nico_gaze.nodes.console import ConsolePart  # its server takes a while to import
 
@@ -99,7 +117,8 @@ class PipelineNode:
         """What its first stage takes."""
         node, stages = self._node, self._stages
         if Stage.FACE in stages or Stage.OBJECTS in stages:
-            Moments(node, self._images, self._on_frames, lambda: Stage.FACE in stages or bool(self._pipeline.workspace))
+            always = Stage.FACE in stages or node.settings.hands  # objects are looked for only in a workspace
+            Moments(node, self._images, self._on_frames, lambda: always or bool(self._pipeline.workspace))
         elif Stage.HEAD_POSE in stages:
             Upstream(node, msg.FaceArray, records.FACES, self._on_faces)
         elif Stage.GAZE in stages:
@@ -167,6 +186,8 @@ class PipelineNode:
             self._heads.publish(work.heads, work.corrections, age)
         if Stage.FACE in stages:
             self._faces.publish(work.faces, work.corrections, age)
+        if self._seen_hands:
+            self._seen_hands.publish(self._pipeline.scene.seen_hands, work.tick.stamp, self._pipeline.rig.frame_id)
         if work.result:
             self._recording.see(work, capture)
             if self._console:

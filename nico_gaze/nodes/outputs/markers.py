@@ -12,9 +12,12 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from nico_gaze.attention.result import Result
 from nico_gaze.attention.table import ellipse
+from nico_gaze.drawing.marks import pointing_end
 from nico_gaze.geometry.pose import Pose
 from nico_gaze.nodes import messages, stamps
 from nico_gaze.nodes.base import GazeNode, Part
+from nico_gaze.perception.hands.joints import BONES
+from nico_gaze.scene.hands import Gesture, HandResult
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
 from nico_gaze.scene.targets import Target
@@ -24,6 +27,7 @@ Colour = tuple[float, float, float, float]
 
 TABLE, OBJECT, ATTENDED, TEXT = (0.45, 0.36, 0.27, 1.0), (0.7, 0.7, 0.75, 1.0), (0.2, 1.0, 0.2, 1.0), (1.0,) * 4
 HEAD, PRIMARY, OTHER = (0.9, 0.75, 0.65, 0.8), (1.0, 0.8, 0.0, 1.0), (0.3, 0.75, 1.0, 1.0)
+HAND = (1.0, 0.5, 0.9, 1.0)
 PEOPLE_LIFETIME, WORKSPACE_LIFETIME = Duration(nanosec=400_000_000), Duration(sec=1, nanosec=500_000_000)
 
 
@@ -81,6 +85,19 @@ def _robot_markers(header: Header, result: Result, has_own_face: bool) -> list[M
     return markers
 
 
+def _hand_markers(header: Header, hand: HandResult, result: Result) -> list[Marker]:
+    id, zero, joints = hand.id, np.zeros(3), [messages.point(joint) for joint in hand.joints.tolist()]
+    ends = [joints[end] for bone in BONES for end in bone]
+    markers = [_marker(header, "hands", id, Marker.LINE_LIST, zero, (0.006, 0, 0), HAND, points=ends)]
+    if (end := pointing_end(hand, result)) is not None:
+        ray = [messages.point(hand.fingertip), messages.point(end)]
+        markers.append(_marker(header, "pointing", id, Marker.ARROW, zero, (0.005, 0.015, 0.03), HAND, points=ray))
+    if hand.gesture is not Gesture.RESTING:
+        above, text = np.add(hand.position, [0, 0, 0.08]), "\n".join(filter(None, [hand.gesture.value, hand.target]))
+        markers.append(_marker(header, "gestures", id, Marker.TEXT_VIEW_FACING, above, (0, 0, 0.03), HAND, text=text))
+    return markers
+
+
 def people_markers(result: Result, has_own_face: bool = False) -> list[Marker]:
     header = stamps.header(result.stamp, result.frame_id)
     markers, zero = _robot_markers(header, result, has_own_face), np.zeros(3)
@@ -99,6 +116,8 @@ def people_markers(result: Result, has_own_face: bool = False) -> list[Marker]:
                     header, "ellipses", id, Marker.LINE_STRIP, (0, 0, 0.002), (0.004, 0, 0), colour, points=outline
                 ),
             ]
+    for hand in result.hands:
+        markers += _hand_markers(header, hand, result)
     for marker in markers:
         marker.lifetime = PEOPLE_LIFETIME
     return markers

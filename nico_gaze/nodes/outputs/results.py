@@ -7,8 +7,10 @@ from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import Result
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.inputs.images import Images
+from nico_gaze.nodes.names import HANDS
 from nico_gaze.nodes.outputs.announcer import Announcer
 from nico_gaze.nodes.outputs.events import EventsOutput
+from nico_gaze.nodes.outputs.hands import HandsOutput
 from nico_gaze.nodes.outputs.humans import GazingForHumans
 from nico_gaze.nodes.outputs.markers import MarkersOutput
 from nico_gaze.nodes.outputs.overlay import OverlayOutput
@@ -27,6 +29,7 @@ class ResultOutputs(Part):
         self._finish, self._frame_id = finish, ""
         self._events = EventsOutput(node)
         self._attention = AttentionOutput(node)
+        self._hands = HandsOutput(node, HANDS) if node.settings.hands else None
         self._markers = MarkersOutput(node, rig, scene)
         self._overlay = OverlayOutput(node, images, rig)
         self._gazing = GazingForHumans(node)
@@ -44,6 +47,8 @@ class ResultOutputs(Part):
         self._newest, self._frame_id = time.monotonic(), result.frame_id
         self._announcer.announce(result.attended or "")
         self._attention.publish(result)
+        if self._hands:
+            self._hands.publish(result.hands, result.stamp, result.frame_id)
         self._events.publish(result.events, result.frame_id)
         self._waits.notice(result)
         self.node.health.count("results")
@@ -64,4 +69,6 @@ class ResultOutputs(Part):
         self._end_events()
         self._announcer.announce("")
         self._attention.clear()
+        if self._hands:
+            self._hands.clear()
         self._markers.clear()

@@ -4,7 +4,6 @@ import time
 
 from geometry_msgs.msg import PointStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
@@ -15,6 +14,7 @@ from nico_gaze.errors import GazeError
 from nico_gaze.nodes import messages
 from nico_gaze.nodes.base import GazeNode, Part
 from nico_gaze.nodes.names import LOOK_AT, ROBOT_TARGET
+from nico_gaze.nodes.services.alarm import Alarm
 from nico_gaze.nodes.stamps import header
 from nico_gaze.scene.aiming import Aim
 from nico_gaze.scene.scene import Scene
@@ -28,9 +28,7 @@ class RobotGaze(Part):
     def __init__(self, node: GazeNode, attention: AttentionStage, scene: Scene) -> None:
         super().__init__(node)
         self._attention, self._scene = attention, scene
-        self._sleepers: list[Future] = []
-        self._alarm = self.every(RETRY, self._wake)
-        self._alarm.cancel()
+        self._alarm = Alarm(node, RETRY)
         self.serve(LookAt, LOOK_AT, self._look_at, ReentrantCallbackGroup())  # so that a wait holds up nothing else
         # It counts from the next image, because the camera's clock may not be the node's.
         self.subscribe(String, ROBOT_TARGET, lambda message: attention.joint.tell(message.data, None), 10)
@@ -59,14 +57,4 @@ class RobotGaze(Part):
             except UnknownFrame:
                 if time.monotonic() > end:
                     raise
-            self._sleepers.append(sleeper := Future(executor=self.node.executor))
-            if self._alarm.is_canceled():
-                self._alarm.reset()
-            await sleeper
-
-    def _wake(self) -> None:
-        self._alarm.cancel()
-        sleepers, self._sleepers = self._sleepers, []
-        for sleeper in sleepers:
-            sleeper.set_result(None)
-        self.node.executor.wake()
+            await self._alarm.sleep()

@@ -22,6 +22,7 @@ TICK = 0.05  # seconds between two feedbacks, by which a client also knows that 
 LAST_IMAGES = 0.5  # real seconds after a timeout, for the images that were taken before it to come through
 BEFORE_THE_JUMP = 1.0  # seconds; an image further in the future was taken before the clock jumped back
 MAX_GOALS = 100
+NO_CLOCK = "no /clock has come; play the bag with --clock, or turn use_sim_time off"
 
 
 @dataclass(eq=False)
@@ -128,7 +129,7 @@ class WaitForLookServer(Part):
         """Says in the diagnostics why a wait may never end."""
         complaint = next(filter(None, (wait.waiter.complaint() for wait in self._waits)), "")
         if self._waits and not self.node.now():
-            complaint = "no /clock has come; play the bag with --clock, or turn use_sim_time off"
+            complaint = NO_CLOCK
         self.node.health.report("waiting", f"wait_for_look: {complaint}" if complaint else None)
 
     def _give_up(self) -> None:
