@@ -1,0 +1,67 @@
+"""One hand's joints in the camera's frame, and the views that they aim."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from nico_gaze.geometry.arrays import Image, Vectors
+from nico_gaze.geometry.directions import optical_frame
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.view import View
+from nico_gaze.perception.hands.joints import FINGERS, KNUCKLES, THUMB, WRIST, palm_size
+from nico_gaze.perception.hands.models import VIEW_SIZE, HandLandmarks, Palm
+
+ADULT_PALM = 0.39  # metres, as `palm_size` measures it
+# The model was trained on views that are this many times as wide, and shifted toward the fingers by this share.
+AROUND_PALM, PALM_SHIFT = 2.6, 0.5
+AROUND_JOINTS, JOINTS_SHIFT = 2.0, 0.1
+STEADY_JOINTS = [WRIST, THUMB[2], *(joint for finger in FINGERS for joint in finger[:2])]
+SETTLED = 0.1  # of a view's width; after a larger step the joints are placed again
+HOPELESS = 0.1
+
+
+@dataclass(frozen=True)
+class HandFit:
+    joints: Vectors  # in the camera's frame, at the distance at which the hand would be an average adult's
+    score: float
+    view: View  # aimed at it
+
+
+def _view(rough: View, middle: Vectors, width: float) -> View:
+    return View(optical_frame(rough.rays(middle), rough.rotation[:, 1]), VIEW_SIZE / width, (VIEW_SIZE, VIEW_SIZE))
+
+
+def view_of_palm(tile: View, palm: Palm) -> View:
+    # A tile stretches things toward its edge, so measure the box as an angle.
+    centre = tile.rays(palm.centre)
+    width = palm.side / tile.focal / float(centre @ centre) ** 0.75
+    rough = View(optical_frame(centre, tile.rays(palm.wrist) - tile.rays(palm.knuckle)), 1.0, (1, 1))
+    return _view(rough, np.array([0, -PALM_SHIFT * width]), AROUND_PALM * width)
+
+
+def view_of_joints(joints: Vectors) -> View:
+    """With the fingers up, as the model expects them."""
+    rays = joints / np.linalg.norm(joints, axis=1, keepdims=True)
+    rough = View(optical_frame(rays.mean(0), rays[WRIST] - rays[KNUCKLES[:3]].mean(0)), 1.0, (1, 1))
+    flat = rough.pixels(rays[STEADY_JOINTS])
+    low, high = flat.min(0), flat.max(0)
+    middle = (low + high) / 2 - [0, JOINTS_SHIFT * (high[1] - low[1])]
+    return _view(rough, middle, AROUND_JOINTS * float((high - low).max()))
+
+
+def step_between(a: View, b: View) -> float:
+    """How far one is shifted, turned or zoomed from the other, in its width."""
+    shift = math.dist(a.rotation[:, 2], b.rotation[:, 2]) * a.focal / VIEW_SIZE
+    turn = math.dist(a.rotation[:, 1], b.rotation[:, 1])
+    return max(shift, turn / 4, abs(math.log(a.focal / b.focal)) / 2)
+
+
+def fit_hand(model: HandLandmarks, image: Image, lens: Lens, view: View, passes: int) -> HandFit:
+    """Whether it is a hand at all is for the caller to judge, by the score."""
+    landmarks, _, score = model.locate(view.sample(image, lens))
+    joints = view.rays(landmarks[:, :2]) * (1 + landmarks[:, 2:] / view.focal)
+    fit = HandFit(joints * ADULT_PALM / palm_size(joints), score, view_of_joints(joints))
+    if passes == 1 or score < HOPELESS or step_between(view, fit.view) < SETTLED:
+        return fit
+    return fit_hand(model, image, lens, fit.view, passes - 1)

@@ -1,0 +1,58 @@
+"""Google's palm detector and hand landmarks, run on square BGR views."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels, Vectors
+from nico_gaze.perception import model_files
+from nico_gaze.perception.tflite import ImageModel, sigmoid
+
+TILE_SIZE, VIEW_SIZE = 192, 224  # of the detector's input, and of the landmarks'
+ANCHOR_LAYERS = ((8, 2), (16, 6))  # the stride, and the anchors in each cell
+
+
+@dataclass(frozen=True)
+class Palm:
+    score: float
+    centre: Pixels
+    side: float
+    wrist: Pixels
+    knuckle: Pixels  # the middle finger's
+
+
+def _anchors(stride: int, in_each_cell: int) -> Pixels:
+    cells = (np.arange(TILE_SIZE // stride) + 0.5) * stride - 0.5
+    centres = np.stack(np.meshgrid(cells, cells), -1).reshape(-1, 2)
+    return centres.repeat(in_each_cell, 0)
+
+
+class PalmDetector:
+    MIN_SCORE = 0.3  # lenient, because the landmarks check each detection
+
+    def __init__(self, folder: Path) -> None:
+        self._model = ImageModel(folder / model_files.PALM_DETECTOR, darkest=0)
+        self._anchors = np.vstack([_anchors(*layer) for layer in ANCHOR_LAYERS])
+
+    def detect(self, bgr: Image) -> list[Palm]:
+        """The palms in the view, the surest first."""
+        boxes, logits = (output[0] for output in self._model(bgr))
+        likely = np.flatnonzero(logits[:, 0] > np.log(self.MIN_SCORE / (1 - self.MIN_SCORE)))
+        found: list[Palm] = []
+        for index in likely[np.argsort(-logits[likely, 0])]:
+            box, anchor = boxes[index], self._anchors[index]
+            centre, side = anchor + box[:2], float(box[2:4].max())
+            if side > 1 and all(np.linalg.norm(centre - other.centre) > other.side / 2 for other in found):
+                found.append(Palm(sigmoid(logits[index, 0]), centre, side, anchor + box[4:6], anchor + box[8:10]))
+        return found
+
+
+class HandLandmarks:
+    def __init__(self, folder: Path) -> None:
+        self._model = ImageModel(folder / model_files.HAND_LANDMARKS, darkest=0)
+
+    def locate(self, bgr: Image) -> tuple[Numbers, Vectors, float]:
+        """The joints as (column, row, depth in pixels); the same in metres; and how sure it is that this is a hand."""
+        landmarks, score, _, metric = self._model(bgr)
+        return landmarks.reshape(-1, 3) - np.array([0.5, 0.5, 0]), metric.reshape(-1, 3), float(score.item())

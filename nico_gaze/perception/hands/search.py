@@ -1,0 +1,41 @@
+"""Looking for new hands, in the tiles in which something has moved."""
+
+import math
+
+import numpy as np
+
+from nico_gaze.geometry.arrays import Image, Numbers, Vectors
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.tiles import Field
+from nico_gaze.geometry.view import View
+from nico_gaze.perception.hands.fit import view_of_palm
+from nico_gaze.perception.hands.models import TILE_SIZE, PalmDetector
+from nico_gaze.perception.hands.motion import eccentricity
+
+TILE_WIDTH = math.radians(64)
+LEAST_MOTION, AMPLE_MOTION = 4.0, 100.0  # changed cells, as if in the middle of a tile
+
+
+class HandSearch:
+    def __init__(self, detector: PalmDetector, lens: Lens, cell_rays: Vectors) -> None:
+        field = Field.of(lens)
+        self._detector = detector
+        self._tiles = field.tiles(min(TILE_WIDTH, 1.1 * field.span), TILE_SIZE)
+        self._samplers = [tile.sampler(lens) for tile in self._tiles]
+        self._weights = np.array([1 - eccentricity(cell_rays, tile) ** 2 for tile in self._tiles]).clip(0)
+        self._motion = np.zeros(len(self._tiles))  # in each tile since it was searched
+        self._waits = np.zeros(len(self._tiles))
+
+    def notice(self, cells: Numbers) -> None:
+        self._motion += self._weights[:, cells].sum(1)
+
+    def search(self, image: Image, most_tiles: int) -> list[View]:
+        """Views aimed at the palms, the surest first. Tiles take turns, so that a passer-by holds up no other."""
+        is_due = self._motion >= LEAST_MOTION
+        self._waits += is_due
+        urgency = self._waits * np.sqrt(np.minimum(self._motion, AMPLE_MOTION))
+        chosen = [index for index in np.lexsort([-self._motion, -urgency])[:most_tiles] if is_due[index]]
+        self._motion[chosen] = self._waits[chosen] = 0
+        found = [(palm, index) for index in chosen for palm in self._detector.detect(self._samplers[index](image))]
+        found.sort(key=lambda pair: -pair[0].score)
+        return [view_of_palm(self._tiles[index], palm) for palm, index in found]

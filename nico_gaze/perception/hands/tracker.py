@@ -1,0 +1,108 @@
+"""Following the hands in one camera. A hand around which nothing has changed costs nothing."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from nico_gaze.capture import Shot
+from nico_gaze.geometry.arrays import Numbers, RotationMatrix
+from nico_gaze.geometry.lens import Lens
+from nico_gaze.geometry.view import View
+from nico_gaze.perception.hands.fit import HandFit, fit_hand
+from nico_gaze.perception.hands.models import VIEW_SIZE, HandLandmarks, PalmDetector
+from nico_gaze.perception.hands.motion import Motion, eccentricity
+from nico_gaze.perception.hands.search import HandSearch
+
+MOST_HANDS = 4
+FOUND, KEPT = 0.85, 0.6  # the landmarks' score for a new hand, and for one that is followed
+TILE_RATE = 12.0  # tiles a second
+LEAST_MOTION = 3  # changed cells
+MEMORY = 0.6  # seconds for which a hand that was lost gets its id back
+FARTHEST = 2.0  # metres; beyond, a hand is at no table of ours
+
+
+@dataclass(frozen=True)
+class HandTrack:
+    id: int
+    fit: HandFit
+    time: float  # when it was last seen
+    has_moved: bool = True  # or `fit` is that of an earlier image
+
+
+def _apart(a: View, b: View) -> float:
+    """In widths of the wider one."""
+    return math.dist(a.rotation[:, 2], b.rotation[:, 2]) * min(a.focal, b.focal) / VIEW_SIZE
+
+
+def _is_same(a: HandFit, b: HandFit) -> bool:
+    return _apart(a.view, b.view) < 0.2
+
+
+class HandTracker:
+    def __init__(self, detector: PalmDetector, landmarks: HandLandmarks) -> None:
+        self._detector, self._landmarks = detector, landmarks
+        self._ids = count(1)
+        self.reset()
+
+    def reset(self) -> None:
+        self._lens: Lens | None = None
+        self._rotation: RotationMatrix | None = None
+        self._tracks: list[HandTrack] = []  # also those that were lost lately
+        self._time = -math.inf
+
+    def update(self, shot: Shot) -> list[HandTrack]:
+        """The hands in view. The first image is searched all over."""
+        if shot.lens != self._lens:
+            self._lens, self._motion = shot.lens, Motion(shot.lens)
+            self._search = HandSearch(self._detector, shot.lens, self._motion.rays)
+        self._turn_with_camera(shot)
+        changed = self._motion.changed_cells(shot.image)
+        seen: list[HandTrack] = []
+        for track in self._tracks:
+            followed = self._follow(track, shot, changed) if track.time == self._time else None
+            if followed and not any(_is_same(followed.fit, other.fit) for other in seen):
+                seen.append(followed)
+        for track in seen:
+            changed = changed[eccentricity(self._motion.rays[changed], track.fit.view) > 1]
+        self._search.notice(changed)
+        seen = self._with_new(seen, shot)
+        ids = {track.id for track in seen}
+        self._tracks = seen + [one for one in self._tracks if one.id not in ids and shot.time - one.time < MEMORY]
+        self._time = shot.time
+        return seen
+
+    def _turn_with_camera(self, shot: Shot) -> None:
+        before, self._rotation = self._rotation, shot.rotation
+        if before is None or shot.rotation is None:
+            return
+        turn = shot.rotation.T @ before
+        for index, track in enumerate(self._tracks):
+            view = replace(track.fit.view, rotation=turn @ track.fit.view.rotation)
+            self._tracks[index] = replace(track, fit=HandFit(track.fit.joints @ turn.T, track.fit.score, view))
+
+    def _follow(self, track: HandTrack, shot: Shot, changed: Numbers) -> HandTrack | None:
+        if np.count_nonzero(eccentricity(self._motion.rays[changed], track.fit.view) < 1) < LEAST_MOTION:
+            return replace(track, time=shot.time, has_moved=False)
+        fit = fit_hand(self._landmarks, shot.image, shot.lens, track.fit.view, passes=2)
+        return HandTrack(track.id, fit, shot.time) if fit.score >= KEPT else None
+
+    def _with_new(self, followed: list[HandTrack], shot: Shot) -> list[HandTrack]:
+        seen, tried = list(followed), [track.fit.view for track in followed]
+        tiles = max(round(min(shot.time - self._time, 10) * TILE_RATE), 1)
+        for guess in self._search.search(shot.image, tiles) if len(seen) < MOST_HANDS else ():
+            if len(seen) == MOST_HANDS or any(_apart(guess, view) < 0.2 for view in tried):
+                continue
+            fit = fit_hand(self._landmarks, shot.image, shot.lens, guess, passes=3)
+            is_hand = fit.score >= FOUND and np.linalg.norm(fit.joints[0]) < FARTHEST
+            if is_hand and not any(_is_same(fit, other.fit) for other in seen):
+                seen.append(HandTrack(self._id_for(fit, seen), fit, shot.time))
+                tried.append(fit.view)
+        return seen
+
+    def _id_for(self, fit: HandFit, seen: list[HandTrack]) -> int:
+        taken = {track.id for track in seen}
+        lost = {track.id: _apart(fit.view, track.fit.view) for track in self._tracks if track.id not in taken}
+        nearest = min(lost, key=lost.__getitem__, default=0)
+        return nearest if nearest and lost[nearest] < 1 else next(self._ids)
