@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 from nico_gaze.defaults import Word
 from nico_gaze.geometry.arrays import Vector, Vectors
 from nico_gaze.geometry.directions import unit
-from nico_gaze.perception.hands.joints import INDEX, PALM, TIPS
+from nico_gaze.geometry.pose import Pose
+from nico_gaze.perception.hands.joints import INDEX, PALM, TIPS, WRIST
+from nico_gaze.scene.targets import UPRIGHT, Kind, Target
+
+HAND_SIZE = (0.12, 0.12, 0.05)  # metres
+SURE_GRASP = 0.7
 
 
 class Gesture(Word):
@@ -39,6 +44,11 @@ class Hand:
         return self.joints[INDEX[-1]]
 
     @property
+    def axis(self) -> Vector:
+        """From the wrist to the knuckles."""
+        return unit(self.position - self.joints[WRIST])
+
+    @property
     def grip(self) -> Vector:
         """Where something lies that is held between the thumb and the first two fingers."""
         thumb, index, middle = self.joints[TIPS[:3]]
@@ -48,6 +58,12 @@ class Hand:
     def direction(self) -> Vector:
         """Of the index finger."""
         return unit(self.fingertip - self.joints[INDEX[0]])
+
+    @property
+    def as_target(self) -> Target:
+        """It draws looks, and is never named."""
+        middle = Pose(UPRIGHT, self.joints.mean(0))
+        return Target("", Kind.UNNAMED, middle, HAND_SIZE, self.range_sigma / 2, by_sight=True)
 
 
 @dataclass(frozen=True)
@@ -59,3 +75,9 @@ class HandResult(Hand):
     probability: float = 1.0  # of `target`, or of nothing if that is None
     person: int | None = None  # None where it cannot be told, as with no face in view
     probabilities: Mapping[str | None, float] = field(default_factory=dict)  # None is "nothing"; empty at rest
+
+    @property
+    def grasped(self) -> str:
+        """The object that it surely touches or holds, if any."""
+        is_sure = self.gesture in (Gesture.TOUCHING, Gesture.HOLDING) and self.probability >= SURE_GRASP
+        return (is_sure and self.target) or ""

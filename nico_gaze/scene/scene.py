@@ -57,6 +57,7 @@ class Scene:
         sought = {thing.id for thing in (*workspace.tagged_objects, *workspace.named_objects)} if workspace else set()
         with self._lock:
             self._listed = {thing.id: Target.of_object(thing) for thing in listed if not thing.frame}
+            self._removed: set[str] = set()  # of the listed; a hand may have moved one, so that it is sighted too
             self.attached = {thing.id: thing for thing in listed if thing.frame}
             self.sighted = [
                 target
@@ -90,7 +91,8 @@ class Scene:
             self._objects, self._unnamed = self._copied
         elif self._objects is None:
             reported = {id: entry.target for id, entry in self._reported.items()}
-            sighted = {target.id: target for target in self.sighted if target.kind is not Kind.UNNAMED}
+            named = (target for target in self.sighted if target.kind is not Kind.UNNAMED)
+            sighted = {target.id: target for target in named if target.id not in self._removed}
             self._objects = Targets.of((self._listed | sighted | reported).values())
             seen = [target for target in self.sighted if target.kind is Kind.UNNAMED]
             others = self._apart_from(self._objects, seen) if seen else ()
@@ -177,6 +179,7 @@ class Scene:
             self._objects = None
             try:
                 if change.remove:
+                    self._removed |= self._listed.keys() & {change.id}
                     for source in (self._listed, self.attached, self._reported):
                         source.pop(change.id, None)
                 elif change.is_kind:
