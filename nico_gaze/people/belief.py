@@ -15,6 +15,7 @@ from nico_gaze.scene.targets import NO_TARGETS
 
 WORK_ODDS = 2.3  # in favour of something unlisted, from the first return to a place, were all targets neglected
 HINTED = 4.0  # the odds in favour of a target that the robot has just named
+GRASPED = 30.0  # and of one that their hand has then taken hold of
 DISOBEYED = 0.05  # for each steradian, after a prompt
 
 
@@ -36,7 +37,7 @@ class Belief:
         odds = self._odds(reading)
         return self._expectation.probabilities(reading, odds)
 
-    def learn(self, reading: Reading, hinted: str = "") -> None:
+    def learn(self, reading: Reading, hinted: str = "") -> Place:
         """From a fixation that is over."""
         odds = self._odds(reading)
         place = self._repeated(odds)
@@ -48,11 +49,13 @@ class Belief:
             if not place.was_revisited:
                 self._favour(place, [UNLISTED], WORK_ODDS**self._expectation.neglected)
             self._places.revisit(place)
-        hinted_here = [index for index in reading.targets.named(hinted) if index in reading.candidates]
-        if hinted_here and not place.was_hinted:
-            place.was_hinted = True
-            self._favour(place, hinted_here, HINTED)
-        self._conclude()
+        self._cue(place, reading, hinted, HINTED)
+        return place
+
+    def grasp(self, place: Place, reading: Reading, target: str) -> None:
+        """The look that `learn` gave this place for led a hand to `target`."""
+        if place in self._places.each:
+            self._cue(place, reading, target, GRASPED)
 
     def prompt(self, reading: Reading, target: str) -> None:
         """From a look that was asked for. It overrules what was believed about its place."""
@@ -60,6 +63,14 @@ class Belief:
             self._places.forget([place])
         is_asked = np.isin(reading.candidates, reading.targets.named(target))
         self._add(reading, prompted_odds(self._hypotheses, reading.measurement, is_asked))
+        self._conclude()
+
+    def _cue(self, place: Place, reading: Reading, target: str, odds: float) -> None:
+        """Only the strongest cue counts for a place, since its looks all err alike."""
+        is_near = any(index in reading.candidates for index in reading.targets.named(target))
+        if is_near and odds > place.cued:
+            self._favour(place, self._targets.named(target), odds / place.cued)
+            place.cued = odds
         self._conclude()
 
     def _odds(self, reading: Reading) -> Odds:

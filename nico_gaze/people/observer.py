@@ -1,6 +1,7 @@
 """Watching one person: each frame is judged by the belief about them, and each finished fixation teaches it."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 from nico_gaze.errors import GazeError
@@ -11,11 +12,13 @@ from nico_gaze.people.bias import Bias
 from nico_gaze.people.fixations import LIDS_RISE, WHOLE_BLINK
 from nico_gaze.people.gaze import PersonGaze, Probabilities, sight_frame
 from nico_gaze.people.likelihood import REACH, Reading
+from nico_gaze.people.places import Place
 from nico_gaze.people.profile import Profile
 from nico_gaze.people.surroundings import Surroundings
 
 SHORTEST_FIXATION = 0.2  # seconds
 HINT_TIME = 3.0  # seconds
+EYES_LEAD = 0.5  # seconds before a grasp is known, at which the eyes are on its object
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,14 @@ class _Fixation:
     reading: Reading
     time: float
     hinted: str
+
+    @property
+    def number(self) -> int:
+        return self.reading.gaze.fixation.number
+
+    @property
+    def start(self) -> float:
+        return self.time - self.reading.gaze.fixation.length
 
 
 class Observer:
@@ -37,6 +48,9 @@ class Observer:
         self._rest: _Fixation | None = None
         self._time = -math.inf
         self._hint = "", -math.inf
+        self._grasped: frozenset[str] = frozenset()
+        self._learned: deque[tuple[_Fixation, Place]] = deque(maxlen=4)  # the last few
+        self._guiding: tuple[int, str] | None = None  # the fixation that has led a hand, while it goes on
         self._history: list[_Fixation] | None = [] if keeps_history else None
 
     @property
@@ -50,6 +64,8 @@ class Observer:
             reading = Reading(gaze, sight, around)
             self._notice(_Fixation(reading, time, self._hinted(gaze, time)), learns)
             probabilities = around.targets.by_name(self._belief.probabilities(reading))
+        if learns:
+            self._notice_grasp(around.grasped, time)
         self._time = time
         personalised = self._has_profile or self.prompted_looks > 0
         return self.bias.apply(gaze, sight, probabilities=probabilities, personalised=personalised, as_read=gaze)
@@ -58,6 +74,7 @@ class Observer:
         """What was learned through another lens holds that lens's error. A profile that was given stays."""
         self._belief, self._rest = Belief(self._start), None
         self.prompted_looks, self._prompted = 0, None
+        self._learned.clear()
 
     def hint(self, target: str, time: float) -> None:
         """It counts when the next fixation is over, so that it does not tip the look that a study may be measuring."""
@@ -85,19 +102,35 @@ class Observer:
         for rest in reversed(history):
             self._belief.learn(rest.reading, rest.hinted)
         self._rest, self._hint = None, ("", -math.inf)
+        self._learned.clear()
 
     def _hinted(self, gaze: PersonGaze, time: float) -> str:
         target, hinted_at = self._hint
         return target if time - gaze.fixation.length < hinted_at + HINT_TIME else ""
 
+    def _notice_grasp(self, targets: frozenset[str], time: float) -> None:
+        """People look at a thing as they take hold of it, and not while they keep it."""
+        new, self._grasped = targets - self._grasped, targets
+        if len(new) != 1:
+            return
+        (target,), then = new, time - EYES_LEAD
+        if self._rest and self._rest.start <= then <= self._rest.time:
+            self._guiding = self._rest.number, target
+        for rest, place in self._learned:
+            if rest.start <= then <= rest.time:
+                self._belief.grasp(place, rest.reading, target)
+
     def _notice(self, rest: _Fixation, learns: bool) -> None:
         """A fixation counts once, and only when it is over, so that it never confirms itself."""
         last, self._rest = self._rest, rest
-        if not learns or last is None or last.reading.gaze.fixation.number == rest.reading.gaze.fixation.number:
+        if not learns or last is None or last.number == rest.number:
             return
         period = rest.time - self._time  # for which its last frame stands
         if last.reading.gaze.fixation.length + period >= SHORTEST_FIXATION:
-            self._belief.learn(last.reading, last.hinted)
+            place = self._belief.learn(last.reading, last.hinted)
+            self._learned.append((last, place))
+            if self._guiding and self._guiding[0] == last.number:
+                self._belief.grasp(place, last.reading, self._guiding[1])
             if self._history is not None:
                 self._history.append(last)
 

@@ -24,7 +24,8 @@ class Place:
     def __init__(self, slot: int, reading: Reading) -> None:
         self.slot = slot  # its column among a hypothesis's labels
         self.point = reading.point
-        self.was_revisited = self.was_hinted = False
+        self.was_revisited = False
+        self.cued = 1.0  # the odds that a hint or a grasp has given one of its options
         self._options: list[tuple[str, Vector]] = []
         self._indices: list[int] = []  # of each option among the present targets; UNLISTED if it has gone
         # The targets near it that are no option yet, or that are back after being displaced.

@@ -24,6 +24,7 @@ from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.perception.gaze.sighting import SMALL_FACE, sight_faces
 from nico_gaze.perception.head.pose import CameraHeads
 from nico_gaze.problems import Cause, Problem
+from nico_gaze.scene.hands import HandResult
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import NO_TARGETS, Targets
 from nico_gaze.settings import Settings, check_eye_distance
@@ -164,6 +165,7 @@ class PeopleStage:
         poses: CameraPoses,
         objects: Targets = NO_TARGETS,
         unnamed: Targets = NO_TARGETS,
+        hands: Sequence[HandResult] = (),
     ) -> Gazes:
         """Without a pose and a lens to believe, the results are in the first view's own frame."""
         first = views[0].seen
@@ -189,18 +191,20 @@ class PeopleStage:
             seat = self._rig.workspace.seat if self._rig.workspace and located else None
             in_order = self.roster.update(present, seat, tick.time)
             problems += self.roster.problems(in_order)
-            people = self._judge(in_order, around, unnamed)
+            people = self._judge(in_order, around, unnamed, hands)
         if people and people[0].eye_pixels < SMALL_FACE:
             problems.append(Problem(Cause.SMALL_FACE))
         if self._unfit_profile:
             problems.append(Problem(Cause.OTHER_WEIGHTS, detail=self.model.name))
         return Gazes(tick, frame_id, located, cameras, people, problems, corrections=poses.corrections)
 
-    def _judge(self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets) -> list[PersonGaze]:
+    def _judge(
+        self, people: Mapping[Person, PersonGaze], around: Surroundings, unnamed: Targets, hands: Sequence[HandResult]
+    ) -> list[PersonGaze]:
         learns, judged = self._settings.self_calibration, []
         for person, gaze in people.items():
             if self._settings.second_pass:
                 self.observers[person.id] = person.observer
-            theirs = around.for_person(person.id, people.values(), unnamed)
+            theirs = around.for_person(person.id, people.values(), unnamed, hands)
             judged.append(person.observer.judge(gaze, person.camera, theirs, self._time, learns))
         return judged
