@@ -132,6 +132,7 @@ class GazePipeline(Stages, RecordingControls):
         self.attention.history.clear()
         self.rig.reset()
         self._localiser.reset()
+        self._forget_hands()
         if self._lookout:
             self._lookout.reset()
 

@@ -13,6 +13,7 @@ from nico_gaze.attention.result import Result
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.capture import Capture, Corrections, Tick
 from nico_gaze.defaults import VERSION, Camera, Word
+from nico_gaze.finding.hands.finder import HandFinder
 from nico_gaze.finding.lookout import Lookout
 from nico_gaze.finding.named import searcher_for
 from nico_gaze.geometry.lens import Lens
@@ -25,9 +26,10 @@ from nico_gaze.perception.gaze.model import GazeModel
 from nico_gaze.perception.head.pose import CameraHeads
 from nico_gaze.perception.stages import FaceStage, HeadStage
 from nico_gaze.problems import Problem
+from nico_gaze.scene.hands import Hand
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
-from nico_gaze.scene.targets import NO_TARGETS, Targets
+from nico_gaze.scene.targets import NO_TARGETS, Target, Targets
 from nico_gaze.scene.workspace import Workspace
 from nico_gaze.settings import Settings
 
@@ -52,6 +54,7 @@ class Work:
     corrections: Corrections = field(default_factory=dict)
     objects: Targets = NO_TARGETS  # the same for all stages, although another thread may report more
     unnamed: Targets = NO_TARGETS
+    hands: Sequence[Hand] = ()
     faces: Sequence[CameraFaces] = ()
     heads: Sequence[CameraHeads] = ()
     gazes: Gazes | None = None
@@ -95,6 +98,9 @@ class Stages:
         self.scene = Scene(self.rig, settings)
         self._localiser = Localiser(self.rig, settings.live)
         self._lookout = Lookout(workspace, settings) if workspace and Stage.OBJECTS in stages else None
+        self._hand_finder = HandFinder(settings) if settings.hands and Stage.OBJECTS in stages else None
+        self._found: Sequence[Target] = ()  # by the lookout
+        self._moved: Sequence[Target] = ()  # by hands
         self._steps: dict[Stage, Callable[[Work], None]] = {}
         if Stage.FACE in stages:
             self._faces = FaceStage(settings, self._model.card.strip)
@@ -131,11 +137,10 @@ class Stages:
         work.problems += work.tick.problems
         if not self.settings.live:
             self._look_for_objects(work)
-        if self._lookout and (sighted := self._lookout.report()) is not None:
-            self.scene.sight(sighted)
+        self._fetch_reports()
         work.problems += self._lookout.problems if self._lookout else []
         self.scene.advance(work.now)
-        work.objects, work.unnamed = self.scene.objects, self.scene.unnamed
+        work.objects, work.unnamed, work.hands = self.scene.objects, self.scene.unnamed, self.scene.seen_hands
         for stage, step in self._steps.items():
             with work.timing(stage.value):
                 step(work)
@@ -165,6 +170,8 @@ class Stages:
             else:
                 self.rig.adopt(corrections)  # a knock outlasts a change of the objects alone
             self.scene.relist()
+            self._found = [target for target in self._found if target in self.scene.sighted]
+            self._forget_hands()
             if self._lookout:
                 self._lookout.use(workspace, afresh=has_moved)
             elif Stage.OBJECTS in self.stages:
@@ -177,13 +184,23 @@ class Stages:
         if Stage.GAZE in self.stages:
             self.people.forget_geometry()
         if Stage.OBJECTS in self.stages:
+            self._found = ()
             self.scene.sight(())
+
+    def _forget_hands(self) -> None:
+        """What hands have moved is back where its source says."""
+        if self._hand_finder:
+            self._hand_finder.reset()
+            self.scene.seen_hands = self.scene.hands = self._moved = ()
+            self.scene.sight(self._found)
 
     def close(self) -> None:
         """Stops the threads that a live pipeline looks at the table and the room on."""
         self._localiser.close()
         if self._lookout:
             self._lookout.close()
+        if self._hand_finder:
+            self._hand_finder.close()
 
     def _localise(self, work: Work) -> None:
         """A stage without images has been sent its corrections."""
@@ -198,6 +215,19 @@ class Stages:
     def _look_for_objects(self, work: Work) -> None:
         if self._lookout and work.capture:
             self._lookout.look(work.capture)
+        if self._hand_finder and work.capture:
+            self._hand_finder.look(work.capture, self.workspace, self.scene.objects)
+
+    def _fetch_reports(self) -> None:
+        """From the threads beside the frames."""
+        found, moved = self._found, self._moved
+        if self._lookout and (sighted := self._lookout.report()) is not None:
+            self._found = sighted
+        if self._hand_finder and (report := self._hand_finder.report()):
+            self.scene.seen_hands = report.hands
+            self._moved = moved if list(moved) == list(report.moved) else report.moved
+        if found is not self._found or moved is not self._moved:
+            self.scene.sight([*self._found, *self._moved])
 
     def _find_faces(self, work: Work) -> None:
         assert work.capture
@@ -211,11 +241,12 @@ class Stages:
             poses = work.capture.poses
         else:
             poses = self.rig.locate(work.faces, [work.tick.host_time]).corrected(work.corrections)
-        work.gazes = self.people.estimate(work.tick, work.heads, poses, work.objects, work.unnamed)
+        work.gazes = self.people.estimate(work.tick, work.heads, poses, work.objects, work.unnamed, self.scene.hands)
         work.problems += work.gazes.problems
 
     def _attend(self, work: Work) -> None:
         assert work.gazes
-        result = self.attention.attend(work.gazes, work.objects, work.unnamed)
+        result = self.attention.attend(work.gazes, work.objects, work.unnamed, hands=work.hands)
+        self.scene.hands = result.hands
         problems = (*work.problems, *self.scene.problems)
         work.result = replace(result, problems=problems, views=work.heads, durations=work.durations)

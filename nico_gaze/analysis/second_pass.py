@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from nico_gaze.attention.result import Result
@@ -15,6 +15,7 @@ from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import NOWHERE, Surroundings
 from nico_gaze.pipeline import GazePipeline
 from nico_gaze.problems import Cause
+from nico_gaze.scene.hands import Hand, HandResult
 from nico_gaze.scene.targets import NO_TARGETS, Targets
 from nico_gaze.scene.workspace import ROBOT
 
@@ -24,6 +25,7 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
     follows_tf = pipeline.workspace and pipeline.workspace.robot and pipeline.workspace.robot.frame
     with tempfile.TemporaryFile() as spool:  # our own, so that a long recording takes no memory
         count, things = 0, (NO_TARGETS, NO_TARGETS)
+        seen: Sequence[Hand] = ()
         for source, result in results:
             people = [person.as_read for person in result.people if person.as_read]
             gazes = Gazes(result.tick, result.frame_id, result.located, result.cameras, people, result.problems)
@@ -31,7 +33,9 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
             has_changed = result.scene is not things[0] or result.unnamed is not things[1]
             things = result.scene, result.unnamed
             robot = [result.targets.each[index] for index in result.targets.named(ROBOT)] if follows_tf else None
-            pickle.dump((source, gazes, things if has_changed else None, robot, pipeline.attention.joint.told), spool)
+            new_hands = None if pipeline.scene.seen_hands is seen else pipeline.scene.seen_hands
+            seen, told = pipeline.scene.seen_hands, pipeline.attention.joint.told
+            pickle.dump((source, gazes, things if has_changed else None, robot, told, new_hands), spool)
             count += 1
         observers = defaultdict(Observer, pipeline.people.observers)
         for observer in observers.values():
@@ -39,8 +43,11 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
 
         pipeline.attention, things = AttentionStage(pipeline.rig, pipeline.settings), (NO_TARGETS, NO_TARGETS)
         spool.seek(0)
+        seen = ()
+        meant: Sequence[HandResult] = ()
         for _ in range(count):
-            source, gazes, changed, robot, told = pickle.load(spool)
+            source, gazes, changed, robot, told, new_hands = pickle.load(spool)
+            seen = seen if new_hands is None else new_hands
             if told != pipeline.attention.joint.told:
                 pipeline.attention.joint.tell(told, None)
             objects, unnamed = things = changed or things
@@ -53,10 +60,12 @@ def second_pass(results: Iterable[tuple[str, Result]], pipeline: GazePipeline) -
                 around = replace(around, targets=Targets.of(others + robot))
             learns, people = pipeline.settings.self_calibration, []
             for gaze in gazes.people:
-                theirs = around.for_person(gaze.id, gazes.people, unnamed)
+                theirs = around.for_person(gaze.id, gazes.people, unnamed, meant)
                 people.append(observers[gaze.id].judge(gaze, gazes.viewpoint, theirs, gazes.time, learns))
             gazes = replace(gazes, people=people)
-            yield source, pipeline.attention.attend(gazes, objects, unnamed, around if gazes.located else None)
+            result = pipeline.attention.attend(gazes, objects, unnamed, around if gazes.located else None, seen)
+            meant = result.hands
+            yield source, result
 
 
 def _in_hindsight(gazes: Gazes, earlier: Mapping[int, Earlier]) -> Gazes:

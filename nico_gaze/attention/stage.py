@@ -1,10 +1,11 @@
 """The attention stage: from gaze rays and probabilities to table points, looks and events."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from nico_gaze.attention.events import Event
+from nico_gaze.attention.hands.stage import HandStage
 from nico_gaze.attention.history import History
 from nico_gaze.attention.joint import JointAttention, head_axis
 from nico_gaze.attention.looking_back import in_frame, look_at
@@ -20,6 +21,7 @@ from nico_gaze.people.observer import judge_alone
 from nico_gaze.people.stage import Gazes
 from nico_gaze.people.surroundings import NO_WORKSPACE, NOWHERE, Surroundings
 from nico_gaze.scene.aiming import Aim
+from nico_gaze.scene.hands import Hand
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.targets import NO_TARGETS, Targets
 from nico_gaze.settings import Settings
@@ -33,6 +35,7 @@ class AttentionStage:
         self._rig, self._settings = rig, settings
         self._selectors: dict[int, Selector] = {}
         self._presence = Presence()
+        self._hands = HandStage(rig, settings)
         self.joint = JointAttention()
         self.history = History(settings, lambda: rig.workspace.listed_names if rig.workspace else ())
         self._primary: int | None = None
@@ -43,10 +46,16 @@ class AttentionStage:
     def finish(self) -> list[Event]:
         """End all that goes on, and start afresh."""
         self._primary = None
-        return self._stamped(self.joint.enrich(self._end(list(self._selectors))) + self._presence.finish())
+        looks = self.joint.enrich(self._end(list(self._selectors)))
+        return self._stamped(looks + self._hands.finish() + self._presence.finish())
 
     def attend(
-        self, gazes: Gazes, objects: Targets, unnamed: Targets = NO_TARGETS, around: Surroundings | None = None
+        self,
+        gazes: Gazes,
+        objects: Targets,
+        unnamed: Targets = NO_TARGETS,
+        around: Surroundings | None = None,
+        hands: Sequence[Hand] = (),
     ) -> Result:
         """`around` is for a moment that the rig has left behind."""
         ended = self.finish() if gazes.has_jumped else []  # by the old stamps, so that no look ends before it began
@@ -65,6 +74,7 @@ class AttentionStage:
             else:
                 people.append(PersonResult(**vars(gaze)))
         events += self.joint.enrich(looks)
+        meant, gestures = self._hands.attend(hands, gazes, around, unnamed)
         if people:
             self._primary = people[0].id if people[0].primary else None
         faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}
@@ -79,9 +89,10 @@ class AttentionStage:
             scene=objects,
             targets=fixed.with_faces(faces) if len(faces) > 1 else fixed,
             attended=self._selectors[self._primary].answer.target if self._primary in self._selectors else None,
-            events=ended + self._stamped(events),
+            events=ended + self._stamped(events + gestures),
             robot_target=self.joint.robot_target,
             unnamed=unnamed,
+            hands=meant,
         )
         if result.located and people:
             self._newest = result

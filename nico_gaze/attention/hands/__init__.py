@@ -1,0 +1,1 @@
+"""What hands point at, reach for, touch and hold."""

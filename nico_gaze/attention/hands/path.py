@@ -1,0 +1,42 @@
+"""How a hand has moved."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from nico_gaze.geometry.arrays import Vector
+from nico_gaze.geometry.directions import unit
+from nico_gaze.scene.hands import Hand
+
+WINDOW = 0.25  # seconds
+COME = 0.08  # metres
+SIZE_JITTER = 0.5  # of the range's sigma: a palm that turns seems to come nearer or go away
+
+
+class Path:
+    def __init__(self, first: Hand) -> None:
+        self._start = first.position
+        self._recent: deque[tuple[float, Vector]] = deque()
+        self.velocity: Vector = np.zeros(3)
+        self.has_come = False  # whether it was seen to move
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self.velocity)
+
+    def see(self, hand: Hand, time: float) -> None:
+        while len(self._recent) > 1 and time - self._recent[1][0] >= WINDOW:
+            self._recent.popleft()
+        if self._recent:
+            then, position = self._recent[0]
+            self.velocity = _sure_part(hand.position - position, hand) / max(time - then, WINDOW / 2)
+        self._recent.append((time, hand.position))
+        self.has_come |= math.hypot(*_sure_part(hand.position - self._start, hand)) > COME
+
+
+def _sure_part(step: Vector, hand: Hand) -> Vector:
+    """A step along the line of sight shrinks unless it stands out from the jitter."""
+    sight = unit(hand.position - hand.viewpoint)
+    along, jitter = float(step @ sight), SIZE_JITTER * hand.range_sigma
+    return step - sight * along * jitter**2 / (jitter**2 + step @ step + 1e-12)
