@@ -162,11 +162,11 @@ class Graph:
 
         return self.next("/diagnostics", action, matches).status[0]
 
-    def call(self, service, kind, request):
+    def call(self, service, kind, request, action=None):
         client = self.node.create_client(kind, service)
         self.until(client.service_is_ready)
         future = client.call_async(request)
-        self.until(future.done)
+        self.until(future.done, action)
         return future.result()
 
     def ask(self, action, *targets, feedback=None, **goal):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from nico_gaze.srv import LookAt, SetParticipant
+from nico_gaze.srv import LookAt, Referent, SetParticipant
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from ros_graph import DEMO_JOINTS, FILES, ON_A_NECK, header, needs_launch, raw_image
@@ -109,6 +109,7 @@ def test_a_wait_follows_simulated_time(graph):
 
     early = graph.ask(None, "robot", timeout=5.0)
     graph.diagnoses("no /clock has come")
+    assert "no /clock" in graph.call("gaze/referent", Referent, Referent.Request()).message
     assert graph.answer(lambda: show("robot", 0), early).outcome == "looked"
     graph.attends("robot", lambda: show("robot", 0))
     graph.wait(0.3, lambda: show("robot", 0))
@@ -116,6 +117,15 @@ def test_a_wait_follows_simulated_time(graph):
     graph.wait(1.3, lambda: show("robot", 0))
     looked = graph.answer(lambda: show("red_ball", 0.75 * (now[0] == 100)), goal)
     assert (looked.outcome, looked.latency) == ("looked", pytest.approx(0.75))
+
+    # It is asked before the images of its span have come, and again long after the last of them.
+    asked = Referent.Request(start=header(now[0]).stamp, end=header(now[0] + 0.9).stamp)
+    meant = graph.call("gaze/referent", Referent, asked, lambda: show("red_ball", 0.15))
+    assert (meant.target, meant.evidence, meant.person) == ("red_ball", ["gaze"], 1)
+    assert now[0] >= seconds(asked.end) - 1e-6
+    graph.wait(0.1, lambda: graph.publish("/clock", Clock(clock=header(now[0] + 10).stamp)))
+    stale = graph.call("gaze/referent", Referent, Referent.Request())
+    assert (stale.success, stale.target, stale.evidence) == (True, "", [])
 
 
 @pytest.mark.parametrize("ahead", [-0.8, 0.8])
