@@ -1,11 +1,14 @@
 """Results with people and hands, written by hand."""
 
+import json
+
 import numpy as np
 from support import gaze_at, tick
 
 from nico_gaze.attention.history import History
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.media.results import Records
 from nico_gaze.scene.hands import Gesture, HandResult
 from nico_gaze.scene.targets import Kind, Target, Targets
 
@@ -49,3 +52,9 @@ def history_of(*script, rate=30):
     for result in results_of(*script, rate=rate):
         history.see(result)
     return history
+
+
+def save(path, results, hands=True):
+    records = Records(False, {"settings": {"hands": hands}})
+    path.write_text("".join(json.dumps(records.next("", result)) + "\n" for result in results))
+    return path

@@ -41,7 +41,8 @@ def _log_people(stream: rerun.RecordingStream, frame: SavedFrame) -> None:
         "table/rays", rerun.Arrows3D(origins=[one.origin for one in people], vectors=rays, colors=RAY, labels=labels)
     )
     for event in frame.events:
-        stream.log("events", rerun.TextLog(f"{event.kind}: person {event.person} {event.target}"))
+        who = f"person {event.person}" if event.person else f"hand {event.hand}"
+        stream.log("events", rerun.TextLog(f"{event.kind}: {who} {event.target}"))
 
 
 def write_review(path: Path, results: Path, table: Table | None, video: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TextIO
 
 from scipy.spatial.transform import Rotation
@@ -11,6 +11,7 @@ from nico_gaze.attention.events import Event
 from nico_gaze.attention.result import PersonResult, Result
 from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.media.csv_files import as_text
+from nico_gaze.scene.hands import Gesture, HandResult
 from nico_gaze.scene.targets import Target, Targets
 
 Record = dict[str, Any]
@@ -20,10 +21,16 @@ PERSON_COLUMNS = ["id", "attended", "probability", "dwell", "sigma", "yaw", "pit
 PERSON_COLUMNS += ["personalised"]
 LAST_COLUMNS = ["sigma_yaw", "sigma_pitch", "state", "calibration", "primary", "participant", "identity"]
 VECTOR_COLUMNS = {"origin": "xyz", "direction": "xyz", "table_point": "xy", "head_orientation": "xyzw"}
+HAND_COLUMNS = ["id", "person", "gesture", "target", "probability"]
+HANDS_IN_A_ROW = 2
 
 
 def _rounded(values: Numbers | None) -> Any:
     return None if values is None else values.round(6).tolist()
+
+
+def _by_name(probabilities: Mapping[str | None, float]) -> dict[str, float]:
+    return {target or "": round(value, 4) for target, value in probabilities.items()}
 
 
 def _person_record(person: PersonResult) -> Record:
@@ -38,7 +45,7 @@ def _person_record(person: PersonResult) -> Record:
         "state": person.state.value,
         "attended": person.attended,
         "probability": round(person.probability, 4),
-        "probabilities": {target or "": round(value, 4) for target, value in person.probabilities.items()},
+        "probabilities": _by_name(person.probabilities),
         "dwell": round(person.dwell, 4),
         "table_covariance": _rounded(person.table_covariance),
         "yaw": round(person.yaw, 5),
@@ -56,6 +63,22 @@ def _person_record(person: PersonResult) -> Record:
     }
 
 
+def _hand_record(hand: HandResult) -> Record:
+    return {
+        "gesture": hand.gesture.value,
+        "target": hand.target,
+        "probability": round(hand.probability, 4),
+        "person": hand.person,
+        "id": hand.id,
+        "probabilities": _by_name(hand.probabilities),
+        "position": _rounded(hand.position),
+        "fingertip": _rounded(hand.fingertip),
+        "direction": _rounded(hand.direction),
+        "range_sigma": round(hand.range_sigma, 4),
+        "in_stereo": hand.in_stereo,
+    }
+
+
 def _object_record(thing: Target) -> Record:
     return {
         "id": thing.id,
@@ -68,6 +91,8 @@ def _object_record(thing: Target) -> Record:
 def event_record(event: Event) -> Record:
     record = {"kind": event.kind, "person": event.person, "target": event.target}
     record |= {"stamp": round(event.stamp, 6), "time": round(event.time, 6)}
+    if event.hand:
+        record["hand"] = event.hand
     return record | ({"leader": event.leader, "latency": round(event.latency, 6)} if event.leader else {})
 
 
@@ -80,6 +105,7 @@ class Records:
         So it is with the objects, unless they are repeated.
         """
         self._repeat_objects, self._made_with = repeat_objects, made_with
+        self._has_hands = bool(made_with and made_with.get("settings", {}).get("hands"))
         self._problems: set[str] | None = None
         self._number = 0
         self._robot_target = ""
@@ -95,6 +121,8 @@ class Records:
             "frame_id": result.frame_id,
             "people": [_person_record(person) for person in result.people],
         }
+        if self._has_hands or result.hands:
+            record["hands"] = list(map(_hand_record, result.hands))
         if self._made_with and not self._number:
             record["made_with"] = self._made_with
         self._number += 1
@@ -118,21 +146,37 @@ def json_writer(file: TextIO) -> Callable[[Record], None]:
     return lambda record: print(json.dumps(record), file=file, flush=True)
 
 
+def _hand_cells(record: Record, person: int | None) -> list[object]:
+    """Of their own hands and those of nobody in view. Gestures come first, and then their own."""
+    others = {one["id"] for one in record["people"]} - {person}
+    hands = [hand for hand in record.get("hands", ()) if hand["person"] not in others]
+    hands.sort(key=lambda hand: (hand["gesture"] == Gesture.RESTING, hand["person"] != person, -hand["probability"]))
+    hands += [{}] * HANDS_IN_A_ROW
+    return [hand.get(name) for hand in hands[:HANDS_IN_A_ROW] for name in HAND_COLUMNS]
+
+
 def csv_writer(file: TextIO) -> Callable[[Record], None]:
     """One row a person, and one for a frame without people."""
     writer = csv.writer(file)
     vectors = [(name, index, axis) for name, axes in VECTOR_COLUMNS.items() for index, axis in enumerate(axes)]
     vector_columns = [f"{name}_{axis}" for name, _, axis in vectors]
-    writer.writerow([*FRAME_COLUMNS, *PERSON_COLUMNS, *vector_columns, *LAST_COLUMNS, "time", "problems"])
+    columns = [*FRAME_COLUMNS, *PERSON_COLUMNS, *vector_columns, *LAST_COLUMNS, "time", "problems"]
+    hand_columns = [f"hand_{number + 1}_{name}" for number in range(HANDS_IN_A_ROW) for name in HAND_COLUMNS]
     problems: list[str] = []
+    has_hands: bool | None = None
 
     def write(record: Record) -> None:
+        nonlocal has_hands
+        if has_hands is None:
+            has_hands = "hands" in record
+            writer.writerow(columns + hand_columns * has_hands)
         problems[:] = record.get("problems", problems)
         for person in record["people"] or [{}]:
             cells = [record[name] for name in FRAME_COLUMNS] + [person.get(name) for name in PERSON_COLUMNS]
             cells += [person[name][index] if person.get(name) else None for name, index, _ in vectors]
             cells += [person.get(name) for name in LAST_COLUMNS]
             cells += [record["time"], " | ".join(problems)]
+            cells += _hand_cells(record, person.get("id")) if has_hands else []
             writer.writerow(map(as_text, cells))
         file.flush()
 

@@ -14,6 +14,7 @@ from nico_gaze.attention.selection import State
 from nico_gaze.errors import GazeError
 from nico_gaze.people.gaze import Identity
 from nico_gaze.scene.clock import USUAL_PERIOD
+from nico_gaze.scene.hands import Gesture
 from nico_gaze.yaml_files import first_problem
 
 Triple = tuple[float, float, float]
@@ -54,6 +55,20 @@ class SavedPerson(BaseModel):
     target_point: tuple[float, float] | None = None
 
 
+class SavedHand(BaseModel):
+    id: int
+    gesture: Gesture
+    target: str | None
+    probability: float
+    person: int | None
+    probabilities: dict[str, float]  # the empty key is "nothing"
+    position: Triple
+    fingertip: Triple
+    direction: Triple
+    range_sigma: float
+    in_stereo: bool
+
+
 class SavedFrame(BaseModel):
     frame: int
     stamp: float
@@ -61,6 +76,7 @@ class SavedFrame(BaseModel):
     source: str
     frame_id: str
     people: list[SavedPerson]
+    hands: list[SavedHand] | None = None  # None where hands were off
     objects: list[SavedObject] | None = None
     events: list[Event] = Field(default_factory=list)
     problems: list[str] | None = None

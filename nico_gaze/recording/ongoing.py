@@ -5,24 +5,20 @@ from dataclasses import replace
 
 from nico_gaze.attention.events import Event, EventKind
 
-ENDS = {
-    EventKind.PERSON_ARRIVED: EventKind.PERSON_LEFT,
-    EventKind.LOOK_STARTED: EventKind.LOOK_ENDED,
-    EventKind.EYE_CONTACT_STARTED: EventKind.EYE_CONTACT_ENDED,
-    EventKind.SHARED_ATTENTION_STARTED: EventKind.SHARED_ATTENTION_ENDED,
-}
+ENDS = {kind: EventKind(kind.replace("_started", "_ended")) for kind in EventKind if kind.endswith("_started")}
+ENDS[EventKind.PERSON_ARRIVED] = EventKind.PERSON_LEFT
 
 
 class Ongoing:
     def __init__(self) -> None:
-        self._starts: dict[tuple[EventKind, int], Event] = {}  # by the kind of their end, and their person
+        self._starts: dict[tuple[EventKind, int, int], Event] = {}  # by the kind of their end, their person and hand
 
     def note(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.kind in ENDS:
-                self._starts[ENDS[event.kind], event.person] = event
+                self._starts[ENDS[event.kind], event.person, event.hand] = event
             else:
-                self._starts.pop((event.kind, event.person), None)
+                self._starts.pop((event.kind, event.person, event.hand), None)
 
     @property
     def starts(self) -> list[Event]:
