@@ -78,7 +78,7 @@ def weigh(
     likely = [(name, odd / total) for name, odd in odds.items() if name and odd / total >= LEAST_RANKED]
     likely.sort(key=lambda one: (-one[1], one[0]))
     ranking = [Candidate(name, probability, _evidence(signs, name)) for name, probability in likely]
-    none = max(1 - sum(candidate.probability for candidate in ranking), 0.0)
+    none = max(1.0 - sum(candidate.probability for candidate in ranking), 0.0)
     # Eyes that were seen, and never on the table, speak for none.
     evidence = _evidence(signs) or tuple(source for source in SOURCES if any(one.source == source for one in timely))
     if ranking and ranking[0].probability >= min_probability:

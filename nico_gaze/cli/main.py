@@ -18,6 +18,7 @@ COMMANDS = {
     "console": "Serve a page on which an experimenter sets up, watches and records a study.",
     "record": "Start or stop recording the pipeline that runs in ROS, add a note, or check its accuracy.",
     "study": "Turn a study's recordings into tables and a report. Run it again to go on where it stopped.",
+    "referent": "Say which object somebody meant in a span of saved results, or in each word of a transcript.",
     "export": "Write saved results for review in Rerun, or for ELAN.",
     "calibrate": "Measure the lenses, the eyes' poses, the table, its objects, or one person.",
     "validate": "Measure the accuracy in your own lab, from looks at known targets.",
