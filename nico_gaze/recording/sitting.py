@@ -53,6 +53,10 @@ class Sitting:
         return set(map(as_name, codes)) - {""}
 
     @property
+    def had_hands(self) -> bool:
+        return any(setup.made_with.get("settings", {}).get("hands") for setup in self.setups)
+
+    @property
     def results(self) -> Path:
         """If it has not ended, the last line may be cut off, or the file may be missing."""
         return self.folder / layout.RESULTS

@@ -17,7 +17,7 @@ from nico_gaze.media import devices, pairing, sources
 from nico_gaze.media.bag_files import is_bag
 from nico_gaze.media.joints_file import with_joints
 from nico_gaze.pipeline import GazePipeline
-from nico_gaze.recording.sitting import is_sitting
+from nico_gaze.recording.sitting import is_sitting, read_sitting
 from nico_gaze.scene.rig import Rig
 from nico_gaze.scene.scene import Scene
 from nico_gaze.settings import Models
@@ -81,6 +81,8 @@ def open_pipeline(setup: Setup, settings: Models, person: Path | None = None, so
     options = {option.name: getattr(setup, option.name) for option in fields(Setup)} | vars(settings)
     if is_live(source):
         options["live"] = True
+    elif source and is_sitting(Path(source)) and read_sitting(source).had_hands:
+        options["hands"] = True
     return GazePipeline.from_files(person=person, **options)
 
 

@@ -213,7 +213,7 @@ class Job:
         from nico_gaze.cli.common.recording import moments_of
 
         inputs, people = self._inputs(), set[int]()
-        pipeline = open_pipeline(self.setup, settings, self.recording.profile)
+        pipeline = open_pipeline(self.setup, settings, self.recording.profile, self.given.input)
         records = None
         # Problems are not printed here: the results keep them.
         moments = moments_of(self.given, pipeline, False, with_images=False, say=lambda problem: None)
