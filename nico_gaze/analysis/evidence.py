@@ -150,10 +150,12 @@ class SeenTrial:
         if target not in self._evidence:
             is_mostly_ambiguous = self.seconds[State.AMBIGUOUS] > FOR_A_TOTAL * self.length
             unobserved = list(self.timeline.unobserved(self.start, self.end, target, is_strict=is_mostly_ambiguous))
-            share = 1 - sum(stretch.length for stretch in unobserved) / self.length
-            is_too_short = self.length < SHORTEST_TRIAL + ROUNDING
-            self._evidence[target] = Evidence(unobserved, round(share, 3), self.is_cut_short, is_too_short)
+            self._evidence[target] = self.evidence_without(unobserved)
         return self._evidence[target]
+
+    def evidence_without(self, unobserved: Sequence[Stretch]) -> Evidence:
+        share = 1 - sum(stretch.length for stretch in unobserved) / self.length
+        return Evidence(unobserved, round(share, 3), self.is_cut_short, self.length < SHORTEST_TRIAL + ROUNDING)
 
     def shifts(self) -> Iterator[tuple[str, str]]:
         """From one target to another. Two looks follow each other only if no third can hide between them."""

@@ -27,6 +27,7 @@ class Findings:
     trials: list[MeasuredTrial]
     looks: list[Row] = field(default_factory=list)
     transitions: list[Row] = field(default_factory=list)
+    gestures: list[Row] | None = None  # None where hands were off
     confusion: coding.Confusion = field(default_factory=Counter)
     pictures: Pictures | None = None  # None for a recording that could not be read
     made_with: Mapping[str, Any] | None = None
@@ -37,6 +38,10 @@ class Findings:
 
 def confusion_of(findings: Iterable[Findings]) -> coding.Confusion:
     return sum((one.confusion for one in findings), Counter())
+
+
+def has_hands(findings: Iterable[Findings]) -> bool:
+    return any(one.gestures is not None for one in findings)
 
 
 def in_order(findings: Iterable[Findings]) -> list[MeasuredTrial]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median_low
 
+from nico_gaze.analysis.gestures import GestureLog
 from nico_gaze.attention.events import Event, EventKind
 from nico_gaze.attention.result import Result
 from nico_gaze.defaults import as_name
@@ -58,6 +59,7 @@ class LookLog:
     def __init__(self) -> None:
         self.looks: list[Look] = []
         self.shared: list[SharedLook] = []
+        self.gestures = GestureLog()
         self.table_time: dict[tuple[int, int], float] = defaultdict(float)  # seconds in each cell of the table
         self.places: dict[str, Sequence[float]] = {}  # where each object was last
         self.time = -math.inf  # of the newest frame
@@ -91,6 +93,7 @@ class LookLog:
             self.places |= {as_name(thing.id): tuple(thing.position) for thing in result.objects or ()}
 
     def note(self, events: Sequence[Event]) -> None:
+        self.gestures.note(events)
         for event in events:
             if event.kind is EventKind.LOOK_STARTED:
                 self._open[event.person] = Look(event.person, as_name(event.target), event.time, 0.0)
@@ -114,6 +117,7 @@ class LookLog:
             look.length = self.duration - look.start
         for shared in self.shared:
             shared.end = min(shared.end, self.duration)
+        self.gestures.finish(self.duration)
         self._point, self._open, self._sharing = None, {}, {}
 
     def _usual_period(self) -> float:

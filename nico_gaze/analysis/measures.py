@@ -4,6 +4,7 @@ import math
 
 from nico_gaze.analysis.evidence import SeenTrial
 from nico_gaze.analysis.exclusions import NOT_READ, why_excluded
+from nico_gaze.analysis.hand_measures import HAND_MEASURES, hand_measures
 from nico_gaze.analysis.joint_measures import JOINT_MEASURES, joint_measures
 from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.rows import KEYS, Row, keys_of
@@ -18,8 +19,11 @@ _OF_LOOKING = (
     *(f"{state}_s" for state in STATES[1:]),
 )
 NUMBERS = (*_OF_LOOKING, *JOINT_MEASURES)
-OF_THE_TARGET = ("first_look_s", "dwell_s", "looks", "first_look_right", "gaze_following", "alternations")
-MEASURES = (*_OF_LOOKING, "missing_because", *JOINT_MEASURES, "excluded")
+OF_THE_TARGET = (
+    *("first_look_s", "dwell_s", "looks", "first_look_right", "gaze_following", "alternations"),
+    *("first_gesture_right", "first_touch_right"),
+)
+MEASURES = (*_OF_LOOKING, "missing_because", *JOINT_MEASURES, "excluded", *HAND_MEASURES)
 
 
 def _empty(trial: Trial) -> Row:
@@ -43,7 +47,7 @@ def measure(seen: SeenTrial, analysis: Analysis) -> Row:
         row["ambiguous_s"] = seconds[State.AMBIGUOUS]
     if seen.trial.target:
         row |= of_target(seen, seen.trial.target)
-    return row | joint_measures(seen) | {"excluded": why_excluded(seen, analysis)}
+    return row | joint_measures(seen) | hand_measures(seen) | {"excluded": why_excluded(seen, analysis)}
 
 
 def of_target(seen: SeenTrial, target: str) -> Row:

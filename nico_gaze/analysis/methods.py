@@ -102,11 +102,12 @@ class _Sources:
 
 
 def differences(findings: Sequence[Findings]) -> list[str]:
-    """What was not the same throughout, of all that decides how a look is named."""
+    """What was not the same throughout, of all that decides how a look or a gesture is named."""
     sources = _Sources(findings)
     sources.made_with = [one for one in sources.made_with if one]
     names = ("nico_gaze", "weights", "min_probability", "switch_time", "blink_time", "self_calibration", "second_pass")
-    return ["version" if name == "nico_gaze" else name for name in names if len(sources.values(name)) > 1]
+    unlike = ["version" if name == "nico_gaze" else name for name in names if len(sources.values(name)) > 1]
+    return unlike + ["hands"] * (len({one.gestures is None for one in sources.read}) > 1)
 
 
 def _system(sources: _Sources) -> Said:
@@ -232,6 +233,23 @@ def _looks(sources: _Sources) -> Said:
         yield Missing("How a look was defined (min_probability, switch_time, blink_time): not every recording says.")
 
 
+def _hands(sources: _Sources) -> Said:
+    with_hands = [one for one in sources.read if one.gestures is not None]
+    if not with_hands:
+        return
+    where = (
+        ""
+        if len(with_hands) == len(sources.read)
+        else f" in {count_recordings(with_hands)} of {_recordings(sources.read)}"
+    )
+    yield (
+        f"Hands were tracked{where} with the palm detector and hand landmark model of Google's MediaPipe. Pointing, "
+        "reaching, touching and holding were counted while their object could be named. A hand without a known owner "
+        "was taken for the participant's only while no face was in view."
+    )
+    yield Missing("How well the gestures agree with a human coder: the checks above are of gaze alone.")
+
+
 def _robot(sources: _Sources) -> Said:
     still = [one for one in sources.read if one.sitting and not one.robot_had_a_target]
     if still and any(one.robot_had_a_target for one in sources.read):
@@ -317,6 +335,7 @@ def methods_of(tables: Tables, findings: Sequence[Findings], analysis: Analysis,
         *_checks(sources),
         *_data_loss(tables),
         *_looks(sources),
+        *_hands(sources),
         *_robot(sources),
         *_coder(findings),
         *_unread(findings, damaged),

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from nico_gaze.analysis import coding, figures
 from nico_gaze.analysis.counts import FirstLooks, count_reasons, count_recordings
 from nico_gaze.analysis.exclusions import INCLUDED, REASONS
-from nico_gaze.analysis.findings import Findings, confusion_of
+from nico_gaze.analysis.findings import Findings, confusion_of, has_hands
 from nico_gaze.analysis.methods import checks_of, differences, methods_of
 from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.rows import Row
@@ -21,6 +21,7 @@ from nico_gaze.analysis.signed_files import renew
 from nico_gaze.analysis.tables import FIGURE_FILES, REPORT, Tables
 from nico_gaze.analysis.timeline import STATES, VALID
 from nico_gaze.analysis.wording import (
+    MAIN_HAND_MEASURES,
     MAIN_MEASURES,
     Measure,
     counted,
@@ -56,12 +57,12 @@ def _exclusions(tables: Tables) -> dict[str, Counter[str]]:
     return counts
 
 
-def _results(tables: Tables, groups: Sequence[str]) -> dict[Measure, pd.DataFrame]:
+def _results(tables: Tables, groups: Sequence[str], main: Sequence[Measure]) -> dict[Measure, pd.DataFrame]:
     """A row for each group, of each main measure that is known for anybody."""
     summary = _grouped(tables.summary, tables.by).set_index("group")
     trials = _grouped(tables.participants, tables.by).groupby(["measure", "group"])["trials"].sum()
     results = {}
-    for measure in MAIN_MEASURES:
+    for measure in main:
         rows = summary[summary["measure"] == measure.name].reindex(pd.Index(groups, name="group"))
         if rows["mean"].notna().any():
             rows = rows.assign(trials=trials[measure.name])
@@ -100,6 +101,11 @@ def _of_recordings(findings: Sequence[Findings], damaged: int) -> Iterator[str]:
         yield (
             f"{count_recordings(poor)} {of_all} had a problem, or under {LEAST_VALID:.0%} of valid time in the trials; "
             "see Data quality."
+        )
+    if unsure := [one for one in findings if any(row["owner"] == "unknown" for row in one.gestures or ())]:
+        yield (
+            f"In {count_recordings(unsure)} {of_all}, some gestures may or may not be the participant's, so the "
+            "measures that they could change are empty; gestures.csv lists them."
         )
     if unlike := differences(findings):
         yield f"The recordings were not all made alike. They differ in {listed(unlike)}."
@@ -185,7 +191,8 @@ def write_report(
     exclusions = _exclusions(tables)
     groups, counts = list(exclusions), count_reasons(tables.measures)
     damaged, looks = provenance.get("damaged", 0), FirstLooks.of(tables.measures)
-    results = _results(tables, groups)
+    main = MAIN_MEASURES + (MAIN_HAND_MEASURES if has_hands(findings) else ())
+    results = _results(tables, groups, main)
     drawn, methods = _figures(tables, results, groups, analysis), methods_of(tables, findings, analysis, damaged)
 
     files = {"methods.md": methods.as_markdown()} | {file: drawn.get(name) for file, name in FIGURE_FILES.items()}
@@ -210,7 +217,7 @@ def write_report(
         by=", ".join(tables.by),
         analysis=analysis,
         results=[(measure, rows.to_dict("records")) for measure, rows in results.items()],
-        unknown=[measure.title for measure in MAIN_MEASURES if measure not in results],
+        unknown=[measure.title for measure in main if measure not in results],
         figures=drawn,
         has_too_many_groups=len(groups) > figures.MOST_GROUPS,
         exclusions=exclusions,

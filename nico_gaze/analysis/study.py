@@ -81,6 +81,7 @@ def of_timeline(
         measured,
         looks=list(look_tables.look_rows(session, timeline, distinct)),
         transitions=[row for seen in distinct for row in look_tables.transition_rows(seen)],
+        gestures=list(look_tables.gesture_rows(session, timeline, distinct)) if timeline.hands.were_on else None,
         confusion=confusion,
         pictures=draw(session.trials, timeline, workspace.table if workspace else None),
         made_with=timeline.made_with,

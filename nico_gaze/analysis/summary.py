@@ -16,6 +16,7 @@ from nico_gaze.scene.workspace import Table, Workspace
 HEADERS = {
     "looks.csv": ["person", "target", "start_s", "length_s"],
     "targets.csv": ["person", "target", "looks", "total_s"],
+    "gestures.csv": ["person", "hand", "gesture", "target", "start_s", "length_s"],
 }
 
 
@@ -64,7 +65,15 @@ def check_summary_folder(folder: Path) -> None:
             raise GazeError(f"{path}: is not from an earlier summary, and would be replaced; choose another folder")
 
 
-def write_summary(folder: Path, log: LookLog, workspace: Workspace) -> None:
+def write_summary(folder: Path, log: LookLog, workspace: Workspace, has_hands: bool = False) -> None:
+    if has_hands or (folder / "gestures.csv").exists():  # an earlier summary's must not pass for this one's
+        _write_csv(
+            folder / "gestures.csv",
+            (
+                (one.person or None, one.hand, one.kind, one.target, round(one.start, 3), round(one.end - one.start, 3))
+                for one in log.gestures.all
+            ),
+        )
     _write_csv(
         folder / "looks.csv",
         ((look.person, look.target, round(look.start, 3), round(look.length, 3)) for look in log.looks),

@@ -12,6 +12,7 @@ from nico_gaze.analysis.areas import AREAS, Areas
 from nico_gaze.analysis.counts import count_reasons, distinct_trials
 from nico_gaze.analysis.exclusions import INCLUDED, REASONS
 from nico_gaze.analysis.findings import Findings, MeasuredTrial, in_order
+from nico_gaze.analysis.hand_measures import HAND_NUMBERS
 from nico_gaze.analysis.measures import ABOUT, MEASURES, NUMBERS, OF_THE_TARGET
 from nico_gaze.analysis.options import Analysis
 from nico_gaze.analysis.quality import QUALITY_COLUMNS
@@ -23,6 +24,7 @@ from nico_gaze.geometry.arrays import Numbers
 
 CONFIDENCE = 0.95
 INTERVAL = ("mean", "ci_low", "ci_high", "participants")
+AVERAGED = (*NUMBERS, *HAND_NUMBERS)
 _TAKEN = {*ABOUT, *MEASURES, *INTERVAL, "measure", "trials", "reason", "time_s", "area"}
 
 
@@ -34,7 +36,7 @@ def _measures(trials: Sequence[MeasuredTrial], own: dict[str, str], by: Sequence
         row |= {column: one.trial.more.get(name, "") for name, column in own.items()}
         row |= {name: row[name] or "" for name in ("missing_because", "excluded")}
         rows.append(row | {name: "" if row[name] is None else as_name(str(row[name])) for name in by})
-    return pd.DataFrame(rows, columns=[*ABOUT, *own.values(), *MEASURES]).astype(dict.fromkeys(NUMBERS, float))
+    return pd.DataFrame(rows, columns=[*ABOUT, *own.values(), *MEASURES]).astype(dict.fromkeys(AVERAGED, float))
 
 
 def _groups(measures: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Row, pd.DataFrame]]:
@@ -52,10 +54,10 @@ def _intervals(values: pd.DataFrame) -> pd.DataFrame:
 
 def _participants(group: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each one's means, and the number of trials in each. Those whose trials are all excluded have a row too."""
-    included = group[list(NUMBERS)].where(group["excluded"] == "", axis="index").rename_axis(columns="measure")
+    included = group[list(AVERAGED)].where(group["excluded"] == "", axis="index").rename_axis(columns="measure")
     # A trial may have a row for each of its targets. What does not depend on the target counts once.
     again = group.index.difference(distinct_trials(group).index)
-    included.loc[again, [name for name in NUMBERS if name not in OF_THE_TARGET]] = np.nan
+    included.loc[again, [name for name in AVERAGED if name not in OF_THE_TARGET]] = np.nan
     of_each = included.groupby(group["participant"], sort=False)
     return of_each.mean(), of_each.count()
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from nico_gaze.analysis.wording import MAIN_MEASURES
+from nico_gaze.analysis.wording import MAIN_HAND_MEASURES, MAIN_MEASURES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 SUMS = ("participants", "summary", "time_course", "exclusions")
-TABLES = ("measures", *SUMS, "targets", "samples", "looks", "transitions", "quality", "confusion", "notes")
+TABLES = ("measures", *SUMS, "targets", "samples", "looks", "gestures", "transitions", "quality", "confusion", "notes")
 FIGURES = (*(measure.name for measure in MAIN_MEASURES), "time_course", "time_course_target")
-FIGURE_FILES = {f"figures/{name}.svg": name for name in FIGURES}
+FIGURE_FILES = {f"figures/{name}.svg": name for name in (*FIGURES, *(one.name for one in MAIN_HAND_MEASURES))}
 OUTPUT, REPORT, PROVENANCE = "analysis", "report.html", "study.json"
 FILES = (*(f"{name}.csv" for name in TABLES), REPORT, "methods.md")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
+from nico_gaze.analysis.hand_owners import Hands
 from nico_gaze.analysis.looks import Look, LookLog, SharedLook
 from nico_gaze.analysis.participant import Followed, Participant, follow
 from nico_gaze.analysis.stays import Stays
@@ -53,6 +54,7 @@ class Timeline:
     looks: list[Look] = field(default_factory=list)
     stretches: list[Stretch] = field(default_factory=list)
     shared: list[SharedLook] = field(default_factory=list)
+    hands: Hands = field(default_factory=Hands)
     robot_had_a_target: bool = False
     stray_robot_looks: list[Look] = field(default_factory=list)  # at a name that is no target's
     frames: int = 0
@@ -239,6 +241,7 @@ def _read(path: Path, timeline: Timeline, stays: Stays) -> list[_Run]:
             stays.add(frame)
             timeline.targets.update(*(_as_names(tuple(person.probabilities)) for person in people))
         runs[-1].add(frame)
+        timeline.hands.see(frame)
         if frame.problems is not newest_problems:
             newest_problems = frame.problems
             problems |= dict.fromkeys(newest_problems or ())
@@ -250,7 +253,7 @@ def _read(path: Path, timeline: Timeline, stays: Stays) -> list[_Run]:
     log.finish()
     runs[-1].end = log.duration
     # The objects may be members of a group, so they stand in only if nobody's gaze was ever read.
-    timeline.targets = timeline.targets or set(log.places)
+    timeline.targets = timeline.targets or timeline.hands.targets or set(log.places)
     timeline.robot_had_a_target = len(turns) > 1 or bool(log.shared)  # older results name no target
     timeline.stray_robot_looks = [
         Look(0, name, start, end - start)
@@ -297,6 +300,7 @@ def read_timeline(path: Path, participant: Participant | None = None, sitting: S
     starts = [start for run in runs for start in run.starts]
     timeline.frames, timeline.people = len(starts), len({stay.id for stay in stays.all})
     timeline.looks, timeline.shared = _those_of(followed, timeline.log.looks), _those_of(followed, timeline.log.shared)
+    timeline.hands.sort_out(timeline.log.gestures.all, followed, stays.all)
     timeline.period = median([later - one for one, later in pairwise(starts)] or [0.0])
     timeline.problems = [*followed.doubts, *timeline.problems]
     return timeline

@@ -42,6 +42,11 @@ MAIN_MEASURES = (
         "person_led_episodes", "Person-led episodes", A_TRIAL, "Shared attention in which the person looked first."
     ),
 )
+MAIN_HAND_MEASURES = (
+    Measure("first_gesture_s", "Gesture latency", "s", "From the cue to the first pointing, reach, touch or grasp."),
+    Measure("first_gesture_right", "First gesture correct", OF_TRIALS, "That gesture's object is the target."),
+    Measure("gaze_lead_s", "Eye-hand lead", "s", "From the look at that gesture's object to the gesture's onset."),
+)
 AREA_NAMES = {"target": "Target", "other_objects": "Other objects", "robot": "Robot"}
 
 

@@ -64,7 +64,7 @@ class Command:
         if self.summary and log and pipeline.workspace:
             from nico_gaze.analysis.summary import write_summary
 
-            write_summary(self.summary, log, pipeline.workspace)
+            write_summary(self.summary, log, pipeline.workspace, pipeline.settings.hands)
         if self.save_profile:
             write_yaml(self.save_profile, pipeline.people.profile_of_recording())
 

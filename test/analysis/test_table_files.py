@@ -70,7 +70,7 @@ def test_the_users_text_is_no_formula_in_any_table(tmp_path):
     for path in tmp_path.glob("*.csv"):
         cells = {cell for row in csv.reader(path.read_text().splitlines()) for cell in row}
         assert not cells & {"@1", "=cue", "+a", "-P"}, path.name
-        assert path.stem == "confusion" or cells & {"'+a", "'-P"}, path.name
+        assert path.stem in ("confusion", "gestures") or cells & {"'+a", "'-P"}, path.name
 
 
 def test_a_column_of_the_users_may_have_the_name_of_one_of_ours(tmp_path):
