@@ -12,7 +12,7 @@ from nico_gaze.perception.hands.fit import view_of_palm
 from nico_gaze.perception.hands.models import TILE_SIZE, PalmDetector
 from nico_gaze.perception.hands.motion import eccentricity
 
-TILE_WIDTH = math.radians(64)
+TILE_WIDTH, NARROW = math.radians(64), math.radians(76)
 LEAST_MOTION, AMPLE_MOTION = 4.0, 100.0  # changed cells, as if in the middle of a tile
 
 
@@ -20,7 +20,9 @@ class HandSearch:
     def __init__(self, detector: PalmDetector, lens: Lens, cell_rays: Vectors) -> None:
         field = Field.of(lens)
         self._detector = detector
-        self._tiles = field.tiles(min(TILE_WIDTH, 1.1 * field.span), TILE_SIZE)
+        # People are further from a narrow lens, so it gets a second, closer layer.
+        widths = [TILE_WIDTH] if field.span > NARROW else [field.span, 0.55 * field.span]
+        self._tiles = [tile for width in widths for tile in field.tiles(width, TILE_SIZE)]
         self._samplers = [tile.sampler(lens) for tile in self._tiles]
         self._weights = np.array([1 - eccentricity(cell_rays, tile) ** 2 for tile in self._tiles]).clip(0)
         self._motion = np.zeros(len(self._tiles))  # in each tile since it was searched
