@@ -14,6 +14,7 @@ from nico_gaze.scene.hands import Hand
 FOREARM, UPPER_ARM, HALF_SHOULDERS, BELOW_EYES, BEHIND_EYES = 0.25, 0.3, 0.18, 0.22, 0.07
 ELBOW_SIGMA = 0.07  # the wrist bends
 ROBOT_ELBOW = 0.35  # from the robot's upright axis
+OUTWARD = 0.15  # a cosine
 UNSEEN = 0.1  # the odds of somebody whose face is out of view, against a person whose arm fits
 SURE = 0.75
 
@@ -24,9 +25,10 @@ def _elbow(hand: Hand) -> Vector:
 
 
 def is_robots(hand: Hand, robot: Vector) -> bool:
-    """Its arm comes from the robot's body."""
-    elbow, palm = (math.dist(point[:2], robot[:2]) for point in (_elbow(hand), hand.position))
-    return elbow < min(ROBOT_ELBOW, palm - ELBOW_SIGMA)
+    """Its forearm lies near the robot, and leads away from it."""
+    nearest = min(math.dist(point[:2], robot[:2]) for point in (_elbow(hand), hand.joints[WRIST]))
+    outward = (hand.position - robot)[:2]
+    return nearest < ROBOT_ELBOW and float(hand.axis[:2] @ outward) > OUTWARD * math.hypot(*outward)
 
 
 def owner_odds(hand: Hand, people: Sequence[PersonGaze], up: Vector) -> dict[int, float]:

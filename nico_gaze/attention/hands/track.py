@@ -15,6 +15,7 @@ from nico_gaze.scene.hands import Gesture, Hand, HandResult
 
 SMOOTHING, OWNER_SMOOTHING = 0.1, 0.5  # seconds
 SWITCH_TIME = 0.15  # seconds for which a new answer must lead: more than one look
+KEPT = 0.6  # of `min_probability`, for a target that has been named
 
 Key = TypeVar("Key")
 
@@ -69,7 +70,7 @@ class HandTrack:
             self._settled, events = verdict, self.end(self._leads_since)
             events += self._start(person)
         gesture, target = self._settled
-        if target and probabilities.get(target, 0.0) < min_probability / 2:
+        if target and probabilities.get(target, 0.0) < KEPT * min_probability:
             target = None
         result = HandResult(**vars(self.hand), gesture=gesture, target=target, person=person)
         shown = {} if gesture is Gesture.RESTING else probabilities
@@ -101,8 +102,9 @@ class HandTrack:
         return dict(totals)
 
     def _verdict(self, probabilities: Probabilities, min_probability: float) -> _Answer:
-        leader = max(probabilities, key=probabilities.__getitem__)
-        if leader and probabilities[leader] >= min_probability:
+        leader = max(filter(None, probabilities), key=probabilities.__getitem__, default=None)
+        needed = min_probability * (KEPT if leader == self._settled.target else 1)
+        if leader and probabilities[leader] > needed:
             return _Answer(max(self._gestures, key=lambda gesture: self._gestures[gesture][leader]), leader)
         shares = {gesture: sum(each.values()) for gesture, each in self._gestures.items()}
         return _Answer(max(shares, key=shares.__getitem__), None) if sum(shares.values()) > 0.5 else AT_REST
