@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Callable, Collection, Mapping, Sequence
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,20 @@ Moment = float | Time | Stamp
 
 def _labels(labels: Mapping[str, str]) -> list[Label]:
     return [Label(name=name, value=value) for name, value in labels.items()]
+
+
+def _id(person: int | None) -> int:
+    """rclpy would end the program for anything but an int. A hand's owner may be None."""
+    if person is not None and not (isinstance(person, Integral) and 0 <= person < 2**32):
+        raise GazeError(f"a person's id is a whole number, or 0 for the default, not {person!r}")
+    return int(person or 0)
+
+
+def _names(candidates: Collection[str]) -> list[str]:
+    listed = [candidates] if isinstance(candidates, str) else list(() if candidates is None else candidates)
+    if not all(isinstance(name, str) for name in listed):
+        raise GazeError("candidates: must be the objects' names, as text")
+    return listed
 
 
 def _stamp(name: str, moment: Moment | None) -> Stamp:
@@ -133,12 +147,11 @@ class GazeClient(RecordingControls):
         return from_hands(heard[-1]) if heard else []
 
     def referent(
-        self, start: Moment | None = None, end: Moment | None = None, candidates: Sequence[str] = (), person: int = 0
+        self, start: Moment | None = None, end: Moment | None = None, candidates: Collection[str] = (), person: int = 0
     ) -> Referent:
         """Which object a person meant; by default, in the last two seconds. The times are by the pipeline's clock."""
-        allowed = [candidates] if isinstance(candidates, str) else list(candidates)
         request = srv.Referent.Request(
-            start=_stamp("start", start), end=_stamp("end", end), candidates=allowed, person=person
+            start=_stamp("start", start), end=_stamp("end", end), candidates=_names(candidates), person=_id(person)
         )
         meant = self._call(self._referents, request)
         return Referent(
@@ -153,7 +166,7 @@ class GazeClient(RecordingControls):
     def wait_for_look(self, *targets: str, dwell: float = 0, timeout: float = 0, person: int = 0) -> WaitForLook.Result:
         """Without a timeout, a misspelt target raises an error, because few callers then read the outcome."""
         self._until(self._waits.server_is_ready)
-        goal = WaitForLook.Goal(targets=list(targets), dwell=float(dwell), timeout=float(timeout), person=person)
+        goal = WaitForLook.Goal(targets=list(targets), dwell=float(dwell), timeout=float(timeout), person=_id(person))
         handle = self._answer(self._waits.send_goal_async(goal, self._hear))
         if not handle.accepted:
             raise GazeError("the pipeline refused to wait: it is not active, or a time is negative")
@@ -184,11 +197,11 @@ class GazeClient(RecordingControls):
         """Locks a person, by default the primary one, and gives their id. An empty `code` unlocks."""
         if not isinstance(code, str):
             raise GazeError(f"a participant's code is text, so that 008 is not 8: put {code} in quotes")
-        return int(self._call(self._locks, SetParticipant.Request(code=code, id=id)).id)
+        return int(self._call(self._locks, SetParticipant.Request(code=code, id=_id(id))).id)
 
     def confirm_participant(self, id: int = 0) -> int:
         """Says that a person, by default the unconfirmed one in view, is the participant. Gives their id."""
-        return int(self._call(self._confirmations, ConfirmParticipant.Request(id=id)).id)
+        return int(self._call(self._confirmations, ConfirmParticipant.Request(id=_id(id))).id)
 
     def start_recording(self, folder: Path | str, video: bool = False) -> Path:
         whole = str(Path(folder).expanduser().absolute())  # the node may have been started in another folder
