@@ -17,9 +17,8 @@ from nico_gaze.nodes.inputs.moments import Moments, PauseService
 from nico_gaze.nodes.inputs.objects import ObjectReports, SceneCopy, SightedObjects
 from nico_gaze.nodes.inputs.poses import Poses
 from nico_gaze.nodes.inputs.upstream import Upstream
-from nico_gaze.nodes.names import SEEN_HANDS
 from nico_gaze.nodes.outputs import records
-from nico_gaze.nodes.outputs.hands import HandsOutput
+from nico_gaze.nodes.outputs.hands import SeenHandsOutput
 from nico_gaze.nodes.outputs.humans import FacesForHumans
 from nico_gaze.nodes.outputs.rectified import RectifiedOutput
 from nico_gaze.nodes.outputs.results import ResultOutputs
@@ -59,7 +58,7 @@ class PipelineNode:
             self._poses = Poses(node, self._pipeline.rig, node.values["joint_topic"])
             watch_lab(node, self._change_lab)
         self._open_outputs()
-        self._seen_hands: HandsOutput | None = None
+        self._seen_hands: SeenHandsOutput | None = None
         if node.settings.hands:
             self._join_hands()
         self._console = self._open_console() if Stage.ATTENTION in stages and node.values["console"] else None
@@ -102,7 +101,8 @@ class PipelineNode:
         """Hands go from the objects stage to the attention stage, and from there to the gaze stage."""
         node, stages, scene = self._node, self._stages, self._pipeline.scene
         if Stage.OBJECTS in stages and Stage.ATTENTION not in stages:
-            self._seen_hands = HandsOutput(node, SEEN_HANDS)
+            self._seen_hands = SeenHandsOutput(node)
+            SceneCopy(node, scene)  # a hand may also carry an object that is reported
         if Stage.ATTENTION in stages and Stage.OBJECTS not in stages:
             follow_seen_hands(node, scene)
         if Stage.GAZE in stages and Stage.ATTENTION not in stages:
@@ -187,7 +187,7 @@ class PipelineNode:
         if Stage.FACE in stages:
             self._faces.publish(work.faces, work.corrections, age)
         if self._seen_hands:
-            self._seen_hands.publish(self._pipeline.scene.seen_hands, work.tick.stamp, self._pipeline.rig.frame_id)
+            self._seen_hands.publish(work.hands, work.tick.stamp, self._pipeline.rig.frame_id)
         if work.result:
             self._recording.see(work, capture)
             if self._console:
