@@ -48,9 +48,9 @@ def _draw_hands(canvas: Image, to_pixels: marks.Projection, result: Result, with
     for hand in result.hands:
         if (mark := marks.hand_mark(hand, result, to_pixels)) is None:
             continue
-        for bone in mark.bones:
-            _line(canvas, bone, HAND, 1)
-        _line(canvas, mark.ray, HAND)
+        for colour, thickness in (((0, 0, 0), 3), (HAND, 2)):  # an outline, because pink hardly shows on skin
+            for line in (*mark.bones, mark.ray):
+                _line(canvas, line, colour, thickness)
         if with_words and hand.gesture is not Gesture.RESTING:
             words = f"{hand.person or 'a hand'}: {marks.hand_in_words(hand)}"
             words += f" {hand.probability:.0%}" if hand.target else ""

@@ -73,7 +73,7 @@ def _too_close(objects: Targets) -> tuple[str, str] | None:
     return next((pair for pair in pairs if pair[0] != pair[1]), None)
 
 
-def _objects(result: Result, workspace: Workspace | None) -> Verdict:
+def _objects(result: Result, workspace: Workspace | None, only_hands: bool) -> Verdict:
     if workspace is None or not result.located:
         return Verdict(Level.AMBER, "Not known without the geometry.", "See to the geometry first.")
     present = set(result.scene.names)
@@ -83,7 +83,7 @@ def _objects(result: Result, workspace: Workspace | None) -> Verdict:
         return Verdict(Level.AMBER if present else Level.RED, f"Not found: {names}.", advice)
     if not present:
         return Verdict(Level.AMBER, "There are none, so only looks at the robot are named.", "Add them under Set-up.")
-    if pair := _too_close(result.scene):
+    if not only_hands and (pair := _too_close(result.scene)):
         finding = f"{pair[0]} and {pair[1]} are under {100 * LEAST_SPACING:g} cm apart."
         return Verdict(Level.AMBER, finding, "Looks at them cannot be told apart: move one.")
     return Verdict(Level.GREEN, f"{len(present)} of {len(present)} have a place.")
@@ -103,14 +103,16 @@ def judge_disk(folder: Path) -> Verdict:
     return Verdict(Level.GREEN, finding)
 
 
-def _of_frames(snapshot: Snapshot, result: Result, workspace: Workspace | None, is_played: bool) -> Readiness:
+def _of_frames(
+    snapshot: Snapshot, result: Result, workspace: Workspace | None, is_played: bool, only_hands: bool
+) -> Readiness:
     capture = snapshot.capture
     return {
         Need.CAMERAS: worst(_cameras(snapshot, is_played)),
-        Need.FACE: _face(result, result.primary),
+        Need.FACE: ONLY_HANDS if only_hands else _face(result, result.primary),
         Need.LIGHT: judge_light(capture.shots[0], result, result.primary) if capture else NO_PICTURE,
         Need.GEOMETRY: _geometry(result),
-        Need.OBJECTS: _objects(result, workspace),
+        Need.OBJECTS: _objects(result, workspace, only_hands),
         Need.CLOCK: Verdict(Level.GREEN, "The pictures' time stamps are steady."),
     }
 
@@ -129,9 +131,7 @@ def judge_readiness(
     `only_hands`: hands are looked for, and the cameras are turned away from the seat.
     """
     if snapshot.result:
-        verdicts = _of_frames(snapshot, snapshot.result, workspace, is_played)
-        if only_hands:
-            verdicts[Need.FACE] = ONLY_HANDS
+        verdicts = _of_frames(snapshot, snapshot.result, workspace, is_played, only_hands)
     else:
         verdicts = dict.fromkeys(Need, NO_PICTURE)
         advice = silence or "Check that the camera is plugged in and started."

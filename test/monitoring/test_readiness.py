@@ -116,8 +116,9 @@ def test_no_face_is_asked_for_while_the_robot_looks_down_at_hands(seen):
     assert looks_away_from_seat(replace(empty, cameras={"left": down}), seen.rig)
     assert not looks_away_from_seat(replace(seen.result, cameras={"left": down}), seen.rig)
 
-    watched = Watched(seen).run(people=[])
-    assert (watched.not_green(), watched.not_green(only_hands=True)) == ({Need.FACE: "amber"}, {})
+    twins = Targets.of([*empty.objects, replace(empty.objects[0], id="twin")])
+    watched = Watched(seen).run(people=[], scene=twins)
+    assert (watched.not_green().keys(), watched.not_green(only_hands=True)) == ({Need.FACE, Need.OBJECTS}, {})
     recording = SimpleNamespace(trial=SimpleNamespace(name="3"))
     for code in ("", "P1"):
         progress = Progress(True, code, None, recording, False)
