@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import rclpy
 from builtin_interfaces.msg import Time as Stamp
@@ -56,7 +56,7 @@ RECORDING_SERVICES = {
     names.FINISH_CHECK: FinishCheck,
 }
 
-Moment = float | Time | Stamp
+Moment: TypeAlias = float | Time | Stamp
 
 
 def _labels(labels: Mapping[str, str]) -> list[Label]:
