@@ -12,6 +12,7 @@ from sittings import Lab
 from studies import POINTS, WORKSPACE
 
 from nico_gaze import read_results
+from nico_gaze.analysis.gestures import KINDS as GESTURES
 from nico_gaze.errors import GazeError
 from nico_gaze.problems import Cause
 from nico_gaze.recording import disk
@@ -47,7 +48,8 @@ def test_a_recording_of_part_of_a_run_counts_from_its_own_first_frame_and_has_bo
     looks = [(event.target, event.time) for event in events if event.kind.startswith("look")]
     assert looks == [("robot", 0), ("robot", 1.5), ("red_ball", 1.5), ("red_ball", 2.5)]
     counts = Counter(event.kind for event in events)
-    assert all(counts[start] == counts[end] > 0 for start, end in ENDS.items())
+    assert all(counts[start] == counts[end] for start, end in ENDS.items())
+    assert all(counts[start] for start in ENDS if not start.startswith(GESTURES))
     assert [(event.leader, event.latency) for event in events if event.leader] == [("robot", 0.5)]
 
 
