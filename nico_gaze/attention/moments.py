@@ -11,7 +11,7 @@ from nico_gaze.attention.weighing import GAZE, Reading, Shares
 from nico_gaze.scene.hands import Gesture
 from nico_gaze.scene.workspace import PERSON, ROBOT
 
-NEGLIGIBLE = 0.0005  # a probability that is not kept
+NEGLIGIBLE = 0.00045  # a probability that is not kept; between two that are saved, so rounding does not tip it
 DIGITS = 4  # as in saved results, so that those give the same answer
 LONGEST_FRAME = 1.0  # seconds that one frame can stand for
 DROPPED_FRAMES = 3  # usual periods, beyond which a gap between frames is an outage
@@ -60,7 +60,7 @@ def _shares(probabilities: Mapping[Any, float], not_objects: Collection[str], is
     return {
         name or None: round(probability, DIGITS)
         for name, probability in probabilities.items()
-        if probability >= NEGLIGIBLE - 0.5 * 10**-DIGITS and (name not in not_objects if name else is_on_table)
+        if probability >= NEGLIGIBLE and (name not in not_objects if name else is_on_table)
     }
 
 
