@@ -24,6 +24,7 @@ USUAL_AMOUNTS = {
     "sequence": (1, 8),
     "neck": (1, 9),
     "sheet": (1, 1),
+    "pointing": (1, 18),
 }
 
 
@@ -38,13 +39,15 @@ def _claim(folder: Path, settings: dict[str, object]) -> None:
 
 @dataclass(kw_only=True)
 class Command:
-    kind: Positional[Literal["eyes", "loose-eyes", "stock-eyes", "faces", "scenes", "sequence", "neck", "sheet"]]
-    """Strips across the eyes, whole faces, stereo stills at a table, a stereo film, a turning neck, or the sheet"""
+    kind: Positional[
+        Literal["eyes", "loose-eyes", "stock-eyes", "faces", "scenes", "sequence", "neck", "sheet", "pointing"]
+    ]
+    """Eye strips, whole faces, stereo stills at a table, a stereo film, a turning neck, the sheet, or hands at work"""
     output: Path
     people: int | None = None
     """How many"""
     count: int | None = None
-    """Pictures (in a sequence, looks) of each person"""
+    """Pictures (in a sequence, looks; in pointing, trials) of each person"""
     seed: int = 0
     """Gives other people"""
     shard: str = "0/1"
@@ -52,10 +55,11 @@ class Command:
     recipe: MaybeYaml = None
     """Changes to the people, looks and light of strips"""
     camera: MaybeYaml = None
-    """The lens for scenes, sequence, neck and sheet"""
+    """The lens for scenes, sequence, neck, sheet and pointing"""
 
     def run(self) -> None:
         # Imported here, so that --help needs no Blender.
+        from nico_gaze.synthesis.pointing import render_films
         from nico_gaze.synthesis.scenes import render_scenes, render_sheets
         from nico_gaze.synthesis.strips import FRAMINGS, render_people
 
@@ -77,6 +81,8 @@ class Command:
             from nico_gaze.drawing.sheet import PAGE, page_picture
 
             render_sheets(self.output, lens, numbers, self.seed, page_picture(), PAGE)
+        elif lens and self.kind == "pointing":
+            render_films(self.output, lens, numbers, count, self.seed)
         elif lens:
             render_scenes(self.output, self.kind, lens, numbers, count, self.seed)
         else:

@@ -68,7 +68,7 @@ class Figure:
         recipe: RenderRecipe = USUAL,
     ) -> None:
         self.person = person = draw_traits(recipe.population, rng)
-        self._topology = mesh = topology(lowest)
+        self.topology = mesh = topology(lowest)
         shape = draw_shape(person, rng)
         self._eyeball = eyeball = draw_eyeball(person, rng)
         self._style = draw_lid_style(person, recipe.lids, rng)
@@ -84,7 +84,7 @@ class Figure:
         origin = np.array([depth, 0, rng.normal(height, 0.0004)])
         if eyes == "stock":
             self._style = self._style.unsculpted(lower - origin[2])
-        self._skin = skin - origin
+        self.skin, self.shape = skin - origin, shape - origin  # the second has MakeHuman's vertices and joints
         self.neck = shape[makehuman.vertex_group("joint-head")].mean(0) - origin
         half_distance = centres[1, 1] + rng.normal(0, 0.0004)
         self.eyes = np.outer(SIDES, [0, half_distance, 0])
@@ -93,25 +93,28 @@ class Figure:
             for region, side, centre in zip(mesh.lids, SIDES, self.eyes, strict=True)
         ]
         for lids in self._lids:
-            lids.sculpt(self._skin)
+            lids.sculpt(self.skin)
         self._units = {
             name: mesh.subdivide @ sum(makehuman.target(part) for part in parts) for name, parts in FACE_UNITS.items()
         }
         self._dress(stage, rng, hairs)
 
     def _dress(self, stage: studio.Studio, rng: np.random.Generator, hairs: int) -> None:
-        person, mesh, skin = self.person, self._topology, self._skin
+        person, mesh, skin = self.person, self.topology, self.skin
         normals = vertex_normals(skin, mesh.quads)
         scalp = scalp_mask(mesh, rng.uniform(0.052, 0.07))
         glow = 0.12 * rng.beta(1, 2)
+        self.colours = paint_skin(mesh, person, self._style, scalp, rng)
         self._skin_object = stage.add(
-            Mesh(skin, mesh.quads, paint_skin(mesh, person, self._style, scalp, rng)),
+            Mesh(skin, mesh.quads, self.colours),
             studio.opaque(rng.uniform(0.33, 0.6), rng.uniform(0.015, 0.05), glow, paint_detail(person, rng)),
             texture_coordinates(mesh),
         )
         self._brows, self._lashes = Brows(mesh, normals, person, rng), Lashes(person, rng)
         self._hairs_object = stage.add(self._face_hairs(skin), studio.opaque(0, 0))
-        self._worn = [stage.add(head_hair(skin, normals, scalp, person, hairs, rng), studio.opaque(0.45, 0.015))]
+        hair = head_hair(skin, normals, scalp, person, hairs, rng)
+        self.hair = hair.vertices
+        self._worn = [stage.add(hair, studio.opaque(0.45, 0.015))]
         if person.eyewear != "none":
             bridge = skin[(np.abs(skin[:, 1]) < 0.004) & (np.abs(skin[:, 2]) < 0.006), 0].max()
             frame, lenses = draw_eyewear(person.eyewear, self.eyes[1, 1], bridge, rng)
@@ -129,6 +132,10 @@ class Figure:
     def _face_hairs(self, skin: Vectors) -> Mesh:
         return join([self._brows.mesh(skin), *(self._lashes.mesh(skin, lids) for lids in self._lids)])
 
+    def repaint(self, vertices: Numbers, colours: Numbers) -> None:
+        self.colours[vertices] = colours
+        studio.paint(self._skin_object, self.colours)
+
     def pose(
         self,
         rotation: RotationMatrix,
@@ -136,13 +143,15 @@ class Figure:
         target: Vector,
         expression: Expression,
         body: RotationMatrix | None = None,
+        offsets: Vectors | None = None,
     ) -> Numbers:
         """Place the head, and the body's rotation about the neck, with both eyes on `target`.
 
+        `offsets` then move the skin's vertices, along the world's axes.
         Returns world points for each eye: the image-left and image-right corner, the middle of
         the upper and of the lower lid, and the centre of the iris.
         """
-        skin = self._skin + sum(amount * self._units[name] for name, amount in expression.units.items())
+        skin = self.skin + sum(amount * self._units[name] for name, amount in expression.units.items())
         target_in_head = (target - position) @ rotation
         landmarks = []
         for lids, parts in zip(self._lids, self._eye_objects, strict=True):
@@ -158,7 +167,9 @@ class Figure:
         studio.reshape(self._hairs_object, self._face_hairs(skin).vertices)
         if body is not None:
             with_body = (skin - self.neck) @ (rotation.T @ body).T + self.neck
-            skin = with_body + self._topology.head_weight[:, None] * (skin - with_body)
+            skin = with_body + self.topology.head_weight[:, None] * (skin - with_body)
+        if offsets is not None:
+            skin = skin + offsets @ rotation
         studio.reshape(self._skin_object, skin)
         for thing in (self._skin_object, self._hairs_object, *self._worn):
             studio.place(thing, rotation, position)

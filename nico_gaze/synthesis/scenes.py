@@ -17,13 +17,12 @@ from nico_gaze.geometry.camera_file import CameraFile
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.scene.workspace import ROBOT, NeckSection, Placement, Workspace, placements
-from nico_gaze.synthesis.figure import heading
+from nico_gaze.synthesis.film import RATE
 from nico_gaze.synthesis.meshes import smoothstep
 from nico_gaze.synthesis.room import Room
 from nico_gaze.yaml_files import as_yaml
 
 STREAM = 2  # keeps these people apart from those that are trained on
-RATE = 30
 LOOK_FRAMES, TURN_FRAMES = 39, 8
 BLINK = (0.5, 1.0, 1.0, 1.0, 0.8, 0.5, 0.25)  # closure in each frame: lids fall fast and rise slowly
 AWAY = "away"
@@ -53,9 +52,7 @@ def _look(room: Room, name: str, joints: Angles, rng: np.random.Generator) -> Mo
     places = {thing.id: np.array(thing.position) for thing in room.objects}
     places[ROBOT] = np.mean([pose.position for pose in NECK.kinematics.camera_poses(joints).values()], 0)
     places[AWAY] = np.array([-0.4, rng.choice([-1.1, 1.1]), 0.6])
-    gaze = heading((places[name] - room.eyes(np.zeros(3))) * [-1, -1, 1])
-    head = np.append(gaze * rng.uniform(0.3, 0.7, 2), 0) + rng.normal(0, 0.06, 3)
-    return Moment(name, places[name], head, joints)
+    return Moment(name, places[name], room.head_toward(places[name], rng), joints)
 
 
 def _moments(kind: str, room: Room, count: int, rng: np.random.Generator) -> Iterator[Moment]:
@@ -78,7 +75,7 @@ def _moments(kind: str, room: Room, count: int, rng: np.random.Generator) -> Ite
                 yield Moment(look.looking_at, look.target, head, joints, closures.get(frame, 0.0))
 
 
-def _write_setup(folder: Path, room: Room, lens: Lens, fixed_joints: Angles | None) -> None:
+def write_setup(folder: Path, room: Room, lens: Lens, fixed_joints: Angles | None) -> None:
     workspace = Workspace(table=room.table, objects=room.objects, neck=NECK)
     if fixed_joints is not None:
         workspace = workspace.model_copy(
@@ -94,7 +91,7 @@ def render_scene(folder: Path, kind: str, lens: Lens, count: int, rng: np.random
     room = Room(lens, rng)
     moments = list(_moments(kind, room, count, rng))
     folder.mkdir(parents=True, exist_ok=True)
-    _write_setup(folder, room, lens, None if kind == "neck" else moments[0].joints)
+    write_setup(folder, room, lens, None if kind == "neck" else moments[0].joints)
     truth, shown, pictures = [], None, {}
     for number, moment in enumerate(tqdm(moments, desc=folder.name, unit="frame")):
         state = np.hstack([moment.target, moment.head, moment.joints, moment.closure]).tobytes()

@@ -23,7 +23,7 @@ def scalp_mask(topology: Topology, hairline: float) -> Numbers:
     return smoothstep(z, edge, edge + 0.008) * (1 - topology.masks["ears"])
 
 
-def _tint(colours: Numbers, amount: Numbers, tint: Numbers | list[float] | float) -> Numbers:
+def tint(colours: Numbers, amount: Numbers, tint: Numbers | list[float] | float) -> Numbers:
     return colours * (1 + np.clip(amount, 0, 1)[:, None] * (np.asarray(tint) - 1))
 
 
@@ -36,14 +36,14 @@ def paint_skin(
         return np.exp(-(((folded - centre) / size) ** 2).sum(1))
 
     colours = np.tile(person.skin_colour, (len(folded), 1))
-    colours = _tint(colours, topology.masks["lips"], np.array([0.85, 0.55, 0.58]) ** (1 + person.make_up))
-    colours = _tint(colours, topology.masks["ears"], [1, 0.85, 0.85])
-    colours = _tint(colours, rng.random() * blob([0.015, 0.042, -0.032], [0.03, 0.022, 0.022]), [1, 0.75, 0.75])
-    colours = _tint(colours, rng.random() * blob([0.012, 0.027, -0.002], [0.03, 0.021, 0.014]), [0.55, 0.47, 0.48])
-    colours = _tint(colours, rng.random() * blob([0.012, 0.021, -0.010], [0.03, 0.011, 0.005]), [0.62, 0.56, 0.6])
+    colours = tint(colours, topology.masks["lips"], np.array([0.85, 0.55, 0.58]) ** (1 + person.make_up))
+    colours = tint(colours, topology.masks["ears"], [1, 0.85, 0.85])
+    colours = tint(colours, rng.random() * blob([0.015, 0.042, -0.032], [0.03, 0.022, 0.022]), [1, 0.75, 0.75])
+    colours = tint(colours, rng.random() * blob([0.012, 0.027, -0.002], [0.03, 0.021, 0.014]), [0.55, 0.47, 0.48])
+    colours = tint(colours, rng.random() * blob([0.012, 0.021, -0.010], [0.03, 0.011, 0.005]), [0.62, 0.56, 0.6])
     if person.male and person.age > 0:
         beard = blob([0.01, 0, -0.095], [0.07, 0.07, 0.04]) * (1 - topology.masks["lips"])
-        colours = _tint(colours, 1.5 * beard, 1 - 0.8 * rng.beta(0.7, 1.5))
+        colours = tint(colours, 1.5 * beard, 1 - 0.8 * rng.beta(0.7, 1.5))
 
     shadow = rng.uniform(0.25, 1.2) * rng.lognormal(0, 0.15, 3)
     liner_width = rng.uniform(0.0008, 0.0017) + 0.0018 * person.make_up * rng.random()
@@ -54,22 +54,22 @@ def paint_skin(
     smoke_width, smoke = rng.uniform(0.002, 0.006), rng.beta(1, 3) + 0.6 * person.make_up * rng.random()
     for lid in topology.lids:
         distance, upper = lid.distance, lid.upperness
-        local = _tint(colours[lid.vertices], person.make_up * upper * smoothstep(distance, 0.012, 0.004), shadow)
-        local = _tint(local, smoke * (0.3 + 0.7 * upper) * np.exp(-((distance / smoke_width) ** 2)), 0.25)
+        local = tint(colours[lid.vertices], person.make_up * upper * smoothstep(distance, 0.012, 0.004), shadow)
+        local = tint(local, smoke * (0.3 + 0.7 * upper) * np.exp(-((distance / smoke_width) ** 2)), 0.25)
         crease = np.exp(-(((distance - style.crease_height) / 0.0006) ** 2))
-        local = _tint(local, crease * upper * style.crease_depth, [0.55, 0.45, 0.42])
-        local = _tint(local, np.exp(-(((distance - lower_crease) / 0.0008) ** 2)) * (1 - upper), 1 - lower_crease_depth)
+        local = tint(local, crease * upper * style.crease_depth, [0.55, 0.45, 0.42])
+        local = tint(local, np.exp(-(((distance - lower_crease) / 0.0008) ** 2)) * (1 - upper), 1 - lower_crease_depth)
         local += smoothstep(distance, -0.0002, -0.0012)[:, None] * (waterline - local)
         off_nose = smoothstep(np.abs(topology.rest[lid.vertices, 1]), 0.018, 0.024)
         lash_line = np.exp(-((distance / np.where(distance > 0, liner_width, 0.0004 + 0.001 * upper)) ** 2))
-        colours[lid.vertices] = _tint(local, lash_line * off_nose * (upper * liner + (1 - upper) * lower_liner), 0.06)
+        colours[lid.vertices] = tint(local, lash_line * off_nose * (upper * liner + (1 - upper) * lower_liner), 0.06)
 
     # A line drawn out past the outer corner, by eyeliner or by the lid's own shadow.
     outward = folded[:, 1] - 0.04
     reach, height = rng.uniform(0.006, 0.014), rng.uniform(0.001, 0.0042) + rng.normal(0.05, 0.2) * outward
     wing = np.exp(-(((folded[:, 2] - height) / rng.uniform(0.001, 0.002)) ** 2)) * (folded[:, 0] > -0.02)
     wing *= smoothstep(outward, -0.006, -0.001) * smoothstep(outward, reach, reach / 3)
-    colours = _tint(colours, wing * (rng.uniform(0.5, 1.2) if person.make_up else rng.beta(1, 3)), 0.08)
+    colours = tint(colours, wing * (rng.uniform(0.5, 1.2) if person.make_up else rng.beta(1, 3)), 0.08)
 
     colours += scalp[:, None] * (person.hair_colour - colours)
     return colours + topology.shirt[:, None] * (rng.uniform(0.02, 0.2, 3) - colours)

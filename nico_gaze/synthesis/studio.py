@@ -29,6 +29,12 @@ def reshape(thing: Any, vertices: Vectors) -> None:
     thing.data.update()
 
 
+def paint(thing: Any, colours: Numbers) -> None:
+    rgba = np.ones((len(thing.data.vertices), 4), np.float32)
+    rgba[:, :3] = colours
+    thing.data.color_attributes["colour"].data.foreach_set("color", rgba.ravel())
+
+
 def _node(tree: Any, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in settings.items():
@@ -133,13 +139,12 @@ class Studio:
         data.attributes[".corner_vert"].data.foreach_set("value", mesh.quads.astype(np.int32).ravel())
         data.polygons.foreach_set("loop_start", np.arange(0, mesh.quads.size, 4, dtype=np.int32))
         data.update(calc_edges=True)
-        rgba = np.ones((len(mesh.vertices), 4), np.float32)
-        rgba[:, :3] = mesh.colours
-        data.color_attributes.new("colour", "FLOAT_COLOR", "POINT").data.foreach_set("color", rgba.ravel())
+        data.color_attributes.new("colour", "FLOAT_COLOR", "POINT")
         if uvs is not None:
             data.uv_layers.new().uv.foreach_set("vector", uvs[mesh.quads].astype(np.float32).ravel())
         data.materials.append(material)
         thing = self._link(data)
+        paint(thing, mesh.colours)
         reshape(thing, mesh.vertices)
         return thing
 
