@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from nico_gaze.geometry.arrays import Numbers, RotationMatrix, Vector, Vectors
 from nico_gaze.geometry.directions import angle_between, cross, unit
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.perception.hands.joints import FINGERS, INDEX, LITTLE, MIDDLE, WRIST
 
 UP = np.array([0.0, 0.0, 1.0])
-WRIST, THUMB_TIP, INDEX_KNUCKLE, INDEX_TIP, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 4, 5, 8, 9, 12, 17
 ELBOW_HEIGHT = 0.035  # of its centre when it lies on the table
 
 
@@ -66,8 +66,8 @@ class Arm:
         self.unposed_elbow, self.unposed_joints = elbow, joints
         self._upper = float(np.linalg.norm(elbow - shoulder))
         self._lower = float(np.linalg.norm(joints[WRIST] - elbow))
-        forward = joints[MIDDLE_KNUCKLE] - joints[WRIST]
-        self.unposed_hand = frame(forward, side * cross(forward, joints[LITTLE_KNUCKLE] - joints[INDEX_KNUCKLE]))
+        forward = joints[MIDDLE[0]] - joints[WRIST]
+        self.unposed_hand = frame(forward, side * cross(forward, joints[LITTLE[0]] - joints[INDEX[0]]))
 
     @property
     def length(self) -> float:
@@ -100,8 +100,7 @@ class Arm:
         """The hand's 21, in MediaPipe's order."""
         palm, *digits = self._hand_bones(hand)
         joints = palm.apply(self.unposed_joints)
-        for number, bone in enumerate(digits):
-            end = 2 + number + number // 3
+        for end, bone in zip(np.array(FINGERS)[:, 1:].ravel(), digits, strict=True):
             joints[end] = bone.apply(self.unposed_joints[end])
         return joints
 
@@ -127,7 +126,7 @@ class Arm:
         in_hand = [np.cos(bend) * np.cos(spread), -self.side * np.cos(bend) * np.sin(spread), -np.sin(bend)]
         directions = np.stack(in_hand, -1) @ hand.rotation.T
         bones = [palm]
-        for joints, wanted in zip(self.unposed_joints[1:].reshape(5, 4, 3), directions, strict=True):
+        for joints, wanted in zip(self.unposed_joints[FINGERS], directions, strict=True):
             parent = palm
             for start, end, direction in zip(joints, joints[1:], wanted, strict=False):
                 turn = shortest_turn(parent.rotation @ (end - start), direction) @ parent.rotation

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from nico_gaze.geometry.arrays import Angles, Numbers, RotationMatrix, Vector
 from nico_gaze.geometry.directions import angle_between, unit
-from nico_gaze.synthesis.arm import INDEX_KNUCKLE, INDEX_TIP, MIDDLE_TIP, THUMB_TIP, Arm, HandPose, frame, hand_shape
+from nico_gaze.perception.hands.joints import INDEX, MIDDLE, THUMB
+from nico_gaze.synthesis.arm import Arm, HandPose, frame, hand_shape
 
 FLAT = hand_shape([(42, 18), (32, 10), (24, 4)], [4, 0, -3, -9], [[6, 12, 6], [6, 14, 7], [5, 14, 7], [4, 10, 6]])
 FIST = hand_shape(
@@ -78,7 +79,7 @@ def pointing(arm: Arm, target: Vector, eyes: Vector, habits: Habits, rng: np.ran
     sighting = np.clip(rng.normal(habits.sighting, 0.1), 0, 1)
     shape = _varied(habits.shape, rng)
     joints = arm.joints(HandPose(np.zeros(3), np.eye(3), shape))
-    finger = frame(joints[INDEX_TIP] - joints[INDEX_KNUCKLE])
+    finger = frame(joints[INDEX[-1]] - joints[INDEX[0]])
     tried = []
     wanted = rng.uniform(*GAP)
     for gap in wanted + np.linspace(0, 1, 300) * (rng.uniform(*GAP, 300) - wanted):
@@ -91,7 +92,7 @@ def pointing(arm: Arm, target: Vector, eyes: Vector, habits: Habits, rng: np.ran
         # The tip is off the line of aim by the error, and the finger keeps the direction that it would have had on it.
         on_line = target - np.linalg.norm(target - tip) * aim[:, 0]
         rotation = frame(on_line - behind_finger) @ roll @ finger.T
-        pose = HandPose(tip - rotation @ joints[INDEX_TIP], rotation, shape)
+        pose = HandPose(tip - rotation @ joints[INDEX[-1]], rotation, shape)
         if arm.stretch(pose) > 0.96 or tip[2] < 0.05:
             continue
         askew = angle_between(unit(on_line - behind_finger), aim[:, 0])
@@ -104,14 +105,14 @@ def pointing(arm: Arm, target: Vector, eyes: Vector, habits: Habits, rng: np.ran
 
 def grasping(arm: Arm, centre: Vector, size: float, rng: np.random.Generator) -> HandPose:
     """From above, with a ball between the thumb and two fingers."""
-    _, left, _ = (centre - arm.shoulder) * -arm.side
-    inward = np.arctan2(-left, arm.shoulder[0] - centre[0]) + rng.uniform(0.1, 0.35)
+    x, y, _ = centre - arm.shoulder
+    inward = np.arctan2(arm.side * y, -x) + rng.uniform(0.1, 0.35)
     rotation = _facing(arm, inward, rng.uniform(-0.1, 0.1), rng.uniform(0.1, 0.3))
     grips = []
     for closure in np.linspace(0, 1, 21):
         pose = HandPose(np.zeros(3), rotation, WIDE + closure * (PINCH - WIDE))
         joints = arm.joints(pose)
-        thumb, fingers = joints[THUMB_TIP], joints[[INDEX_TIP, MIDDLE_TIP]].mean(0)
+        thumb, fingers = joints[THUMB[-1]], joints[[INDEX[-1], MIDDLE[-1]]].mean(0)
         slack = abs(np.linalg.norm(thumb - fingers) - size - FINGER_RADIUS)
         grips.append((slack, pose.moved(centre - (thumb + fingers) / 2)))
     return min(grips, key=lambda grip: grip[0])[1]

@@ -7,8 +7,9 @@ import numpy as np
 from nico_gaze.geometry.arrays import Numbers, Vectors
 from nico_gaze.geometry.directions import unit
 from nico_gaze.geometry.pose import Pose
+from nico_gaze.perception.hands.joints import FINGERS, KNUCKLES, WRIST
 from nico_gaze.synthesis import makehuman
-from nico_gaze.synthesis.arm import INDEX_KNUCKLE, WRIST, Arm, HandPose
+from nico_gaze.synthesis.arm import Arm, HandPose
 from nico_gaze.synthesis.figure import Figure
 from nico_gaze.synthesis.meshes import smoothstep, vertex_normals
 from nico_gaze.synthesis.skin import tint
@@ -23,7 +24,7 @@ BONES = (
     ("wrist", *(f"metacarpal{number}" for number in range(1, 5))),
     *((f"finger{digit}-{bone}",) for digit in DIGITS for bone in range(1, 4)),
 )
-PALM = 3  # this bone and those after it are the hand's
+HAND = 3  # this bone and those after it are the hand's
 
 
 class Limb:
@@ -34,7 +35,7 @@ class Limb:
         placed = body.apply(np.array(joints))
         shoulder, elbow, hand = placed[0], placed[1], placed[2:]
         # MakeHuman's knuckles lie near the web, 12 mm further out than a real hand's.
-        hand[INDEX_KNUCKLE::4] += 0.012 * unit(hand[WRIST] - hand[INDEX_KNUCKLE::4])
+        hand[KNUCKLES] += 0.012 * unit(hand[WRIST] - hand[KNUCKLES])
         self.arm = Arm(side, shoulder, elbow, hand)
         coarse = [makehuman.bone_weights(*(f"{name}.{letter.upper()}" for name in names)) for names in BONES]
         weights = figure.topology.subdivide @ np.stack(coarse, 1)
@@ -57,13 +58,13 @@ class Limb:
         slack = sleeve * self._weights.sum(1) * (0.008 + 0.006 * folds)
         self._dressed = self._unposed + slack[:, None] * self._normals
 
-        hand = self._weights[:, PALM:].sum(1)
+        hand = self._weights[:, HAND:].sum(1)
         backness = self._normals @ arm.unposed_hand[:, 2]
         palm_colour = 0.55 * person.skin_colour + 0.45 * np.array([0.6, 0.34, 0.27])
         colours = person.skin_colour + (hand * smoothstep(backness, 0.1, -0.5))[:, None] * (
             palm_colour - person.skin_colour
         )
-        for digit in arm.unposed_joints[1:].reshape(5, 4, 3):
+        for digit in arm.unposed_joints[FINGERS]:
             for joint, following in pairwise(digit):
                 offsets = self._unposed - joint
                 near = smoothstep(np.linalg.norm(offsets, axis=1), 0.017, 0.01)

@@ -25,7 +25,7 @@ from nico_gaze.synthesis.trials import Look, Script, State
 STREAM = 3
 # The person sits up to the table, so that their forearms lie on it and the nearer row is within reach.
 LAYOUT = Layout(neck=(0.98, 0, 0.44), rows=(0.38, 0.58), table=Table(center=(0.42, 0), size=(0.84, 1.2)))
-SEAT = 0.61
+SEAT = 0.61  # the shoulders are most of an arm's length behind this x
 TABLE_COLOURS = ((0.42, 0.27, 0.14), (0.6, 0.6, 0.57), (0.04, 0.16, 0.45), (0.16, 0.16, 0.17))
 SIDES = {"left": 1, "right": -1}
 CORNERS = np.array(list(product((-1, 1), repeat=3)))

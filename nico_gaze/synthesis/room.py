@@ -28,7 +28,7 @@ INK, PAPER = 0.04, 0.8  # the shares of the light that they give back
 HEAD_RADIUS = 0.2  # of the part of the picture that changes when the head turns
 BACKDROP = Lens((1536, 768), (600.0, 600.0), (767.5, 383.5), "equidistant", (0.0,) * 4)
 MARGIN = 20  # pixels around a retouched part, over which it fades into the old picture
-BLEND = (61, 61)
+BLEND = (61, 61)  # pixels over which its brightness is matched to the old picture's
 
 
 @dataclass(frozen=True)

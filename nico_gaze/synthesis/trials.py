@@ -8,9 +8,10 @@ import numpy as np
 
 from nico_gaze.errors import GazeError
 from nico_gaze.geometry.arrays import Angles, Vector
+from nico_gaze.perception.hands.joints import MIDDLE
 from nico_gaze.scene.workspace import ROBOT, Table, TableObject
 from nico_gaze.synthesis import gestures
-from nico_gaze.synthesis.arm import MIDDLE_KNUCKLE, UP, Arm, HandPose
+from nico_gaze.synthesis.arm import UP, Arm, HandPose
 from nico_gaze.synthesis.film import OWN_HAND, RATE
 
 KINDS = ("point", "split", "none", "move", "point", "none", "point", "point", "point")
@@ -132,7 +133,7 @@ class Script:
             halfway = halfway.with_hand(hand, Act(_on_the_way(home.hands[hand].pose, pose, 0.5), "moving"))
             state = state.with_hand(hand, Act(pose, "open" if style == "open" else "resting"))
         if looks == OWN_HAND:
-            knuckle = self._arms[index].joints(state.hands[index].pose)[MIDDLE_KNUCKLE]
+            knuckle = self._arms[index].joints(state.hands[index].pose)[MIDDLE[0]]
             state = replace(state, look=self._look(OWN_HAND, knuckle))
         self._hold(halfway, 0.25)
         speech = self._speech()

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from support import CONFIG, ROOT
 
+from nico_gaze import GazePipeline
 from nico_gaze.datasets import read_eye_set
 from nico_gaze.evaluation.eyes import evaluate_eyes
 from nico_gaze.evaluation.scenes import evaluate_scenes, scene_folders
+from nico_gaze.perception.hands.joints import PALM
 from nico_gaze.settings import Models
+from nico_gaze.synthesis.film import read_film
 
 pytestmark = pytest.mark.skipif(not find_spec("bpy"), reason="the renderer needs Blender, and so Python 3.11 or 3.13")
 
@@ -43,6 +46,27 @@ def test_a_scenes_truth_agrees_with_what_the_cameras_measure(tmp_path):
     lens = CONFIG / "see3cam_zoom200.yaml"
     assert synthesize("scenes", "--people", 1, "--count", 1, "--camera", lens, "--output", tmp_path).returncode == 0
     assert evaluate_scenes(scene_folders(tmp_path), Models())[0]["stereo"]["origin_median_cm"] < 2.5
+
+
+def test_a_film_of_pointing_goes_on_where_it_stopped_and_shows_hands_where_its_truth_has_them(tmp_path):
+    lens = CONFIG / "see3cam_zoom100.yaml"
+    command = ["pointing", "--count", 1, "--camera", lens, "--output", tmp_path]
+    assert synthesize(*command).returncode == 0
+    film = tmp_path / "person0"
+    truth, written = (film / "truth.jsonl").read_text(), (film / "left/003.jpg").stat().st_mtime_ns
+    for name in ("truth.jsonl", "right/004.jpg"):
+        (film / name).unlink()
+    assert synthesize(*command).returncode == 0
+    assert (film / "truth.jsonl").read_text() == truth
+    assert (film / "left/003.jpg").stat().st_mtime_ns == written
+
+    pipeline, errors = GazePipeline.from_files(lab=film, hands=True), []
+    for stamp, left, right, step in read_film(film):
+        palms = np.array([hand["joints"] for hand in step["hands"]])[:, PALM].mean(1)
+        errors += [
+            np.linalg.norm(palms - hand.position, axis=1).min() for hand in pipeline.process(left, stamp, right).hands
+        ]
+    assert np.median(errors) < 0.03
 
 
 def test_a_recipe_changes_who_is_drawn_and_where_they_look(tmp_path):
