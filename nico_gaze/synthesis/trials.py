@@ -162,17 +162,20 @@ class Script:
         return {"looked_at": name, "meant": name, "speech": speech}
 
     def _choose_move(self) -> tuple[str, int, HandPose, Vector]:
-        """An object within reach, the hand and its grip, and the way to a free place."""
+        """An object within reach, the hand and its grip, and the way to a free place on the table."""
         places, rng = self._home.places, self._rng
         resting = [arm.joints(act.pose) for arm, act in zip(self._arms, self._home.hands, strict=True)]
+        moved_last = self.trials[-1]["meant"] if self.trials and self.trials[-1]["kind"] == "move" else None
         for _ in range(2000):
             name = str(rng.choice(list(places)))
             index = self._hand_for(places[name])
             arm = self._arms[index]
             step = np.array([*rng.uniform(-0.2, 0.2, 2), 0])
-            if np.linalg.norm(np.vstack([*places.values(), *resting]) - places[name] - step, axis=1).min() < 0.1:
+            end = places[name] + step
+            room = np.linalg.norm(np.vstack([*places.values(), *resting]) - end, axis=1).min()
+            if room < 0.1 or end[0] > self._edge - 0.1 or name == moved_last:
                 continue
-            if max(np.linalg.norm(places[name] + [0 * step, step] - arm.shoulder, axis=1)) > arm.length + 0.15:
+            if max(np.linalg.norm([places[name], end] - arm.shoulder, axis=1)) > arm.length + 0.15:
                 continue
             grip = gestures.grasping(arm, places[name], self._size, rng)
             if all(0.5 < arm.stretch(pose) < 0.98 for pose in (grip, grip.moved(step))):

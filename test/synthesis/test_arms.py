@@ -100,6 +100,8 @@ def test_a_held_object_lies_between_the_fingertips_and_stays_where_it_is_put():
     first, last = script().steps[0][0].places, script().steps[-1][0].places
     moved = {name for name in first if np.linalg.norm(first[name] - last[name]) > 0.01}
     assert moved == {trial["meant"] for trial in script().trials if trial["kind"] == "move"}
+    assert len(moved) == 2
+    assert max(place[0] for place in last.values()) < 0.75
 
 
 def test_each_trial_shows_what_its_truth_says():
