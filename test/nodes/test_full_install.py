@@ -160,7 +160,7 @@ def test_every_launch_argument_reaches_its_node(graph, tmp_path):
     given |= {"gaze_model": "synthetic", "face_model": "mesh", "head_model": "mesh", "preset": "paper"}
     given |= {"models_folder": fetch_models(), "pose_source": "fixed", "left_frame": "l", "right_frame": "r"}
     given |= {"max_pose_age": 0.2, "publish_tf": False, "min_probability": 0.4, "switch_time": 0.2, "timeout": 3.0}
-    given |= {"object_lifetime": 9.0}
+    given |= {"object_lifetime": 9.0, "hands": True}
     graph.launch("gaze.launch.py", namespace=graph.namespace, tags=True, tag_rate=1, params_file=params, **given)
     for eye in ("left", "right"):
         cv2.imwrite(str(still := tmp_path / f"{eye}.jpg"), looking_at("robot", eye))
