@@ -1,10 +1,16 @@
-"""Rate, latency and CPU through the ROS graph, with the demo's clip published at 30 Hz from this process."""
+"""Rate, latency and CPU through the ROS graph, with the demo's clip published at 30 Hz from this process.
 
+With --hands it publishes a rendered person who points instead, with hands off and on.
+"""
+
+import argparse
 import array
 import os
 import subprocess
+import sys
 import threading
 import time
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +18,7 @@ import cv2
 import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix
-from nico_gaze.msg import AttentionArray, TargetArray
+from nico_gaze.msg import AttentionArray, HandArray, TargetArray
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
@@ -58,16 +64,14 @@ def measure(
     jpeg: bool = False,
     watched: bool = False,
     workspace: Path = DEMO / "workspace.yaml",
+    pictures: Mapping[str, list[np.ndarray]] | None = None,
     **parameters: object,
 ) -> None:
     eyes = ["left", "right"] if camera == "stereo" else [camera]
-    clips = {
-        eye: [
-            message_of(cv2.resize(frame.image, size), jpeg)
-            for frame in islice(file_frames(DEMO / f"{eye}.mp4"), 30, 55)
-        ]
-        for eye in eyes
+    pictures = pictures or {
+        eye: [one.image for one in islice(file_frames(DEMO / f"{eye}.mp4"), 30, 55)] for eye in eyes
     }
+    clips = {eye: [message_of(cv2.resize(image, size), jpeg) for image in pictures[eye]] for eye in eyes}
     node, latencies = rclpy.create_node("benchmark", namespace="/benchmark"), {}
     publishers = {eye: node.create_publisher(type(clip[0]), eye, 1) for eye, clip in clips.items()}
     for kind, topic in [(Image, "gaze/overlay"), (MarkerArray, "gaze/markers")] if watched else []:
@@ -78,6 +82,10 @@ def measure(
             latencies[seconds(message.header.stamp)] = time.time() - seconds(message.header.stamp)
 
     node.create_subscription(AttentionArray, "gaze/attention", arrived, 10)
+    looks: set[float] = set()  # the stamps of the images in which a hand was found
+    node.create_subscription(
+        HandArray, "gaze/hands", lambda found: looks.update(seconds(hand.stamp) for hand in found.hands), 10
+    )
     complete = []
     node.create_subscription(
         TargetArray, "gaze/targets", lambda known: complete.extend([time.time()] * (len(known.targets) == 6)), LATCHED
@@ -118,11 +126,29 @@ def measure(
         f"median {np.median(answered):.1f} ms, {used / elapsed:.0%} of a core, "
         f"first result after {min(latencies) - started:.1f} s, "
         f"all objects after {min(complete, default=np.nan) - started:.1f} s, {peak / 1024:.0f} MB"
+        + (f", hands at {len(looks.intersection(stamps)) / elapsed:.1f} Hz" if looks else "")
     )
 
 
-if __name__ == "__main__":
-    rclpy.init()
+def measure_hands() -> None:
+    """The arm goes out and back all the time, so that the hands are never at rest for long."""
+    sys.path.insert(0, str(DEMO.parent / "test"))
+    from pointing_film import POINTING, film
+
+    shots = list(islice(film("point"), 24, 49))
+    scene = {
+        "pictures": {"left": [shot[1] for shot in shots], "right": [shot[2] for shot in shots]},
+        "workspace": POINTING / "workspace.yaml",
+        "camera_file": POINTING / "left.yaml",
+        "right_camera_file": POINTING / "right.yaml",
+    }
+    measure("1080p, hands off", ["gaze_pipeline"], "left", **scene)
+    measure("1080p, hands", ["gaze_pipeline"], "left", hands=True, **scene)
+    measure("1080p stereo, hands", ["gaze_pipeline"], "stereo", hands=True, **scene)
+    measure("1080p separate, hands", [*STAGES, "gaze_tags"], "left", hands=True, **scene)
+
+
+def measure_gaze() -> None:
     measure("1080p", ["gaze_pipeline"], "left")
     measure("1080p, separate processes", STAGES, "left")
     measure("1080p stereo", ["gaze_pipeline"], "stereo")
@@ -131,4 +157,12 @@ if __name__ == "__main__":
     measure("1080p, overlay and markers", ["gaze_pipeline"], "left", watched=True)
     if detector_folder(Settings.object_model).is_dir():
         measure("1080p, six objects by name", ["gaze_pipeline"], "left", workspace=DEMO / "named.yaml")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hands", action="store_true")
+    chosen = measure_hands if parser.parse_args().hands else measure_gaze
+    rclpy.init()
+    chosen()
     rclpy.shutdown()
