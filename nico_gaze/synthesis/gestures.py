@@ -95,7 +95,7 @@ def pointing(arm: Arm, target: Vector, eyes: Vector, habits: Habits, rng: np.ran
         pose = HandPose(tip - rotation @ joints[INDEX[-1]], rotation, shape)
         if arm.stretch(pose) > 0.96 or tip[2] < 0.05:
             continue
-        askew = angle_between(unit(on_line - behind_finger), aim[:, 0])
+        askew = float(angle_between(unit(on_line - behind_finger), aim[:, 0]))
         strain = max(arm.wrist_bend(pose) / WRIST_BEND, askew / FINGER_ASKEW, 0.45 / arm.stretch(pose))
         if strain < 1:
             return pose
