@@ -9,13 +9,14 @@ from nico_gaze.geometry.arrays import Image, Vectors
 from nico_gaze.geometry.directions import optical_frame
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
-from nico_gaze.perception.hands.joints import FINGERS, KNUCKLES, THUMB, WRIST, palm_size
+from nico_gaze.perception.hands.depth import in_metres
+from nico_gaze.perception.hands.joints import FINGERS, THUMB, WRIST
 from nico_gaze.perception.hands.models import VIEW_SIZE, HandLandmarks, Palm
 
-ADULT_PALM = 0.39  # metres, as `palm_size` measures it
 # The model was trained on views that are this many times as wide, and shifted toward the fingers by this share.
 AROUND_PALM, PALM_SHIFT = 2.6, 0.5
-AROUND_JOINTS, JOINTS_SHIFT = 2.0, 0.1
+AROUND_STEADY_JOINTS = 2.0
+AROUND_JOINTS = 1.6  # where the palm is foreshortened, and the fingers fill more of the picture
 STEADY_JOINTS = [WRIST, THUMB[2], *(joint for finger in FINGERS for joint in finger[:2])]
 SETTLED = 0.1  # of a view's width; after a larger step the joints are placed again
 HOPELESS = 0.1
@@ -43,11 +44,10 @@ def view_of_palm(tile: View, palm: Palm) -> View:
 def view_of_joints(joints: Vectors) -> View:
     """With the fingers up, as the model expects them."""
     rays = joints / np.linalg.norm(joints, axis=1, keepdims=True)
-    rough = View(optical_frame(rays.mean(0), rays[WRIST] - rays[KNUCKLES[:3]].mean(0)), 1.0, (1, 1))
-    flat = rough.pixels(rays[STEADY_JOINTS])
-    low, high = flat.min(0), flat.max(0)
-    middle = (low + high) / 2 - [0, JOINTS_SHIFT * (high[1] - low[1])]
-    return _view(rough, middle, AROUND_JOINTS * float((high - low).max()))
+    rough = View(optical_frame(rays.mean(0), rays[WRIST] - rays[THUMB[-1] + 1 :].mean(0)), 1.0, (1, 1))
+    flat = rough.pixels(rays)
+    whole, steady = np.ptp(flat, axis=0).max(), np.ptp(flat[STEADY_JOINTS], axis=0).max()
+    return _view(rough, (flat.min(0) + flat.max(0)) / 2, max(AROUND_JOINTS * whole, AROUND_STEADY_JOINTS * steady))
 
 
 def step_between(a: View, b: View) -> float:
@@ -61,7 +61,7 @@ def fit_hand(model: HandLandmarks, image: Image, lens: Lens, view: View, passes:
     """Whether it is a hand at all is for the caller to judge, by the score."""
     landmarks, _, score = model.locate(view.sample(image, lens))
     joints = view.rays(landmarks[:, :2]) * (1 + landmarks[:, 2:] / view.focal)
-    fit = HandFit(joints * ADULT_PALM / palm_size(joints), score, view_of_joints(joints))
+    fit = HandFit(in_metres(joints), score, view_of_joints(joints))
     if passes == 1 or score < HOPELESS or step_between(view, fit.view) < SETTLED:
         return fit
     return fit_hand(model, image, lens, fit.view, passes - 1)

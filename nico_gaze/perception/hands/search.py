@@ -13,6 +13,7 @@ from nico_gaze.perception.hands.models import TILE_SIZE, PalmDetector
 from nico_gaze.perception.hands.motion import eccentricity
 
 TILE_WIDTH, NARROW = math.radians(64), math.radians(76)
+AROUND_LOST = 2.2  # times as wide as the hand's last view
 LEAST_MOTION, AMPLE_MOTION = 4.0, 100.0  # changed cells, as if in the middle of a tile
 
 
@@ -41,3 +42,10 @@ class HandSearch:
         found = [(palm, index) for index in chosen for palm in self._detector.detect(self._samplers[index](image))]
         found.sort(key=lambda pair: -pair[0].score)
         return [view_of_palm(self._tiles[index], palm) for palm, index in found]
+
+    def aim_again(self, image: Image, lens: Lens, last: View) -> View | None:
+        """At the palm that is nearest to where a hand has just been lost."""
+        tile = View(last.rotation, last.focal * TILE_SIZE / last.size[0] / AROUND_LOST, (TILE_SIZE, TILE_SIZE))
+        palms = self._detector.detect(tile.sample_smoothly(image, lens))
+        nearest = min(palms, key=lambda palm: math.dist(palm.centre, tile.centre), default=None)
+        return view_of_palm(tile, nearest) if nearest else None

@@ -19,6 +19,7 @@ MOST_HANDS = 4
 FOUND, KEPT = 0.85, 0.6  # the landmarks' score for a new hand, and for one that is followed
 TILE_RATE = 12.0  # tiles a second
 LEAST_MOTION = 3  # changed cells
+SETTLING = 1  # looks for which a hand is still fitted after it has stopped
 MEMORY = 0.6  # seconds for which a hand that was lost gets its id back
 FARTHEST = 2.0  # metres; beyond, a hand is at no table of ours
 
@@ -28,7 +29,12 @@ class HandTrack:
     id: int
     fit: HandFit
     time: float  # when it was last seen
-    has_moved: bool = True  # or `fit` is that of an earlier image
+    still_looks: int = 0  # since anything changed around it
+
+    @property
+    def is_new_fit(self) -> bool:
+        """Or `fit` is that of an earlier image."""
+        return self.still_looks <= SETTLING
 
 
 def _apart(a: View, b: View) -> float:
@@ -83,10 +89,15 @@ class HandTracker:
             self._tracks[index] = replace(track, fit=HandFit(track.fit.joints @ turn.T, track.fit.score, view))
 
     def _follow(self, track: HandTrack, shot: Shot, changed: Numbers) -> HandTrack | None:
-        if np.count_nonzero(eccentricity(self._motion.rays[changed], track.fit.view) < 1) < LEAST_MOTION:
-            return replace(track, time=shot.time, has_moved=False)
-        fit = fit_hand(self._landmarks, shot.image, shot.lens, track.fit.view, passes=2)
-        return HandTrack(track.id, fit, shot.time) if fit.score >= KEPT else None
+        view = track.fit.view
+        has_moved = np.count_nonzero(eccentricity(self._motion.rays[changed], view) < 1) >= LEAST_MOTION
+        track = replace(track, time=shot.time, still_looks=0 if has_moved else track.still_looks + 1)
+        if not track.is_new_fit:
+            return track
+        fit = fit_hand(self._landmarks, shot.image, shot.lens, view, passes=2)
+        if fit.score < KEPT and (guess := self._search.aim_again(shot.image, shot.lens, view)):
+            fit = fit_hand(self._landmarks, shot.image, shot.lens, guess, passes=2)
+        return replace(track, fit=fit) if fit.score >= KEPT else None
 
     def _with_new(self, followed: list[HandTrack], shot: Shot) -> list[HandTrack]:
         seen, tried = list(followed), [track.fit.view for track in followed]
