@@ -34,8 +34,7 @@ class FoundHands:
 class HandFinder:
     def __init__(self, settings: Settings) -> None:
         folder = fetch_models(Path(settings.models) if settings.models else None, FOR_HANDS)
-        self._landmarks = HandLandmarks(folder)
-        self._tracker = HandTracker(PalmDetector(folder), self._landmarks)
+        self._tracker = HandTracker(PalmDetector(folder), HandLandmarks(folder))
         self._carrying = Carrying()
         self._measured: dict[int, Measured] = {}
         self._camera: Camera | None = None
@@ -86,10 +85,10 @@ class HandFinder:
             self._tracker.reset()
         earlier, self._measured = self._measured, {}
         for track in self._tracker.update(shot):
-            measured = None if track.has_moved else earlier[track.id]
+            measured = None if track.is_new_fit else earlier[track.id]
             if not measured and sight and sight.other:
-                measured = in_stereo(self._landmarks, track.fit, camera, *sight.other)
-            self._measured[track.id] = measured or by_size(track.fit, camera, sight.table if sight else None)
+                measured = in_stereo(track.fit.joints, shot, camera, *sight.other)
+            self._measured[track.id] = measured or by_size(track.fit.joints, camera, sight.table if sight else None)
         return [
             Hand(id, stamp, camera.apply(one.joints), camera.position, one.range_sigma, one.in_stereo)
             for id, one in self._measured.items()
