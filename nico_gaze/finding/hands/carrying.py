@@ -5,6 +5,7 @@ place and show in that hand, and it goes back as soon as its place shows them ag
 """
 
 import math
+from collections import deque
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,7 +26,7 @@ HANDLED_TIME = 3.0  # seconds after which a hand no longer accounts for an objec
 PALETTES_A_LOOK, PALETTE_TIME = 8, 2.0  # and the seconds after which one is taken anew
 PRESENT, ABSENT, IN_HAND = 0.55, 0.25, 0.15  # shares of an object that show
 LOST_TIME = 1.0  # seconds
-LOST_CONFIDENCE = 0.3  # too little to be named
+LOST = 0.3  # a confidence that is too little to be named
 PUT_DOWN_SIGMA, LEAST_MOVE = 0.015, 0.005  # metres
 
 
@@ -47,14 +48,43 @@ class _Kept:
     palette: Palette | None
     taken: float  # when the palette was
     handled: float = -math.inf  # when a hand was last at it
+    before: Sight | None = None  # the table before that, while it matters
     moved: Target | None = None
     holder: int = 0
     seen: float = -math.inf  # since it was moved
 
 
+def _in_hand(kept: _Kept, palette: Palette, sight: Sight, hands: Sequence[Hand]) -> tuple[Hand, Vector] | None:
+    """The hand in which it shows, and its place there."""
+    assert kept.before
+    last, viewpoint = (kept.moved or kept.home).position, sight.camera.position
+    for hand in sorted(hands, key=lambda hand: math.dist(hand.grip, last)):
+        own = palette.without_skin(sight, hand.position)
+        ray = own.find_near(sight, kept.before, hand.grip, GRASP, IN_HAND) if own else None
+        if ray is not None:
+            position = viewpoint + ray * math.dist(hand.grip, viewpoint)
+            if kept.moved or _across(sight, position, last) > 1.5 * palette.radius:
+                return hand, position
+    return None
+
+
+def _on_table(kept: _Kept, palette: Palette, sight: Sight) -> Vector | None:
+    """Where it stands, if it shows near its last place. It stands as high as it stood before."""
+    if not (kept.moved and kept.before and sight.shows(kept.moved.position)):
+        return None
+    ray = palette.find_near(sight, kept.before, kept.moved.position, 2 * GRASP, PRESENT)
+    if ray is None or ray[2] >= 0:
+        return None
+    viewpoint = sight.camera.position
+    position = viewpoint + ray * (kept.home.position[2] - viewpoint[2]) / ray[2]
+    is_near = math.dist(position, kept.moved.position) < 2 * (GRASP + kept.moved.doubt)
+    return position if is_near and sight.table.holds(position) else None
+
+
 class Carrying:
     def __init__(self) -> None:
         self._kept: dict[str, _Kept] = {}
+        self._earlier: deque[Sight] = deque(maxlen=2)  # one for each `PALETTE_TIME`
 
     @property
     def moved(self) -> list[Target]:
@@ -66,6 +96,8 @@ class Carrying:
         The others have a source that finds them again.
         """
         time = sight.shot.time
+        if not self._earlier or time - self._earlier[-1].shot.time > PALETTE_TIME:
+            self._earlier.append(replace(sight, other=None))
         ids = set(objects.ids)
         self._kept = {id: kept for id, kept in self._kept.items() if id in ids}
         is_covered = np.zeros(len(objects.ids), bool)
@@ -73,7 +105,7 @@ class Carrying:
             is_covered |= _across(sight, objects.positions, hand.grip) < COVERING
         for index in np.flatnonzero(is_covered):
             if kept := self._kept.get(objects.ids[index]):
-                kept.handled = time
+                kept.handled, kept.before = time, kept.before or self._earlier[0]
         self._take_palettes(sight, [objects.each[index] for index in np.flatnonzero(~is_covered)])
         for id, kept in self._kept.items():
             if kept.palette and (kept.moved or time - kept.handled < HANDLED_TIME):
@@ -98,39 +130,21 @@ class Carrying:
                 self._kept[thing.id] = _Kept(thing, palette, time)
 
     def _follow(self, kept: _Kept, palette: Palette, sight: Sight, hands: Sequence[Hand]) -> None:
-        home, kept.holder = kept.home.position, 0
+        holder = next((hand for hand in hands if hand.id == kept.holder), None)
+        home, time, kept.holder = kept.home.position, sight.shot.time, 0
         at_home = palette.share_at(sight, home) if sight.shows(home) else 0.0
         if at_home > (PRESENT if kept.moved else ABSENT):
             kept.moved = None
-        elif not self._find_in_hand(kept, palette, sight, hands) and kept.moved:
-            self._find_on_table(kept, kept.moved, palette, sight)
-
-    def _find_in_hand(self, kept: _Kept, palette: Palette, sight: Sight, hands: Sequence[Hand]) -> bool:
-        last, viewpoint = (kept.moved or kept.home).position, sight.camera.position
-        for hand in sorted(hands, key=lambda hand: math.dist(hand.grip, last)):
-            own = palette.without_skin(sight, hand.position)
-            ray = own.find_near(sight, hand.grip, GRASP, IN_HAND) if own else None
-            if ray is None:
-                continue
-            position = viewpoint + ray * math.dist(hand.grip, viewpoint)
-            if kept.moved or _across(sight, position, kept.home.position) > 1.5 * palette.radius:
-                self._move(kept, position, hand.range_sigma, sight.shot.time)
-                kept.holder = hand.id
-                return True
-        return False
-
-    def _find_on_table(self, kept: _Kept, last: Target, palette: Palette, sight: Sight) -> None:
-        """It stands as high as it stood before."""
-        if not sight.shows(last.position):
             return
-        ray, viewpoint = palette.find_near(sight, last.position, 2 * GRASP, PRESENT), sight.camera.position
-        if ray is not None and ray[2] < 0:
-            position = viewpoint + ray * (kept.home.position[2] - viewpoint[2]) / ray[2]
-            if sight.table.holds(position, 0):
-                self._move(kept, position, PUT_DOWN_SIGMA, sight.shot.time)
-                return
-        if sight.shot.time - kept.seen > LOST_TIME and last.confidence > LOST_CONFIDENCE:
-            kept.moved = replace(last, confidence=LOST_CONFIDENCE)
+        standing = _on_table(kept, palette, sight)
+        if standing is not None and not (holder and _across(sight, standing, holder.grip) < palette.radius + GRASP):
+            self._move(kept, standing, PUT_DOWN_SIGMA, time)
+        elif held := _in_hand(kept, palette, sight, hands):
+            hand, position = held
+            self._move(kept, position, hand.range_sigma, time)
+            kept.holder = hand.id
+        elif kept.moved and sight.shows(kept.moved.position) and time - kept.seen > LOST_TIME:
+            kept.moved = kept.moved if kept.moved.confidence == LOST else replace(kept.moved, confidence=LOST)
 
     def _move(self, kept: _Kept, position: Vector, sigma: float, time: float) -> None:
         last, home, kept.seen = kept.moved, kept.home, time

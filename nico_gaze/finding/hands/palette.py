@@ -1,7 +1,7 @@
 """The colours that set an object apart. Unlike its picture, they still show between the fingers that hold it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,7 +42,8 @@ def _disc(sight: Sight, centre: Vector, radius: float, reach: float) -> tuple[Nu
 @dataclass(frozen=True)
 class Palette:
     colours: Numbers
-    radius: float  # of the object, in metres
+    centre: Vector  # of the object, when they were taken
+    radius: float  # metres
 
     @classmethod
     def of(cls, sight: Sight, centre: Vector, radius: float) -> "Palette | None":
@@ -50,20 +51,28 @@ class Palette:
         middle, around = colours[radii < 0.8][::2], colours[radii > 1.8]
         differences = np.linalg.norm(middle[:, None] - around[::3], axis=2)
         is_distinct = (differences < 1.5 * SAME).mean(1) < 0.15  # a neighbour may share them
-        return cls(middle[is_distinct], radius) if is_distinct.mean() >= LEAST_DISTINCT else None
+        return cls(middle[is_distinct], centre, radius) if is_distinct.mean() >= LEAST_DISTINCT else None
 
     def without_skin(self, sight: Sight, palm: Vector) -> "Palette | None":
         """None if the object has the colour of this hand."""
         skin = np.median(_disc(sight, palm, 0.02, reach=1)[0], 0)
         is_distinct = np.linalg.norm(self.colours - skin, axis=1) > 1.5 * SAME
-        return Palette(self.colours[is_distinct], self.radius) if is_distinct.mean() > 0.5 else None
+        return replace(self, colours=self.colours[is_distinct]) if is_distinct.mean() > 0.5 else None
 
     def share_at(self, sight: Sight, centre: Vector) -> float:
         return float(_is_among(_disc(sight, centre, self.radius, reach=0.8)[0], self.colours).mean())
 
-    def find_near(self, sight: Sight, centre: Vector, reach: float, least: float) -> Vector | None:
-        """The ray to its middle, if the share `least` of it shows within `reach` metres."""
-        colours, rays, _ = _disc(sight, centre, self.radius, min(1 + reach / self.radius, 4))
-        matches = rays[_is_among(colours, self.colours[::2])]
+    def find_near(self, sight: Sight, before: Sight, centre: Vector, reach: float, least: float) -> Vector | None:
+        """The ray to its middle, if the share `least` of it shows within `reach` metres.
+
+        What had its colours `before` it was touched is another thing, such as a chair behind the hand.
+        """
+        radii = min(1 + reach / self.radius, 4)
+        colours, rays, _ = _disc(sight, centre, self.radius, radii)
+        is_match = _is_among(colours, self.colours[::2])
+        was_match = _is_among(_disc(before, centre, self.radius, radii)[0][is_match], self.colours[::2])
+        matches, offset = rays[is_match], self.centre - sight.camera.position
+        was_itself = np.linalg.norm(unit(matches) - unit(offset), axis=1) * math.hypot(*offset) < 1.3 * self.radius
+        matches = matches[was_itself | ~was_match]
         share = len(matches) / (math.pi * RADIUS**2)
         return unit(np.median(matches, 0)) if least <= share < 2.5 else None  # more is a sleeve or a cloth
