@@ -31,16 +31,17 @@ def test_each_frame_names_the_cube_that_is_meant_and_open_hands_none():
 
 def test_the_hand_models_run_only_where_something_moves(monkeypatch):
     pipeline, image = opened("06")
-    pipeline.process(image, 0.0)
+    for stamp in (0.0, 0.1):
+        pipeline.process(image, stamp)
     runs, run, rng = [], ImageModel.__call__, np.random.default_rng(0)
     monkeypatch.setattr(ImageModel, "__call__", lambda model, view: runs.append(len(view)) or run(model, view))
-    for stamp in (0.1, 0.2, 0.3):
+    for stamp in (0.2, 0.3, 0.4):
         result = pipeline.process(cv2.add(image, rng.integers(0, 9, image.shape, np.uint8)), stamp)
     assert ([hand.target for hand in result.hands], runs.count(224)) == (["yellow"], 0)
 
     moved = image.copy()
     moved[:500] = np.roll(image[:500], 85, 1)
-    results = [pipeline.process(moved, 0.4 + number / 10) for number in range(7)]
+    results = [pipeline.process(moved, 0.5 + number / 10) for number in range(7)]
     assert [(hand.id, hand.target) for hand in results[-1].hands] == [(result.hands[0].id, "green")]
 
 

@@ -1,5 +1,6 @@
 """Hands, as they are placed by sight, and with what they mean."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -56,8 +57,11 @@ class Hand:
 
     @property
     def direction(self) -> Vector:
-        """Of the index finger."""
-        return unit(self.fingertip - self.joints[INDEX[0]])
+        """Of the index finger. The model hardly sees a finger's own tilt toward the camera, so that is the hand's."""
+        finger = unit(self.fingertip - self.joints[INDEX[0]])
+        sight = unit(self.joints[INDEX[1]] - self.viewpoint)
+        along = float(unit(self.fingertip - self.joints[WRIST]) @ sight)
+        return along * sight + math.sqrt(max(1 - along**2, 0)) * unit(finger - (finger @ sight) * sight + 1e-9)
 
     @property
     def as_target(self) -> Target:

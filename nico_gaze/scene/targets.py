@@ -113,6 +113,11 @@ class Targets:
         return np.array([target.confidence * (target.kind is not Kind.UNNAMED) for target in self.each])
 
     @cached_property
+    def are_things(self) -> Numbers:
+        """Which of them a hand can take hold of."""
+        return np.array([target.kind in (Kind.OBJECT, Kind.UNNAMED) for target in self.each])
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple([target.group or target.id for target in self.each])
 

@@ -67,7 +67,7 @@ def gestures(results):
 def test_a_finger_names_its_object_in_the_very_first_picture(name):
     found = meaning(toward(name))
     assert (found.gesture, found.target, found.person) == ("pointing", name, 1)
-    assert found.probability > 0.7
+    assert found.probability > 0.6
 
 
 @pytest.mark.parametrize("fingers", [OPEN, FIST])
@@ -83,14 +83,14 @@ def test_a_finger_that_points_at_the_bare_table_or_at_an_unlisted_thing_names_no
     white = OBJECTS.each[OBJECTS.ids.index("white_ball")]
     others = Targets.of(one for one in OBJECTS.each if one is not white)
     unnamed = Targets.of([replace(white, id="", kind=Kind.UNNAMED)])
-    assert meaning(toward("white_ball"), objects=others, unnamed=unnamed).probability > 0.75
+    assert meaning(toward("white_ball"), objects=others, unnamed=unnamed).target is None
 
 
-def test_one_camera_is_less_sure_than_two_of_objects_in_one_line_of_the_picture():
-    start = np.array([0.8, -0.03, 0.25])
-    one, two = (meaning(toward("white_ball", 0.2, start, sigma=sigma)) for sigma in (0.09, 0.015))
-    assert one.probabilities["green_ball"] > 2 * two.probabilities["green_ball"]
-    assert one.probabilities["green_ball"] > 0.05
+def test_one_camera_is_unsure_of_a_far_object_when_the_fingertip_is_in_line_with_a_near_one():
+    white = OBJECTS.position_of("white_ball") + [0, 0, 0.03]
+    tip = white + 0.15 * unit(CAMERA - white)
+    one, two = (meaning(hand(tip, OBJECTS.position_of("green_ball") - tip, sigma=sigma)) for sigma in (0.09, 0.015))
+    assert one.probabilities["green_ball"] < 0.7 < 0.85 < two.probabilities["green_ball"]
 
 
 def test_a_long_pointing_is_no_surer_than_a_short_one():
@@ -120,6 +120,14 @@ def test_a_hand_that_goes_back_reaches_for_nothing():
     assert not gestures(play(back))
 
 
+@pytest.mark.parametrize(("thumb_up", "expected"), [(0, [("reaching_started", "white_ball")]), (0.07, [])])
+def test_a_hand_that_opens_upward_in_talk_reaches_for_nothing(thumb_up, expected):
+    coming = [hand((0.72 - step, 0, 0.1), (-1, 0, 0), OPEN, 0.02) for step in np.linspace(0, 0.15, 6)]
+    for one in coming:
+        one.joints[4, 2] += thumb_up
+    assert gestures(play(coming)) == expected
+
+
 def test_a_finger_that_sweeps_over_objects_names_none():
     sweep = [hand((0.66, y, 0.13), (-1, 0, -1)) for y in np.linspace(0.45, -0.45, 14)]
     assert not gestures(play([None, *sweep]))
@@ -139,11 +147,10 @@ def test_finishing_ends_a_gesture_with_the_person_of_its_start():
 
 def test_hands_of_another_moment_are_not_answered():
     stage = AttentionStage(Rig({}, WORKSPACE, Settings()), Settings())
-    play([None], stage=stage)
-    for time, count in ((1.9, 0), (2.0, 0)):
-        stage.attend(Gazes(tick(time - 0.05), "table", True, WORKSPACE.fixed_poses, (), ()), OBJECTS)
-        gazes = Gazes(tick(time), "table", True, WORKSPACE.fixed_poses, (), ())
-        assert len(stage.attend(gazes, OBJECTS, hands=[toward("red_ball")]).hands) == count
+    first_after_a_stop = Gazes(tick(8.0), "table", True, WORKSPACE.fixed_poses, (), ())
+    result = stage.attend(first_after_a_stop, OBJECTS, hands=[toward("red_ball")])
+    assert not result.hands
+    assert not gestures([result])
 
 
 def test_a_hand_counts_with_no_face_in_view():

@@ -10,16 +10,17 @@ from nico_gaze.geometry.directions import unit
 from nico_gaze.scene.hands import Hand
 
 WINDOW = 0.25  # seconds
-COME = 0.08  # metres
+MOVING = 0.15  # metres a second
+FORWARD = 0.35  # the cosine between its heading and its fingers
 SIZE_JITTER = 0.5  # of the range's sigma: a palm that turns seems to come nearer or go away
 
 
 class Path:
-    def __init__(self, first: Hand) -> None:
-        self._start = first.position
+    def __init__(self) -> None:
         self._recent: deque[tuple[float, Vector]] = deque()
         self.velocity: Vector = np.zeros(3)
-        self.has_come = False  # whether it was seen to move
+        self.goes_forward = False  # fingers first, over the table
+        self.went_forward = False  # in its last movement
 
     @property
     def speed(self) -> float:
@@ -32,7 +33,11 @@ class Path:
             then, position = self._recent[0]
             self.velocity = _sure_part(hand.position - position, hand) / max(time - then, WINDOW / 2)
         self._recent.append((time, hand.position))
-        self.has_come |= math.hypot(*_sure_part(hand.position - self._start, hand)) > COME
+        heading, fingers = self.velocity[:2], hand.axis[:2]
+        speed = math.hypot(*heading)
+        self.goes_forward = float(heading @ fingers) > FORWARD * speed * math.hypot(*fingers)
+        if speed > MOVING:
+            self.went_forward = self.goes_forward
 
 
 def _sure_part(step: Vector, hand: Hand) -> Vector:

@@ -1,43 +1,55 @@
-"""How well a finger, or a hand's path, is aimed at each target.
+"""What a finger points at.
 
-A camera shows well how a line runs across its picture, and hardly how it tilts toward the lens.
+A camera shows well how the finger runs across its picture, and hardly how it tilts toward the lens.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from nico_gaze.attention.hands.ranges import Ranges
-from nico_gaze.geometry.arrays import Numbers, Vector
+from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.geometry.directions import optical_frame, unit
 from nico_gaze.people.likelihood import angles_from_ray, student
+from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.perception.hands.joints import INDEX
+from nico_gaze.scene.hands import Hand
 from nico_gaze.scene.targets import Targets
 
-NEARBY = 0.2  # metres; people bring their hand close to what they mean
+AIM_SIGMA = math.radians(8)  # by which people miss
+ACROSS_SIGMA = math.radians(3)  # of the measurement, for a finger that is not foreshortened
+TILT_SIGMA = math.radians(18)
+# People bring their hand near to what they mean, and many nearly touch it. Those share few places, so each is likelier.
+NEARBY, CLOSE = 0.3, 0.03  # metres
+ALMOST_TOUCHING = 15.0
+ELSEWHERE = 0.15  # the density of pointing at something that is neither listed nor seen
 
 
-@dataclass(frozen=True)
-class Line:
-    origin: Vector
-    direction: Vector
-    aim_sigma: float  # radians by which people miss
-    across_sigma: float  # of the measurement across the picture, for a line that is not foreshortened
-    tilt_sigma: float  # and toward the lens
+def pointed_at(hand: Hand, ranges: Ranges, around: Surroundings) -> Numbers:
+    """One probability for each target. The rest is for none of them."""
+    odds = (_aim(hand, ranges, around.targets) * _closeness(hand, ranges, around.targets)) @ ranges.weights
+    return odds / (odds.sum() + ELSEWHERE * math.sqrt(around.clutter))
 
 
-def aim_odds(line: Line, ranges: Ranges, targets: Targets) -> Numbers:
-    """For each target: the density of this line's direction, times how likely a hand is to be this far from it."""
-    sight = unit(line.origin - ranges.viewpoint)
-    axes = optical_frame(line.direction, sight)  # x runs across the picture, and y is the tilt
-    sine = math.sqrt(max(1 - float(sight @ line.direction) ** 2, 1e-6))
-    across_sigma = min(line.across_sigma / sine, line.tilt_sigma)
-    noise = np.diag([across_sigma**2, line.tilt_sigma**2]) + line.aim_sigma**2 * np.eye(2)
+def _aim(hand: Hand, ranges: Ranges, targets: Targets) -> Numbers:
+    """For each target and range, the density of the finger's direction."""
+    origin, direction = hand.joints[INDEX[1]], hand.direction
+    sight = unit(origin - hand.viewpoint)
+    axes = optical_frame(direction, sight)  # x runs across the picture, and y is the tilt
+    sine = math.sqrt(max(1 - float(sight @ direction) ** 2, 1e-6))
+    noise = np.diag([min(ACROSS_SIGMA / sine, TILT_SIGMA) ** 2, TILT_SIGMA**2]) + AIM_SIGMA**2 * np.eye(2)
 
-    offsets = (targets.positions[:, None] - ranges.of_point(line.origin)) @ axes  # for each target and range
+    offsets = (targets.positions[:, None] - ranges.of_point(origin)) @ axes
     distances = np.linalg.norm(offsets, axis=2) + 1e-3
     misses = angles_from_ray(offsets.reshape(-1, 3)).T.reshape(2, *distances.shape)
     spreads = axes[:, :2].T @ targets.spreads @ axes[:, :2]
     covariances = spreads.transpose(1, 2, 0)[..., None] / distances**2 + noise[..., None, None]
-    densities = student(misses, covariances)[0]
-    return densities / (1 + (distances / NEARBY) ** 2) @ ranges.weights
+    return student(misses, covariances)[0]
+
+
+def _closeness(hand: Hand, ranges: Ranges, targets: Targets) -> Numbers:
+    """For each target and range, how likely a fingertip is to be this far from it."""
+    distances = np.linalg.norm(targets.positions[:, None] - ranges.of_point(hand.fingertip), axis=2)
+    radii = np.array([min(thing.size) / 2 for thing in targets.each])
+    gaps = (distances - radii[:, None]).clip(0)
+    return 1 / (1 + (gaps / NEARBY) ** 2) + ALMOST_TOUCHING * np.exp(-((gaps / CLOSE) ** 2) / 2)

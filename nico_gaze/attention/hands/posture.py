@@ -7,7 +7,7 @@ from nico_gaze.geometry.arrays import Vectors
 from nico_gaze.perception.hands.joints import KNUCKLES, TIPS, WRIST
 
 # A finger's extension is the distance from the wrist to its tip, over that to its knuckle: 1.9 straight, 0.9 in a fist.
-STRAIGHT, AHEAD, SOFTNESS = 1.55, 0.45, 0.06
+STRAIGHT, AHEAD, SOFTNESS = 1.45, 0.38, 0.05
 
 
 def index_is_out(joints: Vectors) -> float:

@@ -20,7 +20,7 @@ from nico_gaze.settings import Settings
 
 GRACE = 0.35  # seconds for which a hand that is not seen keeps its gesture
 UP_ON_TABLE, UP_IN_PICTURE = np.array([0.0, 0.0, 1.0]), np.array([0.0, -1.0, 0.0])
-STALE = 1.0  # seconds, beyond which a look is of another moment
+STALE = 1.5  # seconds, beyond which a look is of another moment, as when the camera has stopped
 
 
 class HandStage:
@@ -54,8 +54,7 @@ class HandStage:
 
     def _of_people(self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings) -> list[Hand]:
         robot = around.targets.position_of(ROBOT) if gazes.located else None
-        longest = STALE + (gazes.time - self._time)
-        fresh = [hand for hand in hands if abs(gazes.stamp - hand.stamp) < longest]
+        fresh = [hand for hand in hands if abs(gazes.stamp - hand.stamp) < STALE]
         return [hand for hand in fresh if robot is None or not is_robots(hand, robot)]
 
     def _judge(self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings) -> list[Event]:

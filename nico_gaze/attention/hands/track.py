@@ -15,7 +15,8 @@ from nico_gaze.scene.hands import Gesture, Hand, HandResult
 
 SMOOTHING, OWNER_SMOOTHING = 0.1, 0.5  # seconds
 SWITCH_TIME = 0.15  # seconds for which a new answer must lead: more than one look
-KEPT = 0.6  # of `min_probability`, for a target that has been named
+MARGIN = 2.0  # times the next target's probability, since two in one line of the picture are easily confused
+KEPT = 0.6  # of what a new target needs, for one that has been named
 
 Key = TypeVar("Key")
 
@@ -37,7 +38,7 @@ class HandTrack:
 
     def __init__(self, hand: Hand, previous_look: float) -> None:
         """`previous_look` is when it was not yet there. A hand in the very first picture is answered at once."""
-        self.hand, self.path, self.time = hand, Path(hand), previous_look
+        self.hand, self.path, self.time = hand, Path(), previous_look
         self.owner_odds: dict[int, float] = {}
         self._gestures: Gestures = {}
         self._settled = self._leader = AT_REST
@@ -102,9 +103,9 @@ class HandTrack:
         return dict(totals)
 
     def _verdict(self, probabilities: Probabilities, min_probability: float) -> _Answer:
-        leader = max(filter(None, probabilities), key=probabilities.__getitem__, default=None)
-        needed = min_probability * (KEPT if leader == self._settled.target else 1)
-        if leader and probabilities[leader] > needed:
+        leader, *others = sorted(filter(None, probabilities), key=probabilities.__getitem__, reverse=True) or [None]
+        needed = max(min_probability, MARGIN * probabilities[others[0]] if others else 0)
+        if leader and probabilities[leader] > needed * (KEPT if leader == self._settled.target else 1):
             return _Answer(max(self._gestures, key=lambda gesture: self._gestures[gesture][leader]), leader)
         shares = {gesture: sum(each.values()) for gesture, each in self._gestures.items()}
         return _Answer(max(shares, key=shares.__getitem__), None) if sum(shares.values()) > 0.5 else AT_REST
