@@ -108,16 +108,16 @@ def _workspace(path: Path, cameras: Sequence[Camera]) -> Finding:
 def _view(setup: Setup) -> Finding:
     """Which objects the robot can look at without losing the face of somebody in the seat."""
     from nico_gaze.geometry.camera_file import read_lenses
+    from nico_gaze.monitoring.seat_view import seat_of
     from nico_gaze.scene.aiming import Aimer
     from nico_gaze.scene.rig import Rig
     from nico_gaze.scene.scene import Scene
-    from nico_gaze.scene.workspace import Seat, read_workspace
+    from nico_gaze.scene.workspace import read_workspace
 
     workspace = read_workspace(setup.needed()[1])
     if workspace.neck is None or not workspace.objects:
         return "ok", "no neck to turn, or no objects to turn it to"
-    rig, table = Rig(read_lenses(setup.camera, setup.right_camera), workspace, Settings()), workspace.table
-    seat = workspace.seat or Seat(center=(table.center[0] + table.size[0] / 2 + 0.15, table.center[1]))
+    rig, seat = Rig(read_lenses(setup.camera, setup.right_camera), workspace, Settings()), seat_of(workspace)
     verdicts: dict[str, list[str]] = {}
     for thing in Scene(rig, Settings()).objects.each:
         aim = Aimer(rig).aim(thing.position, seat.eyes, keep_face=True)
