@@ -31,7 +31,7 @@ test-build:
 # mypy and the conversion of the object detector take minutes, so they use the time in which the ROS tests wait.
 # Both keep their work beside the environment, where every checkout finds it.
 test: browser test-build
-	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch >/dev/null; \
+	$(ACTIVATE); ruff check .; ruff format --check .; lint-imports --no-logo; nico-gaze models fetch --hands >/dev/null; \
 	  export OMP_NUM_THREADS=1 $(KEEP_MEMORY); nice -n 19 mypy --cache-dir "$$VIRTUAL_ENV/mypy-cache" & types=$$!; \
 	  nice -n 5 nico-gaze models fetch --objects >/dev/null & detector=$$!; \
 	  pytest -n 2 --dist loadgroup --no-loadscope-reorder -m 'not accuracy'; wait $$detector; wait $$types
