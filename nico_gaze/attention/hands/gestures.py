@@ -5,13 +5,13 @@ from scipy.special import expit
 
 from nico_gaze.attention.hands.path import Path
 from nico_gaze.attention.hands.pointing import pointed_at
-from nico_gaze.attention.hands.posture import index_is_out
 from nico_gaze.attention.hands.ranges import Ranges
 from nico_gaze.attention.hands.reaching import reached_for
 from nico_gaze.attention.hands.touching import touched
 from nico_gaze.geometry.arrays import Numbers
 from nico_gaze.people.gaze import Probabilities
 from nico_gaze.people.surroundings import Surroundings
+from nico_gaze.perception.hands.posture import index_is_out
 from nico_gaze.scene.hands import Gesture, Hand
 from nico_gaze.scene.workspace import Table
 

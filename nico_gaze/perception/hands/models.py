@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nico_gaze.geometry.arrays import Image, Numbers, Pixels, Vectors
+from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.perception import model_files
 from nico_gaze.perception.tflite import ImageModel, sigmoid
 
@@ -52,7 +52,7 @@ class HandLandmarks:
     def __init__(self, folder: Path) -> None:
         self._model = ImageModel(folder / model_files.HAND_LANDMARKS, darkest=0)
 
-    def locate(self, bgr: Image) -> tuple[Numbers, Vectors, float]:
-        """The joints as (column, row, depth in pixels); the same in metres; and how sure it is that this is a hand."""
-        landmarks, score, _, metric = self._model(bgr)
-        return landmarks.reshape(-1, 3) - np.array([0.5, 0.5, 0]), metric.reshape(-1, 3), float(score.item())
+    def locate(self, bgr: Image) -> tuple[Numbers, float]:
+        """The joints as (column, row, depth in pixels), and how sure it is that this is a hand."""
+        landmarks, score, _, _ = self._model(bgr)
+        return landmarks.reshape(-1, 3) - np.array([0.5, 0.5, 0]), float(score.item())

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -10,16 +10,17 @@ from nico_gaze.capture import Shot
 from nico_gaze.geometry.arrays import Numbers, RotationMatrix
 from nico_gaze.geometry.lens import Lens
 from nico_gaze.geometry.view import View
-from nico_gaze.perception.hands.fit import HandFit, fit_hand
+from nico_gaze.perception.hands.fit import OTHER_VIEWS, PLAUSIBLE, HandFit, fit_hand, with_index_found
 from nico_gaze.perception.hands.models import VIEW_SIZE, HandLandmarks, PalmDetector
 from nico_gaze.perception.hands.motion import Motion, eccentricity
+from nico_gaze.perception.hands.posture import index_is_out
 from nico_gaze.perception.hands.search import HandSearch
 
 MOST_HANDS = 4
-FOUND, KEPT = 0.85, 0.6  # the landmarks' score for a new hand, and for one that is followed
+FOUND = 0.85  # the landmarks' score for a new hand
 TILE_RATE = 12.0  # tiles a second
 LEAST_MOTION = 3  # changed cells
-SETTLING = 1  # looks for which a hand is still fitted after it has stopped
+SETTLING = 2  # looks for which a hand that has stopped is still searched for a finger that points
 MEMORY = 0.6  # seconds for which a hand that was lost gets its id back
 FARTHEST = 2.0  # metres; beyond, a hand is at no table of ours
 
@@ -30,11 +31,6 @@ class HandTrack:
     fit: HandFit
     time: float  # when it was last seen
     still_looks: int = 0  # since anything changed around it
-
-    @property
-    def is_new_fit(self) -> bool:
-        """Or `fit` is that of an earlier image."""
-        return self.still_looks <= SETTLING
 
 
 def _apart(a: View, b: View) -> float:
@@ -49,7 +45,7 @@ def _is_same(a: HandFit, b: HandFit) -> bool:
 class HandTracker:
     def __init__(self, detector: PalmDetector, landmarks: HandLandmarks) -> None:
         self._detector, self._landmarks = detector, landmarks
-        self._ids = count(1)
+        self._ids, self._attempts = count(1), count()
         self.reset()
 
     def reset(self) -> None:
@@ -81,7 +77,7 @@ class HandTracker:
 
     def _turn_with_camera(self, shot: Shot) -> None:
         before, self._rotation = self._rotation, shot.rotation
-        if before is None or shot.rotation is None:
+        if before is None or shot.rotation is None or np.array_equal(before, shot.rotation):
             return
         turn = shot.rotation.T @ before
         for index, track in enumerate(self._tracks):
@@ -92,12 +88,15 @@ class HandTracker:
         view = track.fit.view
         has_moved = np.count_nonzero(eccentricity(self._motion.rays[changed], view) < 1) >= LEAST_MOTION
         track = replace(track, time=shot.time, still_looks=0 if has_moved else track.still_looks + 1)
-        if not track.is_new_fit:
+        if track.still_looks > (0 if index_is_out(track.fit.joints) > 0.5 else SETTLING):
             return track
         fit = fit_hand(self._landmarks, shot.image, shot.lens, view, passes=2)
-        if fit.score < KEPT and (guess := self._search.aim_again(shot.image, shot.lens, view)):
+        if fit.score < PLAUSIBLE and (guess := self._search.aim_again(shot.image, shot.lens, view)):
             fit = fit_hand(self._landmarks, shot.image, shot.lens, guess, passes=2)
-        return replace(track, fit=fit) if fit.score >= KEPT else None
+        if fit.score < PLAUSIBLE:
+            return None
+        attempts = islice(self._attempts, 2 if track.still_looks else 1)
+        return replace(track, fit=with_index_found(self._landmarks, shot.image, shot.lens, fit, attempts))
 
     def _with_new(self, followed: list[HandTrack], shot: Shot) -> list[HandTrack]:
         seen, tried = list(followed), [track.fit.view for track in followed]
@@ -108,6 +107,7 @@ class HandTracker:
             fit = fit_hand(self._landmarks, shot.image, shot.lens, guess, passes=3)
             is_hand = fit.score >= FOUND and np.linalg.norm(fit.joints[0]) < FARTHEST
             if is_hand and not any(_is_same(fit, other.fit) for other in seen):
+                fit = with_index_found(self._landmarks, shot.image, shot.lens, fit, range(len(OTHER_VIEWS)))
                 seen.append(HandTrack(self._id_for(fit, seen), fit, shot.time))
                 tried.append(fit.view)
         return seen
