@@ -1,6 +1,7 @@
 """The whole pipeline on a rendered person who points, rests their hands, and moves a ball."""
 
 import math
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -37,3 +38,13 @@ def test_a_ball_that_is_moved_is_held_and_then_found_in_its_new_place():
     assert math.dist(last.scene.position_of(ball), truth["objects"][ball]) < 0.02
     pipeline.change_workspace(POINTING / "workspace.yaml")
     assert pipeline.scene.objects.position_of(ball) == pytest.approx(frames[0][1]["objects"][ball], abs=0.002)
+
+
+def test_a_finger_that_comes_toward_the_lens_is_found_and_a_frozen_camera_does_not_keep_it():
+    pipeline, (left, right, truth) = GazePipeline.from_files(lab=POINTING, hands=True), key_picture("pointing")
+    first = pipeline.process(left, 0.0, right)
+    assert sorted(hand.gesture for hand in first.hands) == ["pointing", "resting"]
+    assert pipeline.referent().ranking[0].target == truth["looking_at"]
+    for stamp, _, right, _ in islice(film("point", every=3), 8):
+        pipeline.process(left, 0.1 + stamp, right)
+    assert [hand.gesture for hand in pipeline.process(left, 1.2, right).hands] == ["resting"] * 2

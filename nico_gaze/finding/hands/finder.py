@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nico_gaze.capture import Capture, Shot
@@ -13,6 +13,7 @@ from nico_gaze.finding.hands.placing import Measured, by_size, in_stereo
 from nico_gaze.finding.watch import Sight
 from nico_gaze.finding.workers import Worker
 from nico_gaze.geometry.pose import IDENTITY, Pose
+from nico_gaze.perception.hands.fit import HandFit
 from nico_gaze.perception.hands.models import HandLandmarks, PalmDetector
 from nico_gaze.perception.hands.tracker import HandTracker
 from nico_gaze.perception.model_files import FOR_HANDS, fetch_models
@@ -22,6 +23,7 @@ from nico_gaze.scene.workspace import Workspace
 from nico_gaze.settings import Settings
 
 PERIOD = 1 / 12  # seconds between two looks, on average
+FROZEN = 0.3  # seconds
 NICENESS = 5  # the frames come first
 
 
@@ -36,11 +38,13 @@ class HandFinder:
         folder = fetch_models(Path(settings.models) if settings.models else None, FOR_HANDS)
         self._tracker = HandTracker(PalmDetector(folder), HandLandmarks(folder))
         self._carrying = Carrying()
-        self._measured: dict[int, Measured] = {}
+        self._measured: dict[int, tuple[HandFit, Measured]] = {}
         self._camera: Camera | None = None
         self._worker = Worker(settings.live, NICENESS)
         self._busy: Future[FoundHands] | None = None
         self._due = -math.inf
+        self._is_live = settings.live
+        self._fresh_at: dict[Camera, float] = {}  # when each camera's picture last changed
 
     def reset(self) -> None:
         """The next report holds nothing from before."""
@@ -49,7 +53,9 @@ class HandFinder:
     def look(self, capture: Capture, workspace: Workspace | None, objects: Targets) -> None:
         """Live, it returns at once, and skips the captures that come before its last look has been reported."""
         time = capture.tick.time
-        if time >= self._due and (self._busy is None or self._busy.done()):
+        self._fresh_at |= {shot.camera: time for shot in capture.shots if shot.is_fresh}
+        if time >= self._due and (self._busy is None or not self._is_live):
+            capture = replace(capture, shots=self._unfrozen(capture.shots))
             self._due = max(self._due, time - PERIOD / 2) + PERIOD
             self._busy = self._worker.submit(lambda: self._look(capture, workspace, objects))
 
@@ -62,6 +68,11 @@ class HandFinder:
 
     def close(self) -> None:
         self._worker.close()
+
+    def _unfrozen(self, shots: Sequence[Shot]) -> list[Shot]:
+        """A frozen camera would hold a gesture for ever. Only the other one can show that it is frozen."""
+        times = [self._fresh_at.get(shot.camera, -math.inf) for shot in shots]
+        return [shot for shot, time in zip(shots, times, strict=True) if time >= max(times) - FROZEN]
 
     def _reset(self) -> FoundHands:
         self._tracker.reset()
@@ -83,13 +94,13 @@ class HandFinder:
         if shot.camera != self._camera:
             self._camera = shot.camera
             self._tracker.reset()
-        earlier, self._measured = self._measured, {}
+        earlier, self._measured, table = self._measured, {}, sight.table if sight else None
         for track in self._tracker.update(shot):
-            measured = None if track.is_new_fit else earlier[track.id]
-            if not measured and sight and sight.other:
-                measured = in_stereo(track.fit.joints, shot, camera, *sight.other)
-            self._measured[track.id] = measured or by_size(track.fit.joints, camera, sight.table if sight else None)
+            fit, measured = earlier.get(track.id, (None, None))
+            if fit is not track.fit:
+                measured = in_stereo(track.fit.joints, shot, camera, *sight.other) if sight and sight.other else None
+            self._measured[track.id] = track.fit, measured or by_size(track.fit.joints, camera, table)
         return [
             Hand(id, stamp, camera.apply(one.joints), camera.position, one.range_sigma, one.in_stereo)
-            for id, one in self._measured.items()
+            for id, (_, one) in self._measured.items()
         ]
