@@ -31,11 +31,12 @@ class Film:
         self._carrying, self._colour, self._listed, self._time = Carrying(), colour, listed, 0.0
         self.show(HOME, AWAY)
 
-    def show(self, ball, grip, cover=None, seconds=0.1):
+    def show(self, ball, grip, cover=None, twin=None, seconds=0.1):
         drawn = hand_toward(self.scene.objects.each[0])
         hand = replace(drawn, joints=drawn.joints - drawn.grip + grip)
         image = np.full((540, 960, 3), 150, np.uint8)
-        for place, radius, colour in ((hand.position, 0.035, SKIN), (ball, 0.025, self._colour), (cover, 0.05, SLEEVE)):
+        balls = [(place, 0.025, self._colour) for place in (ball, twin)]
+        for place, radius, colour in ((hand.position, 0.035, SKIN), *balls, (cover, 0.05, SLEEVE)):
             if place is not None:
                 local = CAMERA.inverse().apply(place)
                 pixels = round(radius * SMALL.focal[0] / np.linalg.norm(local))
@@ -100,3 +101,13 @@ def test_a_moved_object_can_still_be_removed():
     film.lift()
     film.scene.report(Report([Change("white_ball", remove=True)]), 1.0)
     assert "white_ball" not in film.scene.objects.ids
+
+
+def test_an_object_that_was_put_down_stays_while_it_is_hidden_or_its_old_place_has_its_colour():
+    film = Film()
+    film.lift()
+    film.show(ASIDE, ASIDE)
+    film.show(ASIDE, AWAY)
+    film.show(ASIDE, AWAY, cover=ASIDE, seconds=3)
+    film.show(ASIDE, AWAY, twin=HOME)
+    assert (film.ball.confidence, film.ball.position) == (1, pytest.approx(ASIDE, abs=0.01))

@@ -1,7 +1,7 @@
 """Objects that hands carry about.
 
 One camera cannot tell a grasp from a hand that passes. So an object follows a hand only once its colours have left its
-place and show in that hand, and it goes back as soon as its place shows them again.
+place and show in that hand. It goes back when they show in its place again, and no longer where it was put.
 """
 
 import math
@@ -51,7 +51,13 @@ class _Kept:
     before: Sight | None = None  # the table before that, while it matters
     moved: Target | None = None
     holder: int = 0
+    is_put_down: bool = False  # then it is believed to stay, as a listed object is
     seen: float = -math.inf  # since it was moved
+
+
+def _standing_range(kept: _Kept, viewpoint: Vector, ray: Vector) -> float:
+    """How far along the ray it is as high as it stood before."""
+    return float((kept.home.position[2] - viewpoint[2]) / ray[2]) if ray[2] < 0 else math.inf
 
 
 def _in_hand(kept: _Kept, palette: Palette, sight: Sight, hands: Sequence[Hand]) -> tuple[Hand, Vector] | None:
@@ -62,21 +68,21 @@ def _in_hand(kept: _Kept, palette: Palette, sight: Sight, hands: Sequence[Hand])
         own = palette.without_skin(sight, hand.position)
         ray = own.find_near(sight, kept.before, hand.grip, GRASP, IN_HAND) if own else None
         if ray is not None:
-            position = viewpoint + ray * math.dist(hand.grip, viewpoint)
+            position = viewpoint + ray * min(math.dist(hand.grip, viewpoint), _standing_range(kept, viewpoint, ray))
             if kept.moved or _across(sight, position, last) > 1.5 * palette.radius:
                 return hand, position
     return None
 
 
 def _on_table(kept: _Kept, palette: Palette, sight: Sight) -> Vector | None:
-    """Where it stands, if it shows near its last place. It stands as high as it stood before."""
+    """Where it stands, if it shows near its last place."""
     if not (kept.moved and kept.before and sight.shows(kept.moved.position)):
         return None
     ray = palette.find_near(sight, kept.before, kept.moved.position, 2 * GRASP, PRESENT)
     if ray is None or ray[2] >= 0:
         return None
     viewpoint = sight.camera.position
-    position = viewpoint + ray * (kept.home.position[2] - viewpoint[2]) / ray[2]
+    position = viewpoint + ray * _standing_range(kept, viewpoint, ray)
     is_near = math.dist(position, kept.moved.position) < 2 * (GRASP + kept.moved.doubt)
     return position if is_near and sight.table.holds(position) else None
 
@@ -133,18 +139,19 @@ class Carrying:
         holder = next((hand for hand in hands if hand.id == kept.holder), None)
         home, time, kept.holder = kept.home.position, sight.shot.time, 0
         at_home = palette.share_at(sight, home) if sight.shows(home) else 0.0
-        if at_home > (PRESENT if kept.moved else ABSENT):
-            kept.moved = None
-            return
         standing = _on_table(kept, palette, sight)
-        if standing is not None and not (holder and _across(sight, standing, holder.grip) < palette.radius + GRASP):
+        stands_apart = standing is not None and _across(sight, standing, home) > palette.radius
+        if at_home > (PRESENT if kept.moved else ABSENT) and not stands_apart:
+            kept.moved = None
+        elif standing is not None and not (holder and _across(sight, standing, holder.grip) < palette.radius + GRASP):
             self._move(kept, standing, PUT_DOWN_SIGMA, time)
+            kept.is_put_down = True
         elif held := _in_hand(kept, palette, sight, hands):
             hand, position = held
             self._move(kept, position, hand.range_sigma, time)
-            kept.holder = hand.id
-        elif kept.moved and sight.shows(kept.moved.position) and time - kept.seen > LOST_TIME:
-            kept.moved = kept.moved if kept.moved.confidence == LOST else replace(kept.moved, confidence=LOST)
+            kept.holder, kept.is_put_down = hand.id, False
+        elif kept.moved and not kept.is_put_down and kept.moved.confidence > LOST and time - kept.seen > LOST_TIME:
+            kept.moved = replace(kept.moved, confidence=LOST)
 
     def _move(self, kept: _Kept, position: Vector, sigma: float, time: float) -> None:
         last, home, kept.seen = kept.moved, kept.home, time
