@@ -18,6 +18,7 @@ from nico_gaze.people.surroundings import Surroundings
 
 SHORTEST_FIXATION = 0.2  # seconds
 HINT_TIME = 3.0  # seconds
+RELEASE_TIME = 2.0  # seconds after which a hand on the same object makes a new grasp
 EYES_LEAD = 0.5  # seconds before a grasp is known, at which the eyes are on its object
 
 
@@ -48,7 +49,7 @@ class Observer:
         self._rest: _Fixation | None = None
         self._time = -math.inf
         self._hint = "", -math.inf
-        self._grasped: frozenset[str] = frozenset()
+        self._grasped: dict[str, float] = {}  # when their hands were last on each object
         self._learned: deque[tuple[_Fixation, Place]] = deque(maxlen=4)  # the last few
         self._guiding: tuple[int, str] | None = None  # the fixation that has led a hand, while it goes on
         self._history: list[_Fixation] | None = [] if keeps_history else None
@@ -102,6 +103,7 @@ class Observer:
         for rest in reversed(history):
             self._belief.learn(rest.reading, rest.hinted)
         self._rest, self._hint = None, ("", -math.inf)
+        self._grasped, self._guiding = {}, None
         self._learned.clear()
 
     def _hinted(self, gaze: PersonGaze, time: float) -> str:
@@ -110,7 +112,8 @@ class Observer:
 
     def _notice_grasp(self, targets: frozenset[str], time: float) -> None:
         """People look at a thing as they take hold of it, and not while they keep it."""
-        new, self._grasped = targets - self._grasped, targets
+        new = [target for target in targets if time - self._grasped.get(target, -math.inf) > RELEASE_TIME]
+        self._grasped |= dict.fromkeys(targets, time)
         if len(new) != 1:
             return
         (target,), then = new, time - EYES_LEAD
