@@ -189,6 +189,8 @@ class Stages:
 
     def _forget_hands(self) -> None:
         """What hands have moved is back where its source says."""
+        if Stage.ATTENTION in self.stages:
+            self.attention.hands.forget()
         if self._hand_finder:
             self._hand_finder.reset()
             self.scene.seen_hands = self.scene.hands = self._moved = ()

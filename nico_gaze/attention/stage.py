@@ -35,7 +35,7 @@ class AttentionStage:
         self._rig, self._settings = rig, settings
         self._selectors: dict[int, Selector] = {}
         self._presence = Presence()
-        self._hands = HandStage(rig, settings)
+        self.hands = HandStage(rig, settings)
         self.joint = JointAttention()
         self.history = History(settings, lambda: rig.workspace.listed_names if rig.workspace else ())
         self._primary: int | None = None
@@ -47,7 +47,7 @@ class AttentionStage:
         """End all that goes on, and start afresh."""
         self._primary = None
         looks = self.joint.enrich(self._end(list(self._selectors)))
-        return self._stamped(looks + self._hands.finish() + self._presence.finish())
+        return self._stamped(looks + self.hands.finish() + self._presence.finish())
 
     def attend(
         self,
@@ -74,7 +74,7 @@ class AttentionStage:
             else:
                 people.append(PersonResult(**vars(gaze)))
         events += self.joint.enrich(looks)
-        meant, gestures = self._hands.attend(hands, gazes, around, unnamed)
+        meant, gestures = self.hands.attend(hands, gazes, around, unnamed)
         if people:
             self._primary = people[0].id if people[0].primary else None
         faces = {gaze.id: gaze.origin for gaze in gazes.people if gaze.calibration_fits}

@@ -167,3 +167,24 @@ def test_a_hand_is_theirs_whose_arm_it_fits():
 
 def test_the_robots_own_hand_is_left_out():
     assert not play([toward("blue_ball", 0.05, start=np.array([0.0, -0.15, 0.15]))])[-1].hands
+
+
+def moment(time):
+    return Gazes(tick(time), "table", True, WORKSPACE.fixed_poses, (), ())
+
+
+def test_a_gesture_does_not_span_a_gap_in_the_frames():
+    stage = AttentionStage(Rig({}, WORKSPACE, Settings()), Settings())
+    play([toward("red_ball")] * 3, stage=stage)
+    events = stage.attend(moment(30), OBJECTS, hands=[replace(toward("red_ball"), stamp=30)]).events
+    assert [(one.kind, round(one.time)) for one in events if one.hand] == [
+        ("pointing_ended", 0),
+        ("pointing_started", 30),
+    ]
+
+
+def test_a_hand_outlasts_slow_looks_but_not_its_target():
+    stage, seen = AttentionStage(Rig({}, WORKSPACE, Settings()), Settings()), [toward("red_ball")]
+    assert [len(stage.attend(moment(time), OBJECTS, hands=seen).hands) for time in (0, 0.3, 0.6)] == [1, 1, 1]
+    result = stage.attend(moment(0.7), Targets.of(OBJECTS.each[1:]), hands=seen)
+    assert (result.hands, gestures([result])) == ([], [("pointing_ended", "red_ball")])

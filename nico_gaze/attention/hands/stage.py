@@ -32,7 +32,12 @@ class HandStage:
         self._results: dict[int, HandResult] = {}
         self._judged: Sequence[Hand] | None = None
         self._arrived: dict[int, float] = {}  # when each hand's newest look was judged
+        self._in_last_look: set[int] = set()
         self._time = -math.inf  # of the frame before
+
+    def forget(self) -> None:
+        """The next frame ends every gesture, as another workspace must."""
+        self._arrived = dict.fromkeys(self._arrived, -math.inf)
 
     def finish(self) -> list[Event]:
         self._time = -math.inf
@@ -42,15 +47,22 @@ class HandStage:
         self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings, unnamed: Targets
     ) -> tuple[list[HandResult], list[Event]]:
         is_placed = gazes.located or self._rig.workspace is None
-        events = []
-        if hands and hands is not self._judged and is_placed:
-            around = replace(around, targets=around.targets + unnamed)
-            events = self._judge(self._of_people(hands, gazes, around), gazes, around)
+        events = self._end([id for id, result in self._results.items() if self._is_over(result, gazes, around)])
+        if hands is not self._judged:
+            fresh = self._of_people(hands, gazes, around) if is_placed else []
+            self._in_last_look = {hand.id for hand in fresh}
+            if fresh:
+                events += self._judge(fresh, gazes, replace(around, targets=around.targets + unnamed))
         self._judged, self._time = hands, gazes.time
-        events += self._end([id for id, time in self._arrived.items() if gazes.time - time > GRACE or not is_placed])
         in_view = {person.id for person in gazes.people}
         results = self._results.values()
         return [hand if hand.person in in_view else replace(hand, person=None) for hand in results], events
+
+    def _is_over(self, hand: HandResult, gazes: Gazes, around: Surroundings) -> bool:
+        """A hand that a slow look is still to come for has more time than one that a look has missed."""
+        patience = STALE if hand.id in self._in_last_look else GRACE
+        is_void = hand.target not in around.targets.answers or not (gazes.located or self._rig.workspace is None)
+        return is_void or gazes.time - self._arrived[hand.id] > patience
 
     def _of_people(self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings) -> list[Hand]:
         robot = around.targets.position_of(ROBOT) if gazes.located else None

@@ -71,7 +71,7 @@ class HandTrack:
             self._settled, events = verdict, self.end(self._leads_since)
             events += self._start(person)
         gesture, target = self._settled
-        if target and probabilities.get(target, 0.0) < KEPT * min_probability:
+        if target and probabilities.get(target, 0.0) <= KEPT * min_probability:
             target = None
         result = HandResult(**vars(self.hand), gesture=gesture, target=target, person=person)
         shown = {} if gesture is Gesture.RESTING else probabilities
