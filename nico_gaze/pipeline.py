@@ -47,6 +47,7 @@ class GazePipeline(Stages, RecordingControls):
         """`profile` is for the first primary person."""
         super().__init__(lenses, workspace, settings, profile)
         self._newest: Result | None = None
+        self._read_at = time.monotonic()  # the newest
         self._ended: list[Event] = []  # by `reset`, for the next result
         self.recorder = Recorder(self, lambda: self.made_with, self._now)
         self.watchers: list[Callable[[Result, Capture], None]] = []  # each is given every result, and must be quick
@@ -96,7 +97,7 @@ class GazePipeline(Stages, RecordingControls):
             result = replace(result, problems=[*result.problems, *problems])
         if self._ended:
             result, self._ended = replace(result, events=[*self._ended, *result.events]), []
-        self._newest = result
+        self._newest, self._read_at = result, time.monotonic()
         for watch in self.watchers:
             watch(result, capture)
         return result
@@ -143,7 +144,10 @@ class GazePipeline(Stages, RecordingControls):
 
         By default it is the last two seconds, and the primary person. `candidates` are those that the words allow.
         """
-        return self.attention.history.referent(start, end, candidates, person)
+        now, newest = self._now(), self.attention.history.newest
+        if now is not None and newest is not None:
+            now = newest + (now - self._read_at)  # a camera that has stopped must not answer for the present
+        return self.attention.history.referent(start, end, candidates, person, now)
 
     def look_at(self, target: str = "", keep_face: bool = False, frame_id: str = "") -> Aim:
         """The neck's angles for looking at an object, at `person_<id>`, or by default at the primary person.

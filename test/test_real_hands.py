@@ -45,7 +45,7 @@ def test_the_hand_models_run_only_where_something_moves(monkeypatch):
     assert [(hand.id, hand.target) for hand in results[-1].hands] == [(result.hands[0].id, "green")]
 
 
-def test_live_the_hand_comes_with_a_later_frame():
+def test_live_the_hand_comes_with_a_later_frame_and_a_camera_that_stops_means_nothing(monkeypatch):
     pipeline, image = opened("05", live=True)
     results = [pipeline.process(image, time.monotonic())]
     while not (results[-1].hands and results[-1].hands[0].target) and len(results) < 300:
@@ -53,6 +53,17 @@ def test_live_the_hand_comes_with_a_later_frame():
         results.append(pipeline.process(image, time.monotonic()))
     pipeline.close()
     assert (list(results[0].hands), results[-1].hands[0].target) == ([], "yellow")
+    stopped_for = time.monotonic() + 5
+    monkeypatch.setattr(time, "monotonic", lambda: stopped_for)
+    assert not pipeline.referent().ranking
+
+
+def test_a_new_workspace_ends_each_gesture():
+    pipeline, image = opened("05")
+    pipeline.process(image, 0.0)
+    pipeline.change_workspace(pipeline.workspace)
+    result = pipeline.process(image, 0.03)
+    assert (len(result.hands), [event.kind for event in result.events]) == (1, ["pointing_ended"])
 
 
 @pytest.mark.parametrize(("hands", "gestures"), [(True, ["pointing"]), (False, [])])

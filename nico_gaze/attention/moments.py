@@ -15,6 +15,7 @@ NEGLIGIBLE = 0.00045  # a probability that is not kept; between two that are sav
 DIGITS = 4  # as in saved results, so that those give the same answer
 LONGEST_FRAME = 1.0  # seconds that one frame can stand for
 DROPPED_FRAMES = 3  # usual periods, beyond which a gap between frames is an outage
+DOWNWARD = 0.2  # the sine from which a finger points at the table
 UNOWNED = 0.7  # the probability that a hand without an owner is that of one of the people who are known
 
 
@@ -45,7 +46,7 @@ class Moment:
             for person in people
         }
         gestures = [
-            SeenGesture(hand.gesture, hand.person, _shares(hand.probabilities, not_objects, is_on_table=False))
+            SeenGesture(hand.gesture, hand.person, _shares(hand.probabilities, not_objects, _points_down(hand)))
             for hand in hands
             if hand.gesture != Gesture.RESTING
         ]
@@ -53,6 +54,10 @@ class Moment:
 
     def shows(self, person: int | None) -> bool:
         return person in self.eyes or any(gesture.person == person for gesture in self.gestures)
+
+
+def _points_down(hand: Any) -> bool:
+    return bool(hand.gesture == Gesture.POINTING and hand.direction[2] < -DOWNWARD)
 
 
 def _shares(probabilities: Mapping[Any, float], not_objects: Collection[str], is_on_table: bool) -> Shares:
@@ -100,7 +105,7 @@ def _ownership(gesture: SeenGesture, person: int | None, moment: Moment) -> floa
         return float(gesture.person == person)
     others = {*moment.eyes, moment.primary} - {person, None}
     if not moment.eyes:
-        return float(not others)
+        return float(person == moment.primary)
     return UNOWNED / (1 + len(others)) if person == moment.primary or person in moment.eyes else 0.0
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
-from numbers import Real
+from numbers import Integral, Real
 
 from nico_gaze.attention.moments import Moment, primary_during, readings_of
 from nico_gaze.attention.referent import Referent
@@ -30,11 +30,17 @@ def checked_span(start: float | None, end: float | None, now: float | None) -> t
     return start, end
 
 
-def checked_candidates(candidates: Iterable[str] | None, known: Collection[str]) -> set[str]:
-    given = [candidates] if isinstance(candidates, str) else list(() if candidates is None else candidates)
+def candidate_names(candidates: Iterable[str] | None) -> list[str]:
+    """A single name is one candidate."""
+    is_several = isinstance(candidates, Iterable) and not isinstance(candidates, str)
+    given = [] if candidates is None else list(candidates) if is_several else [candidates]
     if not all(isinstance(name, str) for name in given):
         raise GazeError("candidates: must be the objects' names, as text")
-    names = set(map(as_name, given))
+    return list(map(str, given))
+
+
+def checked_candidates(candidates: Iterable[str] | None, known: Collection[str]) -> set[str]:
+    names = set(map(as_name, candidate_names(candidates)))
     if (unknown := min(names.difference(known), default=None)) is not None:
         objects = listed(known) or "there are none"
         raise GazeError(misspelling(unknown, known) or f"`{unknown}` is none of the objects: {objects}")
@@ -45,7 +51,7 @@ def answer(
     moments: Iterable[Moment], start: float, end: float, allowed: Collection[str], person: int, min_probability: float
 ) -> Referent:
     """A `person` of 0 is whoever was primary then."""
-    if not isinstance(person, Real) or not 0 <= person < math.inf:
+    if not isinstance(person, Integral) or person < 0:
         raise GazeError(f"person: must be an id, or 0 for the primary person, not {person!r}")
     timely = [moment for moment in moments if start - LONGEST_LEAD <= moment.time <= end]
     who = person or primary_during(timely, start)

@@ -20,6 +20,7 @@ from std_srvs.srv import Trigger
 
 from nico_gaze import srv
 from nico_gaze.action import WaitForLook
+from nico_gaze.attention.question import candidate_names
 from nico_gaze.attention.referent import Candidate, Referent
 from nico_gaze.errors import GazeError
 from nico_gaze.msg import HandArray, Label, TargetArray
@@ -68,13 +69,6 @@ def _id(person: int | None) -> int:
     if person is not None and not (isinstance(person, Integral) and 0 <= person < 2**32):
         raise GazeError(f"a person's id is a whole number, or 0 for the default, not {person!r}")
     return int(person or 0)
-
-
-def _names(candidates: Collection[str]) -> list[str]:
-    listed = [candidates] if isinstance(candidates, str) else list(() if candidates is None else candidates)
-    if not all(isinstance(name, str) for name in listed):
-        raise GazeError("candidates: must be the objects' names, as text")
-    return listed
 
 
 def _stamp(name: str, moment: Moment | None) -> Stamp:
@@ -151,7 +145,10 @@ class GazeClient(RecordingControls):
     ) -> Referent:
         """Which object a person meant; by default, in the last two seconds. The times are by the pipeline's clock."""
         request = srv.Referent.Request(
-            start=_stamp("start", start), end=_stamp("end", end), candidates=_names(candidates), person=_id(person)
+            start=_stamp("start", start),
+            end=_stamp("end", end),
+            candidates=candidate_names(candidates),
+            person=_id(person),
         )
         meant = self._call(self._referents, request)
         return Referent(

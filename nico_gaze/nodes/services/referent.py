@@ -5,7 +5,7 @@ import time
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 from nico_gaze import msg, srv
-from nico_gaze.attention.history import checked_span
+from nico_gaze.attention.question import checked_span
 from nico_gaze.attention.referent import Referent
 from nico_gaze.attention.stage import AttentionStage
 from nico_gaze.errors import GazeError
