@@ -5,7 +5,6 @@ The hands are those of a rendered person at 1080p. Their half of the picture swa
 
 import math
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -61,7 +60,7 @@ if __name__ == "__main__":
     pipeline.referent()
     print(f"{'referent()':34} {1000 * (time.perf_counter() - start):.1f} ms")
     for option in ("--no-hands", "--hands"):
-        command = [sys.executable, "-m", "nico_gaze", "run", DEMO / "left.mp4", "--lab", DEMO, option]
+        command = ["nico-gaze", "run", DEMO / "left.mp4", "--lab", DEMO, option]
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
         print(f"{'nico-gaze run, the demo, ' + option:34} {time.perf_counter() - start:.1f} s")

@@ -18,7 +18,8 @@ from nico_gaze.perception.hands.search import HandSearch
 
 MOST_HANDS = 4
 FOUND = 0.85  # the landmarks' score for a new hand
-TILE_RATE = 12.0  # tiles a second
+# Tiles a second: while a hand has just been lost, while fewer than two are in view, and otherwise.
+LOST_RATE, USUAL_RATE, BUSY_RATE = 12.0, 6.0, 2.0
 LEAST_MOTION = 3  # changed cells
 SETTLING = 2  # looks for which a hand that has stopped is still searched for a finger that points
 MEMORY = 0.6  # seconds for which a hand that was lost gets its id back
@@ -53,6 +54,7 @@ class HandTracker:
         self._rotation: RotationMatrix | None = None
         self._tracks: list[HandTrack] = []  # also those that were lost lately
         self._time = -math.inf
+        self._credit = 0.0  # the part of a tile that is due
 
     def update(self, shot: Shot) -> list[HandTrack]:
         """The hands in view. The first image is searched all over."""
@@ -100,8 +102,9 @@ class HandTracker:
 
     def _with_new(self, followed: list[HandTrack], shot: Shot) -> list[HandTrack]:
         seen, tried = list(followed), [track.fit.view for track in followed]
-        tiles = max(round(min(shot.time - self._time, 10) * TILE_RATE), 1)
-        for guess in self._search.search(shot.image, tiles) if len(seen) < MOST_HANDS else ():
+        rate = LOST_RATE if len(seen) < len(self._tracks) else USUAL_RATE if len(seen) < 2 else BUSY_RATE
+        tiles, self._credit = divmod(self._credit + min(shot.time - self._time, 60) * rate, 1)
+        for guess in self._search.search(shot.image, int(tiles)) if len(seen) < MOST_HANDS else ():
             if len(seen) == MOST_HANDS or any(_apart(guess, view) < 0.2 for view in tried):
                 continue
             fit = fit_hand(self._landmarks, shot.image, shot.lens, guess, passes=3)
