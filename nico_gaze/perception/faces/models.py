@@ -7,6 +7,7 @@ import numpy as np
 
 from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.perception import model_files
+from nico_gaze.perception.detections import distinct_boxes
 from nico_gaze.perception.tflite import ImageModel, sigmoid
 
 INPUT_SIZE = 192  # of both models
@@ -32,13 +33,11 @@ class FaceDetector:
     def detect(self, bgr: Image) -> list[Detection]:
         """The faces in the view, the surest first."""
         boxes, logits = (output[0] for output in self._model(bgr))
-        likely = np.flatnonzero(logits[:, 0] > np.log(self.MIN_SCORE / (1 - self.MIN_SCORE)))
-        found: list[Detection] = []
-        for index in likely[np.argsort(-logits[likely, 0])]:
+        found = []
+        for index in distinct_boxes(boxes, logits[:, 0], self._anchors, self.MIN_SCORE):
             box, anchor = boxes[index], self._anchors[index]
             centre, side = anchor + box[:2], float(box[2:4].max())
-            if side > 1 and all(np.linalg.norm(centre - other.centre) > other.side / 2 for other in found):
-                found.append(Detection(sigmoid(logits[index, 0]), centre, side, anchor + box[4:8].reshape(2, 2)))
+            found.append(Detection(sigmoid(logits[index, 0]), centre, side, anchor + box[4:8].reshape(2, 2)))
         return found
 
 
