@@ -78,7 +78,7 @@ def _stamp(name: str, moment: Moment | None) -> Stamp:
     if isinstance(moment, Time):
         moment = moment.to_msg()
     if not isinstance(moment, Stamp):
-        if not (isinstance(moment, Real) and abs(moment) < LAST_STAMP - 1):
+        if not (isinstance(moment, Real) and abs(float(moment)) < LAST_STAMP - 1):
             raise GazeError(f"{name}: must be a ROS time, or seconds such as those of time.time(), not {moment!r}")
         moment = stamp_of(float(moment))
     return moment if moment != Stamp() else Stamp(nanosec=1)

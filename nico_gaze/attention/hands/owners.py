@@ -52,7 +52,7 @@ def owners(odds: Mapping[int, Mapping[int, float]]) -> dict[int, int]:
         for person, own in each.items():
             if own >= SURE * (sum(each.values()) + UNSEEN):
                 claims.setdefault(person, []).append((own, hand))
-    found = {}
+    found: dict[int, int] = {}
     for person, claimed in claims.items():
         ranked = sorted(claimed, reverse=True)
         third = ranked[2][0] if len(ranked) > 2 else 0.0

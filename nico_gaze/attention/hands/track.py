@@ -103,8 +103,10 @@ class HandTrack:
         return dict(totals)
 
     def _verdict(self, probabilities: Probabilities, min_probability: float) -> _Answer:
-        leader, *others = sorted(filter(None, probabilities), key=probabilities.__getitem__, reverse=True) or [None]
-        needed = max(min_probability, MARGIN * probabilities[others[0]] if others else 0)
+        named = {name: value for name, value in probabilities.items() if name}
+        leader = max(named, key=named.__getitem__, default=None)
+        runner_up = max((value for name, value in named.items() if name != leader), default=0.0)
+        needed = max(min_probability, MARGIN * runner_up)
         if leader and probabilities[leader] > needed * (KEPT if leader == self._settled.target else 1):
             return _Answer(max(self._gestures, key=lambda gesture: self._gestures[gesture][leader]), leader)
         shares = {gesture: sum(each.values()) for gesture, each in self._gestures.items()}
