@@ -9,6 +9,7 @@ import pytest
 from support import shared
 
 from nico_gaze import GazePipeline
+from nico_gaze.analysis.second_pass import second_pass
 from nico_gaze.perception.tflite import ImageModel
 
 
@@ -71,3 +72,9 @@ def test_without_a_workspace_there_is_a_gesture_but_no_target(hands, gestures):
     folder = shared("data/nico-pointing")
     result = GazePipeline.from_files(folder / "camera.yaml", hands=hands).process(cv2.imread(str(folder / "05.jpg")), 0)
     assert [(hand.gesture, hand.target) for hand in result.hands] == [(gesture, None) for gesture in gestures]
+
+
+def test_a_second_pass_keeps_the_hands():
+    pipeline, image = opened("05", second_pass=True)
+    results = (("05.jpg", pipeline.process(image, stamp)) for stamp in (0.0, 0.03))
+    assert [result.hands[0].target for _, result in second_pass(results, pipeline)] == ["yellow"] * 2
