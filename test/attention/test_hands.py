@@ -188,3 +188,8 @@ def test_a_hand_outlasts_slow_looks_but_not_its_target():
     assert [len(stage.attend(moment(time), OBJECTS, hands=seen).hands) for time in (0, 0.3, 0.6)] == [1, 1, 1]
     result = stage.attend(moment(0.7), Targets.of(OBJECTS.each[1:]), hands=seen)
     assert (result.hands, gestures([result])) == ([], [("pointing_ended", "red_ball")])
+
+
+def test_a_hand_that_rests_beside_an_object_does_not_touch_it():
+    beside = hand(OBJECTS.position_of("white_ball") + [0.025, 0, 0], (-1, 0, 0), OPEN, sigma=0.01)
+    assert not gestures(play([beside] * 4))
