@@ -1,18 +1,28 @@
 """Choosing among the overlapping boxes that Google's detectors give."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from nico_gaze.geometry.arrays import Numbers, Pixels
+from nico_gaze.perception.tflite import sigmoid
 
 
-def distinct_boxes(boxes: Numbers, logits: Numbers, anchors: Pixels, min_score: float) -> list[int]:
-    """Their indices, the surest first. A box begins with its centre's offset from its anchor, and its size."""
+class Box(NamedTuple):
+    score: float
+    centre: Pixels
+    side: float
+    keypoints: Pixels
+
+
+def distinct_boxes(boxes: Numbers, logits: Numbers, anchors: Pixels, min_score: float) -> list[Box]:
+    """The surest first. Each row of `boxes` has its centre, its size and its keypoints, all points from its anchor."""
     likely = np.flatnonzero(logits > math.log(min_score / (1 - min_score)))
-    kept: dict[int, tuple[Pixels, float]] = {}
-    for index in likely[np.argsort(-logits[likely])].tolist():
-        centre, side = anchors[index] + boxes[index, :2], float(boxes[index, 2:4].max())
-        if side > 1 and all(math.dist(centre, other) > other_side / 2 for other, other_side in kept.values()):
-            kept[index] = centre, side
-    return list(kept)
+    kept: list[Box] = []
+    for index in likely[np.argsort(-logits[likely])]:
+        row, anchor = boxes[index], anchors[index]
+        centre, side = anchor + row[:2], float(row[2:4].max())
+        if side > 1 and all(math.dist(centre, other.centre) > other.side / 2 for other in kept):
+            kept.append(Box(sigmoid(logits[index]), centre, side, anchor + row[4:].reshape(-1, 2)))
+    return kept

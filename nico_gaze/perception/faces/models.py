@@ -33,12 +33,8 @@ class FaceDetector:
     def detect(self, bgr: Image) -> list[Detection]:
         """The faces in the view, the surest first."""
         boxes, logits = (output[0] for output in self._model(bgr))
-        found = []
-        for index in distinct_boxes(boxes, logits[:, 0], self._anchors, self.MIN_SCORE):
-            box, anchor = boxes[index], self._anchors[index]
-            centre, side = anchor + box[:2], float(box[2:4].max())
-            found.append(Detection(sigmoid(logits[index, 0]), centre, side, anchor + box[4:8].reshape(2, 2)))
-        return found
+        found = distinct_boxes(boxes, logits[:, 0], self._anchors, self.MIN_SCORE)
+        return [Detection(box.score, box.centre, box.side, box.keypoints[:2]) for box in found]
 
 
 class FaceMesh:

@@ -8,7 +8,7 @@ import numpy as np
 from nico_gaze.geometry.arrays import Image, Numbers, Pixels
 from nico_gaze.perception import model_files
 from nico_gaze.perception.detections import distinct_boxes
-from nico_gaze.perception.tflite import ImageModel, sigmoid
+from nico_gaze.perception.tflite import ImageModel
 
 TILE_SIZE, VIEW_SIZE = 192, 224  # of the detector's input, and of the landmarks'
 ANCHOR_LAYERS = ((8, 2), (16, 6))  # the stride, and the anchors in each cell
@@ -39,12 +39,8 @@ class PalmDetector:
     def detect(self, bgr: Image) -> list[Palm]:
         """The palms in the view, the surest first."""
         boxes, logits = (output[0] for output in self._model(bgr))
-        found = []
-        for index in distinct_boxes(boxes, logits[:, 0], self._anchors, self.MIN_SCORE):
-            box, anchor = boxes[index], self._anchors[index]
-            centre, side = anchor + box[:2], float(box[2:4].max())
-            found.append(Palm(sigmoid(logits[index, 0]), centre, side, anchor + box[4:6], anchor + box[8:10]))
-        return found
+        found = distinct_boxes(boxes, logits[:, 0], self._anchors, self.MIN_SCORE)
+        return [Palm(box.score, box.centre, box.side, box.keypoints[0], box.keypoints[2]) for box in found]
 
 
 class HandLandmarks:
