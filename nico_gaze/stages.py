@@ -184,7 +184,6 @@ class Stages:
         if Stage.GAZE in self.stages:
             self.people.forget_geometry()
         if Stage.OBJECTS in self.stages:
-            self._found = ()
             self.scene.sight(())
 
     def _forget_hands(self) -> None:

@@ -46,10 +46,9 @@ class HandStage:
     def attend(
         self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings, unnamed: Targets
     ) -> tuple[list[HandResult], list[Event]]:
-        is_placed = gazes.located or self._rig.workspace is None
         events = self._end([id for id, result in self._results.items() if self._is_over(result, gazes, around)])
         if hands is not self._judged:
-            fresh = self._of_people(hands, gazes, around) if is_placed else []
+            fresh = self._of_people(hands, gazes, around) if self._is_placed(gazes) else []
             self._in_last_look = {hand.id for hand in fresh}
             if fresh:
                 events += self._judge(fresh, gazes, replace(around, targets=around.targets + unnamed))
@@ -58,10 +57,14 @@ class HandStage:
         results = self._results.values()
         return [hand if hand.person in in_view else replace(hand, person=None) for hand in results], events
 
+    def _is_placed(self, gazes: Gazes) -> bool:
+        """Whether the results are in the frame that hands are found in."""
+        return gazes.located or self._rig.workspace is None
+
     def _is_over(self, hand: HandResult, gazes: Gazes, around: Surroundings) -> bool:
         """A hand that a slow look is still to come for has more time than one that a look has missed."""
         patience = STALE if hand.id in self._in_last_look else GRACE
-        is_void = hand.target not in around.targets.answers or not (gazes.located or self._rig.workspace is None)
+        is_void = hand.target not in around.targets.answers or not self._is_placed(gazes)
         return is_void or gazes.time - self._arrived[hand.id] > patience
 
     def _of_people(self, hands: Sequence[Hand], gazes: Gazes, around: Surroundings) -> list[Hand]:
